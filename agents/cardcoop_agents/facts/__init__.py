@@ -1,0 +1,79 @@
+"""What each legal move would do, worked out from the observation and the mask alone. One module per game.
+
+Learned policies score moves by these facts, which spares them rediscovering each card's part in the rules. A module
+defines the record class `Facts`, of floats, and `describe_moves(seen, legal, facts)`, which fills `facts[action]`,
+zeroed beforehand, for each legal action.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from cardcoop_agents.inputs import checked_inputs
+from cardcoop_env import Setup
+from cardcoop_env.core.bits import members
+from cardcoop_env.core.buffers import load_mask, load_record, local_ints, local_record
+from cardcoop_env.core.game import MOVE_WORDS
+from cardcoop_env.core.jit import driver
+from cardcoop_env.core.records import Array, annotations_of, dtype_of
+from cardcoop_env.core.spec import GameSpec
+
+Record_co = TypeVar("Record_co", covariant=True)
+
+
+class ByAction(Protocol[Record_co]):
+    def __getitem__(self, action: int, /) -> Record_co: ...
+
+
+class Moves(NamedTuple):
+    """The legal moves of a batch, in order of row and then of action."""
+
+    rows: Array
+    actions: Array
+    facts: Array  # (moves, facts) of float32
+
+
+def fact_names(game: str) -> list[str]:
+    return list(annotations_of(import_module(f"{__name__}.{game}").Facts))
+
+
+@cache
+def _driver_for(spec: GameSpec) -> tuple[Callable[..., Any], np.dtype[Any]]:
+    module = import_module(f"{__name__}.{spec.name}")
+    describe_moves, kind = module.describe_moves, dtype_of(module.Facts)
+    sight, moves = dtype_of(spec.observation), len(spec.words.moves)
+
+    @driver(describe_moves, kind, sight, moves)
+    def describe_all(
+        observations: Array, masks: Array, by_action: Array, rows: Array, actions: Array, facts: Array
+    ) -> None:
+        listed = 0
+        for row in range(len(observations)):
+            seen, legal = local_record(sight), local_ints(MOVE_WORDS)
+            load_record(seen, observations, row)
+            load_mask(legal, masks, row, moves)
+            for word in range(MOVE_WORDS):
+                for bit in members(legal[word]):
+                    by_action[64 * word + bit] = local_record(kind)
+            describe_moves(seen, legal, by_action)
+            for word in range(MOVE_WORDS):
+                for bit in members(legal[word]):
+                    rows[listed], actions[listed] = row, 64 * word + bit
+                    facts[listed] = by_action[64 * word + bit]
+                    listed += 1
+
+    return describe_all, kind
+
+
+def legal_moves_with_facts(setup: Setup, observation: Array, mask: Array) -> Moves:
+    observation, mask = checked_inputs(setup, observation, mask)
+    describe_all, kind = _driver_for(setup.spec)
+    total = np.count_nonzero(mask)
+    rows, actions, facts = np.empty(total, np.int64), np.empty(total, np.int64), np.empty(total, kind)
+    describe_all(observation, mask, np.zeros(setup.num_actions, kind), rows, actions, facts)
+    return Moves(
+        rows, actions, facts.view((np.void, kind.itemsize)).view(np.float32).reshape(total, kind.itemsize // 4)
+    )

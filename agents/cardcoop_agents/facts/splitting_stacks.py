@@ -1,0 +1,133 @@
+"""What each move of Splitting Stacks would do."""
+
+from cardcoop_agents.facts import ByAction
+from cardcoop_env.core.bits import count, has, lowest, members
+from cardcoop_env.core.buffers import read_bits, read_row
+from cardcoop_env.core.cards import ACES, DECK, FACES, JACK
+from cardcoop_env.core.game import is_legal, legal_among
+from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.records import Float, Row
+from cardcoop_env.games.splitting_stacks.observation import Observation
+from cardcoop_env.games.splitting_stacks.rules import (
+    CARD,
+    CHOOSING_GIFT,
+    DRAW,
+    END_TURN,
+    GIVE_TO,
+    MAX_STACKS,
+    STACK,
+    one_higher,
+    one_lower,
+    playable_on,
+    playable_under,
+)
+
+
+class Facts:
+    plays: Float
+    draws: Float
+    ends_turn: Float
+    gives: Float
+    follow_ups: Float  # cards of the hand that then fit
+    splits: Float
+    until_split: Float
+    rotates: Float
+    top_remains: Float  # another stack shows the covered card's rank
+    strands: Float  # cards not yet played that lose a neighbouring rank to go on
+    neighbours_left: Float  # cards not yet played that are one rank from this one
+    fits_receiver: Float
+    receiver_cards: Float
+    hand_cards: Float
+    playable_cards: Float
+    team_cards: Float
+    deck_cards: Float
+    turns_to_spare: Float  # idle turns left before the team is stuck
+
+
+@rule
+def top_cards(seen: Observation) -> int:
+    tops = 0
+    for stack in range(MAX_STACKS):
+        if seen.top[stack] < 0:
+            break
+        tops |= 1 << seen.top[stack]
+    return tops
+
+
+@inline
+def role_of(seen: Observation, seat: int) -> int:
+    return lowest(read_row(seen.roles, seat))
+
+
+@inline
+def beside(cards: int) -> int:
+    return one_higher(cards) | one_lower(cards)
+
+
+@inline
+def rotating_cards(seen: Observation) -> int:
+    return FACES if seen.variants[2] else ACES << JACK
+
+
+@rule
+def role_after(seen: Observation, card: int) -> int:
+    """The observer's role once it has played the card."""
+    if not has(rotating_cards(seen), card):
+        return role_of(seen, 0)
+    if seen.players == 2:
+        return 1 - role_of(seen, 0)
+    return (role_of(seen, 0) + 3) & 3
+
+
+@rule
+def describe_play(seen: Observation, card: int, stack: int, facts: Facts) -> None:
+    hand, unplayed = read_bits(seen.hand) & ~(1 << card), DECK & ~read_bits(seen.played) & ~(1 << card)
+    others = 0
+    for other in range(MAX_STACKS):
+        if other != stack and seen.top[other] >= 0:
+            others |= 1 << seen.top[other]
+    covered = 1 << seen.top[stack]
+    facts.plays = 1
+    facts.follow_ups = count(hand & playable_on(others | 1 << card, role_after(seen, card)))
+    facts.splits = seen.until_split[stack] == 1
+    facts.until_split = seen.until_split[stack]
+    facts.rotates = has(rotating_cards(seen), card)
+    facts.top_remains = one_higher(covered) & one_higher(others) != 0
+    facts.strands = count(unplayed & beside(covered) & ~beside(others | 1 << card))
+    facts.neighbours_left = count(unplayed & beside(1 << card))
+
+
+@rule
+def describe_moves(seen: Observation, legal: Row, facts: ByAction[Facts]) -> None:
+    hand, tops = read_bits(seen.hand), top_cards(seen)
+    for card in members(legal_among(legal, CARD, 52)):
+        move = facts[CARD + card]
+        if seen.phase[CHOOSING_GIFT]:
+            move.gives = 1
+            move.fits_receiver = has(playable_on(tops, role_of(seen, seen.receiver)), card)
+            move.follow_ups = count(hand & beside(1 << card))
+            move.top_remains = has(beside(tops), card)
+            move.neighbours_left = count(DECK & ~read_bits(seen.played) & beside(1 << card))
+        else:
+            bases, nearest = playable_under(card, role_of(seen, 0)), -1
+            for stack in range(MAX_STACKS):
+                takes = seen.top[stack] >= 0 and has(bases, seen.top[stack])
+                if takes and (nearest < 0 or seen.until_split[stack] < seen.until_split[nearest]):
+                    nearest = stack
+            describe_play(seen, card, nearest, move)
+    for stack in members(legal_among(legal, STACK, MAX_STACKS)):
+        describe_play(seen, seen.shown, stack, facts[STACK + stack])
+    for next_seat in members(legal_among(legal, GIVE_TO, 3)):
+        move = facts[GIVE_TO + next_seat]
+        move.gives = 1
+        move.fits_receiver = count(hand & playable_on(tops, role_of(seen, next_seat + 1)))
+        move.receiver_cards = seen.hand_sizes[next_seat + 1]
+    facts[DRAW].draws = facts[END_TURN].ends_turn = 1
+    for action in range(GIVE_TO + 3):
+        if is_legal(legal, action):
+            move = facts[action]
+            move.hand_cards = count(hand)
+            move.playable_cards = count(hand & playable_on(tops, role_of(seen, 0)))
+            move.team_cards = seen.hand_sizes[0] + seen.hand_sizes[1] + seen.hand_sizes[2] + seen.hand_sizes[3]
+            move.deck_cards = seen.deck_size
+            move.turns_to_spare = 2 * seen.players - (0 if seen.busy else seen.idle_turns + 1)

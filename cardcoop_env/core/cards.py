@@ -1,0 +1,62 @@
+"""Cards are numbers, suit * 13 + rank, and sets of cards are bit sets. The jokers are 52 and 53."""
+
+from cardcoop_env.core.bits import members
+from cardcoop_env.core.jit import inline
+
+CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
+ACE, TEN, JACK, QUEEN, KING = 0, 9, 10, 11, 12
+JOKER = 52
+NO_CARD = -1
+
+ALL_RANKS = (1 << 13) - 1
+DECK = (1 << 52) - 1
+JOKERS = 3 << JOKER
+RED = ALL_RANKS << 13 * DIAMONDS | ALL_RANKS << 13 * HEARTS
+BLACK = DECK & ~RED
+ACES = 1 | 1 << 13 | 1 << 26 | 1 << 39
+FACES = ACES << JACK | ACES << QUEEN | ACES << KING
+
+RANK_NAMES = "A23456789TJQK"
+SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")
+CARD_NAMES = (*(rank + suit for suit in "CDHS" for rank in RANK_NAMES), "JK1", "JK2")
+
+
+@inline
+def suit_of(card: int) -> int:
+    """A joker's suit is 4."""
+    return card * 79 >> 10  # card // 13, without the division
+
+
+@inline
+def rank_of(card: int) -> int:
+    return card - 13 * (card * 79 >> 10)
+
+
+@inline
+def is_red(card: int) -> bool:
+    return (RED >> card) & 1 != 0
+
+
+@inline
+def whole_suit(suit: int) -> int:
+    return ALL_RANKS << 13 * suit
+
+
+@inline
+def ranks_in(cards: int) -> int:
+    """The set of ranks among the cards, jokers aside."""
+    return (cards | cards >> 13 | cards >> 26 | cards >> 39) & ALL_RANKS
+
+
+@inline
+def with_ranks(ranks: int) -> int:
+    """Every card whose rank is in the set."""
+    return ranks * ACES
+
+
+def card_name(card: int) -> str | None:
+    return None if card == NO_CARD else CARD_NAMES[card]
+
+
+def card_names(cards: int) -> list[str]:
+    return [CARD_NAMES[card] for card in members(cards)]

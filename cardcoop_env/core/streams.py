@@ -1,0 +1,109 @@
+"""Random streams (SplitMix64), and drawing cards with them.
+
+A face-down pile is a set with no order: a card is chosen at the moment it is drawn. That is the same game as one
+shuffled beforehand, and it leaves no order to store, to leak or to resample.
+"""
+
+from enum import IntEnum
+from numbers import Integral
+
+import numpy as np
+from numba import uint64
+
+from cardcoop_env.core.bits import count, nth, signed
+from cardcoop_env.core.game import Game
+from cardcoop_env.core.jit import compiled_form, inline, rule
+
+_GOLDEN = signed(0x9E3779B97F4A7C15)
+_WORD = (1 << 64) - 1
+
+
+class Purpose(IntEnum):
+    """One seed gives each purpose a stream that is unrelated to the others."""
+
+    DEALS = 0
+    RANDOM_ACTIONS = 1
+    RESAMPLING = 2
+    DEALS_AFTER_RESAMPLING = 3
+    AGENTS = 4
+    TRAINING = 5
+
+
+def key_for(seed: int | None, purpose: Purpose, *branches: int) -> int:
+    """The root of a family of streams. A seed of None takes fresh entropy from the system."""
+    if seed is not None and (isinstance(seed, bool) or not isinstance(seed, Integral) or seed < 0):
+        raise ValueError(f"seed must be a whole number of 0 or more, or None, not {seed!r}")
+    sequence = np.random.SeedSequence(seed, spawn_key=(int(purpose), *branches))
+    return signed(int(sequence.generate_state(1, np.uint64)[0]))
+
+
+def _skip(stream: int, places: int) -> int:
+    return signed(int(stream) + int(places) * _GOLDEN)
+
+
+@compiled_form(_skip)
+def _compiled_skip(stream: int, places: int) -> int:
+    return int(np.int64(uint64(stream) + uint64(places) * uint64(_GOLDEN)))
+
+
+def _mix(stream: int) -> int:
+    word = int(stream) & _WORD
+    word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9 & _WORD
+    word = (word ^ word >> 27) * 0x94D049BB133111EB & _WORD
+    return signed(word ^ word >> 31)
+
+
+@compiled_form(_mix)
+def _compiled_mix(stream: int) -> int:
+    word = uint64(stream)
+    word = (word ^ word >> uint64(30)) * uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ word >> uint64(27)) * uint64(0x94D049BB133111EB)
+    return int(np.int64(word ^ word >> uint64(31)))
+
+
+@inline
+def branch(key: int, index: int) -> int:
+    """The `index`-th of the streams under a key. It serves as a key in its turn, or as 64 random bits."""
+    return _mix(_skip(key, index + 1))
+
+
+@inline
+def scale(bits: int, limit: int) -> int:
+    """Turns random bits into a number below `limit`, which is under 2**31."""
+    return (bits & 0xFFFFFFFF) * limit >> 32
+
+
+@inline
+def random_bits(game: Game) -> int:
+    game.stream = _skip(game.stream, 1)
+    return _mix(game.stream)
+
+
+@inline
+def below(game: Game, limit: int) -> int:
+    """A random number from 0 to `limit` - 1."""
+    return scale(random_bits(game), limit)
+
+
+@rule
+def pick(game: Game, pile: int) -> int:
+    """A random member of a set that is not empty. The caller removes it."""
+    return nth(pile, below(game, count(pile)))
+
+
+@rule
+def deal(game: Game, pile: int, number: int) -> int:
+    """A random subset of `number` members, which the pile must have. The caller removes them."""
+    # Trying random places is faster than counting into the pile, so long as most of it is left alone.
+    leave = 2 * number > count(pile)
+    wanted = count(pile) - number if leave else number
+    rest = pile
+    while wanted > 0:
+        bits = random_bits(game)
+        for _ in range(10):
+            place = bits & 63
+            bits >>= 6
+            hit = (rest >> place) & (1 if wanted > 0 else 0)
+            rest ^= hit << place
+            wanted -= hit
+    return rest if leave else pile ^ rest

@@ -1,0 +1,3 @@
+"""Splitting Stacks: empty every hand onto stacks that split as they grow."""
+
+VERSION = 0

@@ -1,0 +1,110 @@
+"""Splitting Stacks in words."""
+
+from cardcoop_env.core.bits import count, members
+from cardcoop_env.core.cards import CARD_NAMES, card_name, card_names
+from cardcoop_env.core.game import left_of
+from cardcoop_env.core.spec import Options, View
+from cardcoop_env.games.splitting_stacks import rules
+from cardcoop_env.games.splitting_stacks.rules import CARD, DRAW, END_TURN, GIVE_TO, STACK, Stacks
+
+RULES = """\
+The team wins the moment every hand is empty, and loses after two full rounds in which nobody drew or played.
+A card may go on a stack whose top card is one rank away; the ace lies between the king and the 2. Your role narrows
+this. Monochrome: the same colour as the top card. Alternating: the other colour. Upward: one rank higher. Downward:
+one rank lower. Playing a jack at once moves every role one seat on; with three players the fourth role waits aside
+between the last seat and player_0.
+On your turn, first draw any number of cards, then play any number. If you played one, you may then give teammates
+one card each, which only the two of you see. No draw or gift may take a hand above the hand limit.
+Whenever a stack grows to a multiple of 4 cards it splits into two stacks, both topped by the same card.
+To play, name the card, and then the stack if several take it. To give, name the teammate and then the card.
+Variants. two_stacks: the game starts with two stacks. late_split: stacks split at multiples of 5. royal_rotation:
+queens and kings move the roles too."""
+
+ROLES = ("monochrome", "alternating", "upward", "downward")
+PHASES = ("drawing", "playing", "choosing a stack", "giving", "choosing a gift")
+MOVES = (
+    *(f"play {name}" for name in CARD_NAMES[:52]),
+    *(f"play on stack {stack + 1}" for stack in range(rules.MAX_STACKS)),
+    "draw",
+    "end turn",
+    *(f"give to seat +{places}" for places in range(1, rules.MAX_PLAYERS)),
+)
+
+
+def name_move(game: Stacks, action: int) -> str | None:
+    if game.phase == rules.PLACING:
+        return f"play {card_name(game.shown)} on stack {action - STACK + 1}"
+    if game.phase == rules.CHOOSING_GIFT:
+        return f"give {card_name(action - CARD)} to player_{game.receiver}"
+    if action >= GIVE_TO:
+        return f"give to player_{left_of(game, game.seat, action - GIVE_TO + 1)}"
+    if action < STACK and count(stacks := rules.stacks_taking(game, action - CARD)) == 1:
+        return f"play {card_name(action - CARD)} on stack {next(members(stacks)) + 1}"
+    return None
+
+
+def _last_move(game: Stacks) -> str | None:
+    action = game.last_action
+    if game.last_seat < 0:
+        return None
+    if action in (DRAW, END_TURN):
+        deed = "drew a card" if action == DRAW else "ended the turn"
+    elif action >= GIVE_TO:
+        deed = f"is choosing a card for player_{game.receiver}"
+    elif action >= STACK:
+        deed = f"played {card_name(game.top[action - STACK])} on stack {action - STACK + 1}"
+    elif game.phase == rules.PLACING:
+        deed = f"is choosing a stack for {card_name(game.shown)}"
+    else:
+        deed = f"gave a card to player_{game.receiver}"
+    return f"player_{game.last_seat} {deed}"
+
+
+def view(game: Stacks, seat: int | None, options: Options) -> View:
+    seats = range(game.players)
+    visible = [game.open_hands or seat in (None, other) for other in seats]
+    return {
+        "hands": [card_names(game.hands[other]) if visible[other] else None for other in seats],
+        "hand_sizes": [count(game.hands[other]) for other in seats],
+        "hand_limit": int(game.hand_limit),
+        "given": [[] if seat is None else card_names(game.given[seat, other]) for other in seats],
+        "roles": [ROLES[game.role[other]] for other in seats],
+        "waiting_role": ROLES[game.role[3]] if game.players == 3 else None,
+        "stacks": [
+            {"top": card_name(game.top[stack]), "until_split": int(game.until_split[stack])}
+            for stack in range(game.stacks)
+        ],
+        "played": card_names(game.played),
+        "deck_size": count(game.deck),
+        "phase": PHASES[game.phase],
+        "shown": card_name(game.shown),
+        "receiver": int(game.receiver) if game.phase == rules.CHOOSING_GIFT else None,
+        "served": list(members(game.served)),
+        "idle_turns": int(game.idle_turns),
+        "busy": bool(game.busy),
+        "turns": int(game.turns),
+        "last_move": _last_move(game),
+        "last_stack": int(game.last_action - STACK) if STACK <= game.last_action < DRAW else None,
+    }
+
+
+def describe(view: View) -> str:
+    lines = [
+        f"Stack {number}: {stack['top']} on top, splits in {stack['until_split']}"
+        for number, stack in enumerate(view["stacks"], 1)
+    ]
+    for seat, hand in enumerate(view["hands"]):
+        cards = f"{view['hand_sizes'][seat]} cards" if hand is None else " ".join(hand) or "no cards"
+        known = f", with {' '.join(view['given'][seat])} from you" if hand is None and view["given"][seat] else ""
+        lines.append(f"player_{seat} ({view['roles'][seat]}): {cards}{known}")
+    if view["waiting_role"]:
+        lines.append(f"Waiting role: {view['waiting_role']}")
+    lines.append(f"Played: {' '.join(view['played'])}")
+    lines.append(f"Deck: {view['deck_size']} cards. Hand limit: {view['hand_limit']}. Phase: {view['phase']}.")
+    lines.append(f"Turns with no draw or play: {view['idle_turns']} of {2 * view['players']}.")
+    return "\n".join(lines)
+
+
+def places(game: Stacks) -> dict[str, int]:
+    hands = {f"player_{seat}": game.hands[seat] for seat in range(game.players)}
+    return {"deck": game.deck, "top of a stack": game.tops, "otherwise played": game.played & ~game.tops, **hands}

@@ -1,0 +1,87 @@
+"""Each game's page holds tables generated from its spec. `pytest --rewrite` refreshes them."""
+
+import re
+from pathlib import Path
+
+import cardcoop_env as cc
+from cardcoop_env.core.layout import OPEN_HANDS
+from cardcoop_env.core.setup import options_of
+from tests.support import dealt, moves
+
+PAGES = Path(__file__).parents[2] / "docs" / "games"
+
+
+def table(header, rows):
+    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows])
+
+
+def span(start, stop):
+    return str(start) if stop - start == 1 else f"{start}-{stop - 1}"
+
+
+def spec_tables(setup):
+    spec = setup.spec
+    players = ", ".join(map(str, spec.players))
+    summary = [spec.kind, f"{players} (default {spec.default_players})", setup.layout.size, setup.num_actions]
+    endings = ", ".join(f"{code}: {name}" for code, name in spec.outcomes.items())
+    variants = [[f"`{name}`", variant.label or "none", variant.meaning] for name, variant in spec.variants.items()]
+    options = [
+        [f"`{name}`", option.default_text or f"`{option.default}`", option.allowed, option.meaning]
+        for name, option in options_of(spec).items()
+    ]
+    tables = [
+        table(
+            ["Kind", "Players", "Observation", "Actions", "Outcomes", "Measure"],
+            [[*summary, endings, spec.measure.name]],
+        ),
+        table(["Variant", "Label", "Meaning"], variants) if variants else "",
+        table(["Option", "Default", "Range", "Meaning"], options),
+    ]
+    return "\n\n".join(filter(None, tables))
+
+
+def observation_table(setup):
+    if OPEN_HANDS in setup.spec.options:
+        setup = cc.Setup(setup.name, open_hands=True)
+    rows = []
+    for part in setup.layout.parts:
+        only = (
+            " Present only with `open_hands=True`, with a row for each other seat." if part.name == OPEN_HANDS else ""
+        )
+        shape, bounds = " x ".join(map(str, part.shape)) or 1, f"{part.field.low} to {part.field.high}"
+        rows.append([span(part.start, part.stop), f"`{part.name}`", shape, bounds, part.field.meaning + only])
+    return table(["Index", "Field", "Shape", "Values", "Meaning"], rows)
+
+
+def action_table(setup):
+    """Runs of names that differ only in their cards and numbers share a row."""
+    names, rows, start = setup.spec.words.moves, [], 0
+    patterns = [re.sub(r"\b([A2-9TJQK][CDHS]|JK\d|[A-Z]?\d+|[AJQKT])\b", "#", name) for name in names]
+    for stop in range(1, len(names) + 1):
+        if stop == len(names) or patterns[stop] != patterns[start]:
+            ends = dict.fromkeys([names[start], names[stop - 1]])
+            rows.append([span(start, stop), " ... ".join(f"`{name}`" for name in ends)])
+            start = stop
+    return table(["Action", "Name"], rows)
+
+
+def test_the_page_is_current(game, rewrite):
+    page, setup = PAGES / f"{game}.md", cc.Setup(game)
+    text = current = page.read_text("utf-8")
+    for name, make in {"spec": spec_tables, "observation": observation_table, "actions": action_table}.items():
+        opening, closing = f"<!-- {name} -->", f"<!-- /{name} -->"
+        current = f"{current[: current.index(opening)]}{opening}\n{make(setup)}\n{current[current.index(closing) :]}"
+    picture = PAGES / "pictures" / f"{game}.png"
+    if rewrite:
+        page.write_text(text := current, "utf-8")
+        env = dealt(setup, seed=2)
+        for action in moves(env, 2):
+            env.step(action)
+        actions, env = env.history, dealt(setup, seed=2)
+        for action in actions[: min(len(actions) * 3 // 5, 119)]:
+            env.step(action)
+        picture.parent.mkdir(exist_ok=True)
+        env.picture(env.agent_selection).quantize(128).save(picture, optimize=True)
+    assert text == current
+    assert picture.exists()
+    assert f"(pictures/{game}.png)" in text
