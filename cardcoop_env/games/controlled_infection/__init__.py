@@ -1,0 +1,3 @@
+"""Controlled Infection: draw four decks dry without holding two cards of a suit too often."""
+
+VERSION = 0
