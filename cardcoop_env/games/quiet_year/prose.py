@@ -1,0 +1,33 @@
+"""Players' and oracles' words, kept as plain text wherever they are shown."""
+
+import re
+
+# Control characters could steer a terminal, and a lone surrogate cannot be written as UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_MARKUP = re.compile(r"[\\`*_\[\]{}#&<>|~$^@]|^[-+=:]|:(?=//)|(?<=www)\.|(?<=\d)[.)](?=\s|$)", re.IGNORECASE)
+_NAMED_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+# Every dialect of Markdown honours a backslash before these. The others need an entity.
+_ESCAPABLE = "\\`*_[]{}#+-.)"
+
+
+def lines_of(text: str) -> list[str]:
+    return [_UNPRINTABLE.sub("\ufffd", line).strip() for line in text.strip().splitlines()]
+
+
+def one_line(text: str) -> str:
+    return " ".join(filter(None, lines_of(text)))
+
+
+def markdown(text: str) -> str:
+    """One line of Markdown that shows the text as it is."""
+    return _MARKUP.sub(_escaped, one_line(text))
+
+
+def markdown_quote(text: str) -> str:
+    """A block quote that shows the text as it is, line breaks included."""
+    return "  \n".join(f"> {markdown(line)}" for line in lines_of(text))
+
+
+def _escaped(match: re.Match[str]) -> str:
+    sign = match[0]
+    return f"\\{sign}" if sign in _ESCAPABLE else _NAMED_ENTITIES.get(sign, f"&#{ord(sign)};")

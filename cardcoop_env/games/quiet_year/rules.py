@@ -1,0 +1,318 @@
+"""The procedure of The Quiet Year. Its words are kept outside the record."""
+
+from typing import Annotated
+
+from cardcoop_env.core.bits import count, has, lowest, members
+from cardcoop_env.core.cards import CLUBS, DECK, DIAMONDS, HEARTS, KING, NO_CARD, QUEEN, SPADES, whole_suit
+from cardcoop_env.core.game import Game, allow, allow_each, left_of
+from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.records import Int, Row
+from cardcoop_env.core.streams import deal, pick
+
+MAX_PLAYERS = 4
+DICE = LONGEST_PROJECT = 6
+CONTEMPT_TOKENS = 20
+LIST_CAP = 8
+ENTRIES = 2 * LIST_CAP
+COLUMNS, ROWS = 12, 9
+PLACES = COLUMNS * ROWS  # 51 weeks can fill 102: one place by each card and one by each action
+SET_ASIDE_PER_SUIT = 4
+
+SEASONS = (HEARTS, DIAMONDS, CLUBS, SPADES)
+LAST_CARD = 13 * SPADES + KING
+YEAR_OVER = 1
+ABUNDANCES, SCARCITIES = 0, 1  # adoptions and taboos in the deep forest
+EMPTY, DISCOVERY, UNDER_WAY, FINISHED, FAILED = range(5)
+
+NO_OPTION = -1
+NO_EFFECT, START_PROJECT, FINISH_PROJECT, FAIL_PROJECT, DELAY_PROJECT, FREEZE_DICE, DISCUSSION = range(7)
+ADD_ABUNDANCE, ADD_SCARCITY, REMOVE_ABUNDANCE, REMOVE_SCARCITY = range(7, 11)
+
+NAMING, SORTING, CHOOSING_OPTION, ADDING_ENTRY, REMOVING_ENTRY, CHOOSING_PROJECT = range(6)
+PLANNING, ACTING, PLACING, DISCUSSING, OFFERING_CONTEMPT, OVER = range(6, 12)
+
+# Actions
+NAME, FAVOUR = 0, 1
+OPTION = FAVOUR + MAX_PLAYERS
+DISCOVER, DISCUSS, START = range(OPTION + 2, OPTION + 5)
+SPEAK, PASS, TAKE_CONTEMPT, RETURN_CONTEMPT, PROJECT = range(START + LONGEST_PROJECT, START + LONGEST_PROJECT + 5)
+REMOVE = PROJECT + DICE
+PLACE = REMOVE + ENTRIES
+
+
+class Year(Game):
+    deep_forest: Int
+    short_game: Int
+    # The oracle, by [card, option].
+    effects: Annotated[Row, "i1", (52, 2)]
+    delays: Annotated[Row, "i1", (52, 2)]
+
+    deck: Int
+    set_aside: Int
+    drawn: Int
+    discarded: Int
+    map: Annotated[Row, "i1", PLACES]
+    dice: Annotated[Row, "i1", DICE]  # weeks left, and 0 for a free die
+    sites: Annotated[Row, "i1", DICE]  # where each die lies
+    named: Int  # entries of the set-up that are in no list yet
+    lists: Annotated[Row, "i8", 2]  # sets of entries
+    contempt: Annotated[Row, "i1", MAX_PLAYERS]
+
+    week: Int
+    active: Int  # whose week it is
+    phase: Int
+    card: Int
+    chosen: Int  # the card's option
+    actions_left: Int
+    planned: Int  # the length of the project that is waiting for its place
+    counted_down: Int
+    fresh: Int  # the dice placed this week
+    finished: Int  # the dice whose projects were finished this week
+    finished_sites: Annotated[Row, "i1", DICE]  # where they lay, since a die may be used again at once
+    last_seat: Int
+    last_action: Int
+
+
+@rule
+def reset(game: Year) -> None:
+    game.deck = DECK
+    if game.short_game:
+        shorten(game)
+    game.card, game.chosen, game.last_seat = NO_CARD, NO_OPTION, -1
+
+
+@inline
+def double_card(game: Year) -> int:
+    return 13 * DIAMONDS + (QUEEN if game.deep_forest else KING)
+
+
+@rule
+def shorten(game: Year) -> None:
+    game.set_aside = 1 << double_card(game)
+    for suit in SEASONS:
+        candidates = game.deck & whole_suit(suit) & ~game.set_aside & ~(1 << LAST_CARD)
+        game.set_aside |= deal(game, candidates, SET_ASIDE_PER_SUIT - count(game.set_aside & whole_suit(suit)))
+    game.deck &= ~game.set_aside
+
+
+@inline
+def chosen_effect(game: Year) -> int:
+    return NO_EFFECT if game.chosen == NO_OPTION else int(game.effects[game.card, game.chosen])
+
+
+@rule
+def dice_showing(game: Year, least: int, most: int) -> int:
+    dice = 0
+    for die in range(DICE):
+        if least <= game.dice[die] <= most:
+            dice |= 1 << die
+    return dice
+
+
+@inline
+def free_dice(game: Year) -> int:
+    return dice_showing(game, 0, 0)
+
+
+@inline
+def affected_projects(game: Year) -> int:
+    """The dice that the chosen option could finish, fail or delay."""
+    return dice_showing(game, 1, LONGEST_PROJECT - 1 if chosen_effect(game) == DELAY_PROJECT else LONGEST_PROJECT)
+
+
+@inline
+def affected_list(game: Year) -> int:
+    effect = chosen_effect(game)
+    return SCARCITIES if effect in (ADD_SCARCITY, REMOVE_SCARCITY) else ABUNDANCES
+
+
+@inline
+def next_entry(game: Year) -> int:
+    return lowest(~(game.named | game.lists[ABUNDANCES] | game.lists[SCARCITIES]))
+
+
+@inline
+def contempt_left(game: Year) -> int:
+    return CONTEMPT_TOKENS - game.contempt[0] - game.contempt[1] - game.contempt[2] - game.contempt[3]
+
+
+@rule
+def legal_moves(game: Year) -> None:
+    phase = game.phase
+    if phase in (NAMING, ADDING_ENTRY):
+        allow(game, NAME, True)
+    elif phase == SORTING:
+        allow_each(game, FAVOUR, game.named)
+    elif phase == CHOOSING_OPTION:
+        allow(game, OPTION, True)
+        allow(game, OPTION + 1, game.effects[game.card, 1] != NO_OPTION)
+    elif phase == REMOVING_ENTRY:
+        allow_each(game, REMOVE, game.lists[affected_list(game)])
+    elif phase == CHOOSING_PROJECT:
+        allow_each(game, PROJECT, affected_projects(game))
+    elif phase in (PLANNING, ACTING):
+        allow(game, DISCOVER, phase == ACTING)
+        allow(game, DISCUSS, phase == ACTING)
+        if free_dice(game):
+            allow_each(game, START, (1 << LONGEST_PROJECT) - 1)
+    elif phase == PLACING:
+        for place in range(PLACES):
+            allow(game, PLACE + place, game.map[place] == EMPTY)
+    elif phase == DISCUSSING:
+        allow(game, SPEAK, True)
+    elif phase == OFFERING_CONTEMPT:
+        allow(game, PASS, True)
+        allow(game, TAKE_CONTEMPT, contempt_left(game) > 0)
+        allow(game, RETURN_CONTEMPT, game.contempt[game.seat] > 0)
+
+
+@rule
+def step(game: Year, action: int) -> None:
+    game.last_seat, game.last_action = game.seat, action
+    phase = game.phase
+    if phase == NAMING:
+        game.named |= 1 << next_entry(game)
+        if pass_round(game):
+            game.phase = SORTING
+    elif phase == SORTING:
+        game.lists[ABUNDANCES] = 1 << (action - FAVOUR)
+        game.lists[SCARCITIES] = game.named ^ game.lists[ABUNDANCES]
+        game.named = 0
+        begin_week(game, 0)
+    elif phase == CHOOSING_OPTION:
+        choose_option(game, action - OPTION)
+    elif phase == ADDING_ENTRY:
+        game.lists[affected_list(game)] |= 1 << next_entry(game)
+        carry_on(game)
+    elif phase == REMOVING_ENTRY:
+        game.lists[affected_list(game)] ^= 1 << (action - REMOVE)
+        carry_on(game)
+    elif phase == CHOOSING_PROJECT:
+        change_project(game, action - PROJECT)
+    elif phase in (PLANNING, ACTING):
+        game.actions_left -= phase == ACTING
+        game.planned = action - START + 1 if action >= START else 0
+        game.phase = DISCUSSING if action == DISCUSS else PLACING
+    elif phase == PLACING:
+        add_to_map(game, action - PLACE)
+    elif phase == DISCUSSING:
+        if pass_round(game):
+            carry_on(game)
+    else:
+        game.contempt[game.seat] += int(action == TAKE_CONTEMPT) - int(action == RETURN_CONTEMPT)
+        if pass_round(game):
+            begin_week(game, left_of(game, game.active, 1))
+
+
+@inline
+def pass_round(game: Year) -> bool:
+    """Moves on one seat, and says whether that is the active player again."""
+    game.seat = left_of(game, game.seat, 1)
+    return game.seat == game.active
+
+
+@rule
+def take_card(game: Year) -> int:
+    season = 0
+    while not game.deck & whole_suit(SEASONS[season]):
+        season += 1
+    card = pick(game, game.deck & whole_suit(SEASONS[season]))
+    game.deck ^= 1 << card
+    return card
+
+
+@rule
+def begin_week(game: Year, seat: int) -> None:
+    game.week += 1
+    game.seat = game.active = seat
+    game.counted_down = game.fresh = game.finished = 0
+    game.card, game.chosen = take_card(game), NO_OPTION
+    game.drawn |= 1 << game.card
+    if game.card == LAST_CARD:
+        game.outcome, game.phase = YEAR_OVER, OVER
+        return
+    game.phase, game.actions_left = CHOOSING_OPTION, 1
+    if game.card == double_card(game):
+        game.actions_left = 2
+        for _ in range(2):
+            game.discarded |= 1 << take_card(game)
+
+
+@rule
+def choose_option(game: Year, option: int) -> None:
+    game.chosen = option
+    effect, entries = chosen_effect(game), count(game.lists[affected_list(game)])
+    if effect == START_PROJECT and free_dice(game):
+        game.phase = PLANNING
+    elif effect in (FINISH_PROJECT, FAIL_PROJECT, DELAY_PROJECT) and affected_projects(game):
+        game.phase = CHOOSING_PROJECT
+    elif effect in (ADD_ABUNDANCE, ADD_SCARCITY) and entries < LIST_CAP:
+        game.phase = ADDING_ENTRY
+    elif effect in (REMOVE_ABUNDANCE, REMOVE_SCARCITY) and entries > 0:
+        game.phase = REMOVING_ENTRY
+    elif effect == DISCUSSION:
+        game.phase = DISCUSSING
+    else:
+        carry_on(game)
+
+
+@rule
+def change_project(game: Year, die: int) -> None:
+    effect = chosen_effect(game)
+    if effect == FINISH_PROJECT:
+        finish(game, die)
+    elif effect == FAIL_PROJECT:
+        game.dice[die], game.map[game.sites[die]] = 0, FAILED
+    else:
+        game.dice[die] = min(game.dice[die] + game.delays[game.card, game.chosen], LONGEST_PROJECT)
+    carry_on(game)
+
+
+@rule
+def finish(game: Year, die: int) -> None:
+    game.dice[die], game.map[game.sites[die]] = 0, FINISHED
+    game.finished |= 1 << die
+    game.finished_sites[die] = game.sites[die]
+
+
+@rule
+def add_to_map(game: Year, place: int) -> None:
+    game.map[place] = UNDER_WAY if game.planned else DISCOVERY
+    if game.planned:
+        die = lowest(free_dice(game))
+        game.dice[die], game.sites[die], game.planned = game.planned, place, 0
+        game.fresh |= 1 << die
+    carry_on(game)
+
+
+@rule
+def count_down(game: Year) -> None:
+    game.counted_down = 1
+    if chosen_effect(game) != FREEZE_DICE:
+        for die in members(dice_showing(game, 1, LONGEST_PROJECT)):
+            if not has(game.fresh, die):
+                game.dice[die] -= 1
+                if game.dice[die] == 0:
+                    finish(game, die)
+
+
+@rule
+def carry_on(game: Year) -> None:
+    """What follows the card's effect, and each action."""
+    if not game.counted_down:
+        count_down(game)
+    if game.actions_left:
+        game.phase = ACTING
+    else:
+        game.phase, game.seat = OFFERING_CONTEMPT, left_of(game, game.active, 1)
+
+
+@rule
+def progress(game: Year, seat: int) -> float:
+    """A story has no score."""
+    return 0.0
+
+
+@rule
+def weeks_played(game: Year) -> float:
+    return game.week
