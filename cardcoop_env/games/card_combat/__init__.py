@@ -1,0 +1,3 @@
+"""Card Combat: face cards fight, and number cards wound or heal them."""
+
+VERSION = 0

@@ -1,0 +1,318 @@
+"""The rules of Card Combat."""
+
+from typing import Annotated
+
+from cardcoop_env.core.bits import count, has, lowest, members
+from cardcoop_env.core.cards import (
+    DECK,
+    FACES,
+    JACK,
+    JOKER,
+    JOKERS,
+    NO_CARD,
+    is_red,
+    rank_of,
+    suit_of,
+    whole_suit,
+)
+from cardcoop_env.core.game import PLAYING, Game, allow, allow_each, left_of, lose
+from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.records import Int, Row
+from cardcoop_env.core.streams import deal, pick
+
+MAX_PLAYERS = 4
+FULL_HEALTH = 11
+NUMBERS = DECK & ~FACES
+LAST_STANDING, STALEMATE = 1, 2
+
+# Characters are numbered 3 * suit + (jack 0, queen 1, king 2), so each octal digit of a set of them is a suit.
+CHARACTERS = 12
+RED_CHARACTERS, BLACK_CHARACTERS = 0o0770, 0o7007
+NO_TARGET = -1
+
+# After the start, cards are discarded only when a character falls, which happens 14 times at most.
+MAX_LOTS = 16
+
+# Actions.
+CARD, TARGET = 0, 54
+PASS = TARGET + CHARACTERS
+
+
+class Combat(Game):
+    joker_revive: Int
+    suited_buffs: Int
+    overheal: Int
+    teams: Int
+
+    deck: Int
+    discards: Int
+    spent_jokers: Int
+    hands: Annotated[Row, "i8", MAX_PLAYERS]
+    fighters: Annotated[Row, "i8", MAX_PLAYERS]  # each seat's characters in play
+    fallen: Annotated[Row, "i8", MAX_PLAYERS]
+    damaged: Int  # the characters below full health
+    health: Annotated[Row, "i1", CHARACTERS]
+    lies_on: Annotated[Row, "i1", 52]  # for a card on a character, 1 + that character
+
+    aiming: Int  # whether `last_card` is waiting for its target
+    drew: Int  # whether this turn began with a draw
+    idle_turns: Int
+    turns: Int
+    last_seat: Int
+    last_card: Int
+    last_target: Int
+
+    # A lot is the cards that last entered the deck together. All can count how many of each lot a seat holds.
+    rebuilds: Int
+    lots: Annotated[Row, "i8", MAX_LOTS]
+
+
+@inline
+def character_of(card: int) -> int:
+    return card - JACK - 10 * suit_of(card)
+
+
+@inline
+def card_of(character: int) -> int:
+    return character + JACK + 10 * (character // 3)
+
+
+@inline
+def strength(card: int) -> int:
+    return rank_of(card) + 1 if has(NUMBERS, card) else 0
+
+
+@rule
+def reset(game: Combat) -> None:
+    game.deck = DECK | JOKERS if game.joker_revive else DECK
+    for seat in range(game.players):
+        characters = deal(game, game.deck & FACES, 2)
+        game.deck ^= characters
+        for card in members(characters):
+            bring_in(game, seat, character_of(card))
+    game.lots[0] = game.deck
+    highest = -1
+    for seat in range(game.players):
+        card = pick(game, game.deck)
+        game.deck ^= 1 << card
+        game.discards |= 1 << card
+        if strength(card) > highest:
+            highest, game.seat = strength(card), seat
+    game.last_seat, game.last_card, game.last_target = -1, NO_CARD, NO_TARGET
+    start_turn(game)
+
+
+@inline
+def partner_of(game: Combat, seat: int) -> int:
+    """Without teams, a seat is its own partner."""
+    return seat ^ 2 if game.teams else seat
+
+
+@inline
+def friends_of(game: Combat, seat: int) -> int:
+    return game.fighters[seat] | game.fighters[partner_of(game, seat)]
+
+
+@inline
+def enemies_of(game: Combat, seat: int) -> int:
+    return (game.fighters[0] | game.fighters[1] | game.fighters[2] | game.fighters[3]) ^ friends_of(game, seat)
+
+
+@inline
+def revivable(game: Combat, seat: int) -> int:
+    partner = partner_of(game, seat)
+    return game.fallen[seat] | (game.fallen[partner] if game.fighters[partner] else 0)
+
+
+@inline
+def of_suit(suit: int) -> int:
+    return 0o7 << 3 * suit
+
+
+@inline
+def number_targets(suit: int, friends: int, enemies: int, damaged: int, suited_buffs: int, overheal: int) -> int:
+    """The characters that a number card of this suit may attack or buff."""
+    colour = RED_CHARACTERS if is_red(13 * suit) else BLACK_CHARACTERS
+    buffs = damaged & (of_suit(suit) if suited_buffs else colour) | (of_suit(suit) if overheal else 0)
+    return enemies & ~colour | friends & buffs
+
+
+@inline
+def targets_of(game: Combat, card: int) -> int:
+    if card >= JOKER:
+        return revivable(game, game.seat)
+    friends, enemies = friends_of(game, game.seat), enemies_of(game, game.seat)
+    return number_targets(suit_of(card), friends, enemies, game.damaged, game.suited_buffs, game.overheal)
+
+
+@rule
+def legal_moves(game: Combat) -> None:
+    if game.aiming:
+        allow_each(game, TARGET, targets_of(game, game.last_card))
+        return
+    usable = FACES | (JOKERS if revivable(game, game.seat) else 0)
+    for suit in range(4):
+        usable |= whole_suit(suit) if targets_of(game, 13 * suit) else 0
+    allow_each(game, CARD, game.hands[game.seat] & usable)
+    allow(game, PASS, True)
+
+
+@rule
+def step(game: Combat, action: int) -> None:
+    game.last_seat, game.last_target = game.seat, NO_TARGET
+    if action == PASS:
+        game.last_card = NO_CARD
+    elif action >= TARGET:
+        aim(game, action - TARGET)
+    else:
+        show(game, action - CARD)
+    if not game.aiming:
+        end_turn(game)
+
+
+@inline
+def show(game: Combat, card: int) -> None:
+    """The first half of a play. The second is skipped when the card needs no target, or has only one."""
+    game.hands[game.seat] ^= 1 << card
+    game.last_card = card
+    if has(FACES, card):
+        bring_in(game, game.seat, character_of(card))
+    elif count(targets_of(game, card)) == 1:
+        aim(game, lowest(targets_of(game, card)))
+    else:
+        game.aiming = 1
+
+
+@inline
+def bring_in(game: Combat, seat: int, character: int) -> None:
+    game.fighters[seat] |= 1 << character
+    set_health(game, character, FULL_HEALTH)
+
+
+@inline
+def set_health(game: Combat, character: int, health: int) -> None:
+    game.health[character] = health
+    game.damaged = game.damaged & ~(1 << character) | (1 if health < FULL_HEALTH else 0) << character
+
+
+@inline
+def owner_of(game: Combat, character: int) -> int:
+    owner = 0
+    for seat in range(1, MAX_PLAYERS):
+        owner += seat if has(game.fighters[seat] | game.fallen[seat], character) else 0
+    return owner
+
+
+@inline
+def buffed(health: int, card: int, character: int, overheal: int) -> int:
+    if overheal and has(of_suit(suit_of(card)), character):
+        return health + strength(card)
+    return min(health + strength(card), FULL_HEALTH)
+
+
+@rule
+def aim(game: Combat, character: int) -> None:
+    card, game.aiming, game.last_target = game.last_card, 0, character
+    if card >= JOKER:
+        owner = owner_of(game, character)
+        game.spent_jokers |= 1 << card
+        game.fallen[owner] ^= 1 << character
+        bring_in(game, owner, character)
+        return
+    game.lies_on[card] = character + 1
+    if has(friends_of(game, game.seat), character):
+        set_health(game, character, buffed(game.health[character], card, character, game.overheal))
+    else:
+        set_health(game, character, max(game.health[character] - strength(card), 0))
+        if game.health[character] == 0:
+            fall(game, character)
+
+
+@inline
+def cards_on(game: Combat, character: int) -> int:
+    cards = 0
+    for card in range(52):
+        cards |= (1 if game.lies_on[card] == character + 1 else 0) << card
+    return cards
+
+
+@rule
+def fall(game: Combat, character: int) -> None:
+    owner = owner_of(game, character)
+    game.fighters[owner] ^= 1 << character
+    game.fallen[owner] |= 1 << character
+    for card in members(cards_on(game, character)):
+        game.lies_on[card] = 0
+        game.discards |= 1 << card
+    if game.fighters[owner] == 0:
+        game.discards |= game.hands[owner]
+        game.hands[owner] = 0
+    if enemies_of(game, game.seat) == 0:
+        game.outcome = LAST_STANDING
+        game.winners = 1 << game.seat | 1 << partner_of(game, game.seat)
+
+
+@inline
+def seats_left(game: Combat) -> int:
+    seats = 0
+    for seat in range(MAX_PLAYERS):
+        seats += 1 if game.fighters[seat] else 0
+    return seats
+
+
+@inline
+def end_turn(game: Combat) -> None:
+    game.turns += 1
+    game.idle_turns = 0 if game.drew or game.last_card != NO_CARD else game.idle_turns + 1
+    if game.idle_turns == 2 * seats_left(game):
+        lose(game, STALEMATE)
+    if game.outcome == PLAYING:
+        game.seat = left_of(game, game.seat, 1)
+        while game.fighters[game.seat] == 0:
+            game.seat = left_of(game, game.seat, 1)
+        start_turn(game)
+
+
+@inline
+def start_turn(game: Combat) -> None:
+    if game.overheal:
+        for character in members(game.fighters[game.seat]):
+            game.health[character] = min(game.health[character], FULL_HEALTH)
+    if game.deck == 0 and game.discards:
+        rebuild_deck(game)
+    game.drew = 1 if game.deck else 0
+    if game.deck:
+        card = 1 << pick(game, game.deck)
+        game.deck ^= card
+        game.hands[game.seat] |= card
+
+
+@rule
+def rebuild_deck(game: Combat) -> None:
+    game.deck, game.discards = game.discards, 0
+    game.rebuilds += 1
+    for lot in range(game.rebuilds):
+        game.lots[lot] &= ~game.deck
+    game.lots[game.rebuilds] = game.deck
+
+
+@rule
+def health_of(game: Combat, characters: int) -> int:
+    total = 0
+    for character in members(characters):
+        total += min(game.health[character], FULL_HEALTH)
+    return total
+
+
+@rule
+def progress(game: Combat, seat: int) -> float:
+    """The side's share of the lasting hit points in play, which is 1 for a winner."""
+    if game.outcome == STALEMATE:
+        return 0.0
+    ours = health_of(game, friends_of(game, seat))
+    return ours / (ours + health_of(game, enemies_of(game, seat)))
+
+
+@rule
+def turns_taken(game: Combat) -> float:
+    return game.turns
