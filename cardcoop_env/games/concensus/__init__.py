@@ -1,0 +1,3 @@
+"""Concensus: a cooperative Oh Hell, in which every bid must be exact."""
+
+VERSION = 0

@@ -1,0 +1,123 @@
+"""What a seat of Concensus knows, and how the rest is drawn anew."""
+
+from typing import Annotated
+
+from cardcoop_env.core.bits import count, has, members
+from cardcoop_env.core.buffers import local_ints, write_bits, write_row
+from cardcoop_env.core.cards import NO_CARD, whole_suit
+from cardcoop_env.core.game import left_of, places_from
+from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.layout import Field
+from cardcoop_env.core.records import Row
+from cardcoop_env.core.streams import below, deal
+from cardcoop_env.games.concensus.rules import MAX_DEALS, MAX_HAND, MAX_PLAYERS, NO_BID, NOBODY, STARTING_LIVES, Table
+
+SEATS = (MAX_PLAYERS,)
+LAST_SEAT = MAX_PLAYERS - 1
+
+
+class Observation:
+    hand: Annotated[Row, Field("Your cards.", shape=(52,))]
+    gone: Annotated[Row, Field("The upcard, and the cards played in this deal, this trick included.", shape=(52,))]
+    voids: Annotated[Row, Field("At 4 * seat + suit: the seat has failed to follow it.", shape=(4 * MAX_PLAYERS,))]
+    trump: Annotated[Row, Field("The trump suit: clubs, diamonds, hearts, spades.", shape=(4,))]
+    led_suit: Annotated[Row, Field("The suit led to this trick, if any.", shape=(4,))]
+    bids: Annotated[Row, Field("Each seat's bid, or -1.", MAX_HAND, SEATS, low=-1)]
+    tricks: Annotated[Row, Field("The tricks that each seat has taken.", MAX_HAND, SEATS)]
+    trick: Annotated[Row, Field("Each seat's card in this trick, or -1.", 51, SEATS, low=-1)]
+    last_trick: Annotated[Row, Field("Each seat's card in the last finished trick, or -1.", 51, SEATS, low=-1)]
+    winning_seat: Annotated[int, Field("The seat whose card is the best of this trick, or -1.", LAST_SEAT, low=-1)]
+    leader: Annotated[int, Field("The seat that leads this trick, or will lead the first.", LAST_SEAT)]
+    dealer: Annotated[int, Field("The dealer's seat.", LAST_SEAT)]
+    to_move: Annotated[int, Field("The seat to move.", LAST_SEAT)]
+    unbid: Annotated[int, Field("Tricks that no bid has claimed. It is 0 once the bidding is over.", MAX_HAND)]
+    tricks_left: Annotated[int, Field("Tricks still to be taken, this one included.", MAX_HAND)]
+    deal_size: Annotated[int, Field("Cards dealt to each player, which is the exact deals still needed.", MAX_HAND)]
+    deals_left: Annotated[int, Field("Deals still allowed, this one included.", MAX_DEALS)]
+    lives_left: Annotated[int, Field("The team's lives, or 0 without `lives`.", STARTING_LIVES + MAX_HAND)]
+    players: Annotated[int, Field("The number of players.", MAX_PLAYERS, low=3)]
+    lives: Annotated[int, Field("The variant `lives`.")]
+    open_hands: Annotated[Row, Field("Each other seat's cards.", shape=(MAX_PLAYERS - 1, 52))]
+
+
+@inline
+def observe(game: Table, seat: int, seen: Observation) -> None:
+    write_bits(seen.hand, game.hands[seat])
+    write_bits(seen.gone, game.played | 1 << game.upcard)
+    twice_round = game.voids | game.voids << 4 * game.players
+    write_bits(seen.voids, twice_round >> 4 * seat & (1 << 4 * game.players) - 1)
+    write_bits(seen.trump, 1 << game.trump)
+    write_bits(seen.led_suit, 1 << game.led_suit + 1 >> 1)
+    for places in range(MAX_PLAYERS):
+        seen.bids[places], seen.trick[places], seen.last_trick[places] = NO_BID, NO_CARD, NO_CARD
+    for places in range(MAX_PLAYERS):  # a constant count lets the loop be unrolled
+        if places == game.players:
+            break
+        other = left_of(game, seat, places)
+        seen.bids[places], seen.tricks[places] = game.bids[other], game.tricks[other]
+        seen.trick[places], seen.last_trick[places] = game.trick[other], game.last_trick[other]
+    seen.winning_seat = NOBODY if game.winning_seat == NOBODY else places_from(game, seat, game.winning_seat)
+    seen.leader, seen.dealer = places_from(game, seat, game.leader), places_from(game, seat, game.dealer)
+    seen.to_move = places_from(game, seat, game.seat)
+    seen.unbid, seen.tricks_left, seen.deal_size = game.unbid, game.tricks_left, game.deal_size
+    seen.deals_left, seen.lives_left = game.max_deals - game.deals, game.lives_left
+    seen.players, seen.lives = game.players, game.lives
+    if game.open_hands:
+        for places in range(1, game.players):
+            write_row(seen.open_hands, places - 1, game.hands[left_of(game, seat, places)])
+
+
+@inline
+def cards_of_suits(suits: int) -> int:
+    cards = 0
+    for suit in range(4):
+        cards |= whole_suit(suit) * has(suits, suit)
+    return cards
+
+
+@rule
+def resample(game: Table, seat: int) -> None:
+    """Uniform over the deals that fit the voids, by rejection. The true deal fits, so some try is accepted."""
+    if game.open_hands:
+        return
+    others = (1 << game.players) - 1 ^ 1 << seat
+    unseen, sizes, fitting = game.stock, local_ints(MAX_PLAYERS), local_ints(MAX_PLAYERS)
+    for other in members(others):
+        unseen |= game.hands[other]
+        sizes[other] = count(game.hands[other])
+    for other in members(others):
+        fitting[other] = unseen & ~cards_of_suits(game.voids >> 4 * other)
+    while not try_dealing(game, others, unseen, sizes, fitting):
+        pass
+
+
+@rule
+def try_dealing(game: Table, others: int, unseen: int, sizes: Row, fitting: Row) -> bool:
+    """Deals each seat in turn from the cards left that fit it, starting with the seats that fewest fit.
+
+    That alone would favour deals which leave later seats few hands to choose from. So the try goes on only with the
+    chance (hands that the seat could get) / (a bound on that number which is the same in every try).
+    """
+    game.stock, waiting = unseen, others
+    while waiting:
+        holder = tightest(waiting, fitting)
+        most = count(fitting[holder])
+        for earlier in members(others ^ waiting):
+            most -= max(sizes[earlier] - count(fitting[earlier] & ~fitting[holder]), 0)
+        pile = game.stock & fitting[holder]
+        for taken in range(sizes[holder] if count(pile) < most else 0):
+            if below(game, most - taken) >= count(pile) - taken:
+                return False
+        game.hands[holder] = deal(game, pile, sizes[holder])
+        game.stock ^= game.hands[holder]
+        waiting ^= 1 << holder
+    return True
+
+
+@inline
+def tightest(seats: int, fitting: Row) -> int:
+    fewest, choice = 52, 0
+    for seat in members(seats):
+        if count(fitting[seat]) < fewest:
+            fewest, choice = count(fitting[seat]), seat
+    return choice

@@ -1,0 +1,42 @@
+"""The Concensus table."""
+
+from cardcoop_env.core.spec import View
+from cardcoop_env.render.scene import BLACK, GREEN, MUTED, RED, SEAT_COLOURS, Scene, spread
+from cardcoop_env.render.table import scene_for
+
+TRICK_X, TRICK_Y, LAST_TRICK_Y = 555, 100, 222
+
+
+def scene(view: View) -> Scene:
+    status = f"Deal {view['deals'] + 1} of {view['max_deals']}, hands of {view['deal_size']}, "
+    status += f"bidding with {view['unbid']} unclaimed" if view["unbid"] else f"{view['tricks_left']} to play"
+    table = scene_for(view, height=270, status=status, notes=[_note(view, seat) for seat in range(view["players"])])
+    table.card(70, TRICK_Y, view["upcard"], caption=f"trump: {view['trump']}")
+    if view["lives"] is not None:
+        table.text(70, 28, f"Lives: {view['lives']}", bold=True)
+    if view["last_taker"] is not None:
+        table.text(70, LAST_TRICK_Y, "last trick", size=14, colour=MUTED)
+    for seat, x in enumerate(spread(view["players"], 108, TRICK_X)):
+        _draw_seat(table, view, seat, x)
+    return table
+
+
+def _note(view: View, seat: int) -> str:
+    voids = " ".join(suit[0].upper() for suit in view["voids"][seat])
+    return ", ".join(filter(None, ["dealer" if seat == view["dealer"] else "", voids and f"void in {voids}"]))
+
+
+def _draw_seat(table: Scene, view: View, seat: int, x: float) -> None:
+    card, bid, taken = view["trick"][seat], view["bids"][seat], view["tricks"][seat]
+    moved = seat == view["last_seat"]
+    just_bid = moved and " bid " in view["last_move"]
+    table.badge(x, 28, f"player_{seat}", colour=SEAT_COLOURS[seat])
+    if card:
+        table.card(x, TRICK_Y, card, highlight=moved, badge="best" if seat == view["winning_seat"] else "")
+    else:
+        table.slot(x, TRICK_Y, highlight=just_bid)
+    if bid is not None:
+        table.badge(x, 165, f"{taken} of {bid}", colour=BLACK if taken < bid else GREEN if taken == bid else RED)
+    if view["last_taker"] is not None:
+        ended_it, badge = moved and not card and not just_bid, "won" if seat == view["last_taker"] else ""
+        table.card(x, LAST_TRICK_Y, view["last_trick"][seat], scale=0.6, highlight=ended_it, badge=badge)

@@ -1,0 +1,220 @@
+"""The rules of Concensus."""
+
+from typing import Annotated
+
+import numpy as np
+
+from cardcoop_env.core.bits import has
+from cardcoop_env.core.buffers import copy_field, local_ints
+from cardcoop_env.core.cards import ACE, DECK, NO_CARD, rank_of, suit_of, whole_suit
+from cardcoop_env.core.game import Game, allow_each, left_of, lose, win
+from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.records import Int, Row
+from cardcoop_env.core.streams import below
+
+MAX_PLAYERS = 7
+MAX_HAND = 10
+MAX_DEALS = 120
+STARTING_LIVES = 5
+NOBODY = NO_BID = NO_SUIT = -1
+ALL_EXACT, OUT_OF_DEALS, OUT_OF_LIVES = 1, 2, 3
+EXACT, MISSED = 1, 2
+
+# Actions.
+CARD, BID = 0, 52
+
+Small = Annotated[int, "i1"]
+
+
+class Table(Game):
+    hands: Annotated[Row, "i8", MAX_PLAYERS]
+    stock: Int  # the cards left out of this deal, the upcard aside
+    played: Int  # in this deal, the trick in progress included
+    voids: Int  # has 4 * seat + suit once the seat has failed to follow that suit
+
+    hand_size: Small
+    max_deals: Small
+    open_hands: Small
+    lives: Small
+
+    deals: Small  # finished, exact or not
+    deal_size: Small
+    lives_left: Small
+    dealer: Small
+    upcard: Small
+    trump: Small
+    unbid: Small  # the bidding goes on while any trick is unclaimed
+    tricks_left: Small
+    bids: Annotated[Row, "i1", MAX_PLAYERS]
+    tricks: Annotated[Row, "i1", MAX_PLAYERS]
+
+    leader: Small
+    led_suit: Small
+    winning_seat: Small
+    trick: Annotated[Row, "i1", MAX_PLAYERS]
+
+    last_trick: Annotated[Row, "i1", MAX_PLAYERS]
+    last_taker: Small
+    last_deal: Small  # EXACT or MISSED, once a deal has finished
+    last_seat: Small
+    last_action: Small
+
+
+def _higher_in_suit(card: int) -> int:
+    if rank_of(card) == ACE:
+        return 0
+    return whole_suit(suit_of(card)) & -(2 << card) | 1 << 13 * suit_of(card) + ACE
+
+
+_HIGHER = np.array([_higher_in_suit(card) for card in range(52)], np.int64)
+
+
+@inline
+def higher_than(card: int) -> int:
+    """The higher cards of the same suit, aces being high."""
+    return int(_HIGHER[card])
+
+
+@inline
+def beating(card: int, trump: int) -> int:
+    """The cards that would take a trick from this one."""
+    return higher_than(card) | (0 if suit_of(card) == trump else whole_suit(trump))
+
+
+@rule
+def reset(game: Table) -> None:
+    game.deal_size = game.hand_size
+    game.lives_left = STARTING_LIVES if game.lives else 0
+    game.last_seat = game.last_taker = NOBODY
+    clear_trick(game)
+    copy_field(game.last_trick, game.trick)
+    start_deal(game, game.players - 1)
+
+
+@inline
+def draw(game: Table, pack: Row, remaining: int) -> int:
+    """Takes one of the pack's first `remaining` cards, and fills the gap with the last of them."""
+    place = below(game, remaining)
+    card, pack[place] = pack[place], pack[remaining - 1]
+    return card
+
+
+@rule
+def start_deal(game: Table, dealer: int) -> None:
+    # Most of the deck is dealt, which is much faster from a list than from a set.
+    pack, remaining, stock = local_ints(52), 52, DECK
+    for card in range(52):
+        pack[card] = card
+    for seat in range(game.players):
+        hand = 0
+        for _ in range(game.deal_size):
+            hand |= 1 << draw(game, pack, remaining)
+            remaining -= 1
+        game.hands[seat] = hand
+        stock ^= hand
+    game.upcard = draw(game, pack, remaining)
+    game.trump = suit_of(game.upcard)
+    game.stock = stock ^ 1 << game.upcard
+    game.played = game.voids = 0
+    for seat in range(MAX_PLAYERS):
+        game.bids[seat], game.tricks[seat] = NO_BID, 0
+    game.unbid = game.tricks_left = game.deal_size
+    game.dealer = dealer
+    game.seat = game.leader = left_of(game, dealer, 1)
+
+
+@inline
+def clear_trick(game: Table) -> None:
+    for seat in range(MAX_PLAYERS):
+        game.trick[seat] = NO_CARD
+    game.led_suit, game.winning_seat = NO_SUIT, NOBODY
+
+
+@inline
+def legal_moves(game: Table) -> None:
+    hand = game.hands[game.seat]
+    following = 0 if game.led_suit == NO_SUIT else hand & whole_suit(game.led_suit)
+    cards, bids = following if following else hand, (2 << game.unbid) - 1
+    allow_each(game, 0, bids << BID if game.unbid else cards << CARD)
+
+
+@inline
+def step(game: Table, action: int) -> None:
+    game.last_seat, game.last_action = game.seat, action
+    if action >= BID:
+        bid(game, action - BID)
+    else:
+        play(game, action - CARD)
+
+
+@inline
+def bid(game: Table, tricks: int) -> None:
+    """Bids that leave no choice are made at once: the dealer's, and the zeros after the last trick is claimed."""
+    game.bids[game.seat] = tricks
+    game.unbid -= tricks
+    game.seat = left_of(game, game.seat, 1)
+    if game.unbid == 0 or game.seat == game.dealer:
+        for seat in range(game.players):
+            game.bids[seat] = max(game.bids[seat], 0)
+        game.bids[game.dealer], game.unbid = game.unbid, 0
+        game.seat = game.leader
+
+
+@inline
+def play(game: Table, card: int) -> None:
+    seat = game.seat
+    game.hands[seat] ^= 1 << card
+    game.played |= 1 << card
+    game.trick[seat] = card
+    if seat == game.leader:
+        game.led_suit, game.winning_seat = suit_of(card), seat
+    else:
+        game.voids |= (suit_of(card) != game.led_suit) << 4 * seat + game.led_suit
+        overtakes = has(beating(game.trick[game.winning_seat], game.trump), card)
+        game.winning_seat = seat if overtakes else game.winning_seat
+    game.seat = left_of(game, seat, 1)
+    if game.seat == game.leader:
+        take_trick(game, game.winning_seat)
+
+
+@inline
+def take_trick(game: Table, taker: int) -> None:
+    copy_field(game.last_trick, game.trick)
+    clear_trick(game)
+    game.seat = game.leader = game.last_taker = taker
+    game.tricks[taker] += 1
+    game.tricks_left -= 1
+    if game.tricks[taker] > game.bids[taker]:
+        end_deal(game, MISSED)
+    elif game.tricks_left == 0:  # the bids add up to the tricks, so if nobody is over then nobody is under
+        end_deal(game, EXACT)
+
+
+@rule
+def end_deal(game: Table, result: int) -> None:
+    game.deals += 1
+    game.last_deal = result
+    if result == EXACT:
+        game.deal_size -= 1
+    if game.lives:
+        game.lives_left += 1 if result == EXACT else -1
+    if game.deal_size == 0:
+        win(game, ALL_EXACT)
+    elif game.lives and game.lives_left == 0:
+        lose(game, OUT_OF_LIVES)
+    elif game.deals == game.max_deals:
+        lose(game, OUT_OF_DEALS)
+    else:
+        start_deal(game, left_of(game, game.dealer, 1))
+
+
+@rule
+def progress(game: Table, seat: int) -> float:
+    """The share of the exact deals that the team has made."""
+    return (game.hand_size - game.deal_size) / game.hand_size
+
+
+@rule
+def deals_needed(game: Table) -> float:
+    """A game that is not won counts as all the deals allowed, and one more for each exact deal still missing."""
+    return game.deals if game.outcome == ALL_EXACT else game.max_deals + game.deal_size

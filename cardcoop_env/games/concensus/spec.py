@@ -1,0 +1,55 @@
+from cardcoop_env.core.spec import OPEN_HANDS_OPTION, GameSpec, Measure, Option, Options, Rules, Variant, Words
+from cardcoop_env.games.concensus import VERSION, observation, rules, words
+
+
+def _most_cards(players: int) -> int:
+    return min(rules.MAX_HAND, 51 // players)
+
+
+def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str | None:
+    hand_size, max_deals = options["hand_size"], options["max_deals"]
+    if hand_size > _most_cards(players):
+        return f"the deck allows {players} players at most hand_size={_most_cards(players)}, not {hand_size}"
+    if max_deals < hand_size:
+        return f"max_deals={max_deals} is fewer than the {hand_size} deals that hand_size={hand_size} needs"
+    return None
+
+
+SPEC = GameSpec(
+    name="concensus",
+    title="Concensus",
+    version=VERSION,
+    kind="cooperative",
+    players=(3, 4, 5, 6, 7),
+    default_players=4,
+    options={
+        "hand_size": Option(
+            "Cards for each player in the first deal.",
+            lambda players, options: _most_cards(players),
+            1,
+            rules.MAX_HAND,
+            default_text="10 for 3-5 players, 8 for 6, 7 for 7",
+        ),
+        "max_deals": Option(
+            "The team loses if this many deals are not enough.",
+            lambda players, options: 3 * options["hand_size"],
+            1,
+            rules.MAX_DEALS,
+            default_text="3 times `hand_size`",
+        ),
+        "open_hands": OPEN_HANDS_OPTION,
+    },
+    variants={"lives": Variant("harder", "Start with 5 lives. An exact deal gains one and a missed deal costs one.")},
+    outcomes={
+        rules.ALL_EXACT: "reached zero cards",
+        rules.OUT_OF_DEALS: "out of deals",
+        rules.OUT_OF_LIVES: "out of lives",
+    },
+    max_steps=10_000,
+    state=rules.Table,
+    observation=observation.Observation,
+    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
+    words=Words(words.RULES, words.MOVES, words.view, words.describe, words.places),
+    measure=Measure("deals needed", rules.deals_needed),
+    refusal=_refusal,
+)

@@ -1,0 +1,107 @@
+"""Concensus in words."""
+
+from cardcoop_env.core.bits import count, has
+from cardcoop_env.core.cards import CARD_NAMES, NO_CARD, SUIT_NAMES, card_name, card_names
+from cardcoop_env.core.game import PLAYING
+from cardcoop_env.core.spec import Options, View
+from cardcoop_env.games.concensus.rules import BID, CARD, EXACT, MAX_HAND, MISSED, NO_BID, NO_SUIT, NOBODY, Table
+
+RULES = """\
+The team plays a series of deals, and tries to make every player take exactly as many tricks as they bid.
+In each deal one card is turned up, and its suit is trump. From the dealer's left, each player bids a number of tricks,
+at most as many as are still unclaimed. The dealer gets the rest, so the bids add up to the number of tricks.
+The dealer's left leads. You must follow the suit led if you can, and may play any card if you cannot. The highest
+trump takes the trick, or else the highest card of the suit led; aces are high. Whoever takes a trick leads the next.
+A deal is missed, and ends at once, when anybody takes more tricks than they bid. It is then dealt again at the same
+size. After an exact deal everybody gets one card fewer. The deal moves left each time.
+The team wins by making the one-card deal, and loses when it has used up its deals.
+Variant. lives: the team starts with 5 lives, gains one for an exact deal, loses one for a missed deal, and also loses
+the game when it has none left."""
+
+MOVES = (*(f"play {name}" for name in CARD_NAMES[:52]), *(f"bid {tricks}" for tricks in range(MAX_HAND + 1)))
+RESULTS = {EXACT: "exact", MISSED: "missed"}
+
+
+def _last_move(game: Table) -> str | None:
+    if game.last_seat == NOBODY:
+        return None
+    if game.last_action >= BID:
+        return f"player_{game.last_seat} bid {game.last_action - BID}"
+    move = f"player_{game.last_seat} played {card_name(game.last_action - CARD)}"
+    if game.led_suit == NO_SUIT:
+        move += f"; player_{game.last_taker} took the trick"
+    if game.unbid or game.outcome > PLAYING:
+        move += f"; the deal was {RESULTS[game.last_deal]}"
+    return move
+
+
+def _unless(absent: int, number: int) -> int | None:
+    return None if number == absent else int(number)
+
+
+def view(game: Table, seat: int | None, options: Options) -> View:
+    seats = range(game.players)
+    visible = [game.open_hands or seat in (None, other) for other in seats]
+    return {
+        "hands": [card_names(game.hands[other]) if visible[other] else None for other in seats],
+        "hand_sizes": [count(game.hands[other]) for other in seats],
+        "phase": "bidding" if game.unbid else "playing",
+        "dealer": int(game.dealer),
+        "upcard": card_name(game.upcard),
+        "trump": SUIT_NAMES[game.trump],
+        "bids": [_unless(NO_BID, game.bids[other]) for other in seats],
+        "unbid": int(game.unbid),
+        "tricks": [int(game.tricks[other]) for other in seats],
+        "tricks_left": int(game.tricks_left),
+        "leader": int(game.leader),
+        "trick": [card_name(game.trick[other]) for other in seats],
+        "led_suit": None if game.led_suit == NO_SUIT else SUIT_NAMES[game.led_suit],
+        "winning_seat": _unless(NOBODY, game.winning_seat),
+        "played": card_names(game.played),
+        "voids": [
+            [name for suit, name in enumerate(SUIT_NAMES) if has(game.voids, 4 * other + suit)] for other in seats
+        ],
+        "deal_size": int(game.deal_size),
+        "deals": int(game.deals),
+        "max_deals": int(game.max_deals),
+        "lives": int(game.lives_left) if game.lives else None,
+        "last_trick": [card_name(game.last_trick[other]) for other in seats],
+        "last_taker": _unless(NOBODY, game.last_taker),
+        "last_deal": RESULTS.get(game.last_deal),
+        "last_seat": _unless(NOBODY, game.last_seat),
+        "last_move": _last_move(game),
+    }
+
+
+def _trick_text(cards: list[str | None], first: int = 0) -> str:
+    seats = [*range(first, len(cards)), *range(first)]
+    return ", ".join(f"{cards[seat]} from player_{seat}" for seat in seats if cards[seat])
+
+
+def describe(view: View) -> str:
+    lives = "" if view["lives"] is None else f" Lives: {view['lives']}."
+    lines = [
+        f"Deals finished: {view['deals']} of {view['max_deals']}. Exact deals to go: {view['deal_size']}.{lives}",
+        f"Trump: {view['trump']} ({view['upcard']} turned up). Dealer: player_{view['dealer']}.",
+    ]
+    for seat, hand in enumerate(view["hands"]):
+        cards = f"{view['hand_sizes'][seat]} cards" if hand is None else " ".join(hand) or "no cards"
+        bid = "no bid yet" if view["bids"][seat] is None else f"bid {view['bids'][seat]}, took {view['tricks'][seat]}"
+        voids = f"; shown void in {', '.join(view['voids'][seat])}" if view["voids"][seat] else ""
+        lines.append(f"player_{seat} ({bid}): {cards}{voids}")
+    if view["played"]:
+        lines.append(f"Played in this deal: {' '.join(view['played'])}")
+    if view["last_taker"] is not None:
+        lines.append(f"Last trick: {_trick_text(view['last_trick'])}; taken by player_{view['last_taker']}")
+    if view["unbid"]:
+        lines.append(f"Bidding. Tricks unclaimed: {view['unbid']}. player_{view['leader']} will lead.")
+    elif view["led_suit"]:
+        trick = _trick_text(view["trick"], view["leader"])
+        lines.append(f"This trick: {trick}; player_{view['winning_seat']} is winning it")
+    return "\n".join(lines)
+
+
+def places(game: Table) -> dict[str, int]:
+    trick = sum(1 << game.trick[seat] for seat in range(game.players) if game.trick[seat] != NO_CARD)
+    hands = {f"player_{seat}": game.hands[seat] for seat in range(game.players)}
+    return {"stock": game.stock, "upcard": 1 << game.upcard, "trick": trick, "taken": game.played & ~trick, **hands}
