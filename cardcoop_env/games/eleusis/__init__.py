@@ -1,0 +1,3 @@
+"""Eleusis: work out the secret rule that says which card may follow."""
+
+VERSION = 0

@@ -1,0 +1,60 @@
+"""Which rules fit the public record. A set of rules is `WORDS` words, a bit for each rule."""
+
+import numpy as np
+
+from cardcoop_env.core.bits import has, members
+from cardcoop_env.core.buffers import read_bits
+from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.records import Row
+from cardcoop_env.games.eleusis import family
+from cardcoop_env.games.eleusis.family import FIRST_WORD, SPLIT_RULES, WORDS
+from cardcoop_env.games.eleusis.grammar import NO_FORM, sentence_number
+from cardcoop_env.games.eleusis.rules import MAX_GUESSES, MAX_MAINLINE
+
+ACCEPTING = family.accepting_rules()  # must stay under 1 MB, or Numba will not cache its readers
+SOLVED_STARTS, SOLVED = family.solved_rules()
+TIER_OF_WORD = np.repeat(np.arange(len(family.TIERS)), np.diff(FIRST_WORD))
+# By [split, rule]: in proportion to the chance of drawing the rule, and then any one of its starters.
+WEIGHTS = (1 << 40) // (family.POOL_SIZES[:, TIER_OF_WORD.repeat(64)] * np.bitwise_count(family.LAST_CARDS))
+_STARTING_WITH = family.rule_set(family.LAST_CARDS >> np.arange(52)[:, None] & 1 != 0)
+
+
+@inline
+def holds(rules: Row, secret: int) -> bool:
+    return has(rules[secret >> 6], secret & 63)
+
+
+@inline
+def drop(rules: Row, secret: int) -> None:
+    word, bit = secret >> 6, secret & 63
+    rules[word] ^= (rules[word] >> bit & 1) << bit  # a plain `1 << 63` would not fit an int64 without the JIT
+
+
+@rule
+def fill_with_pool(rules: Row, tier_option: int, split: int) -> None:
+    """The rules that a game with these options can draw."""
+    for word in range(WORDS):
+        rules[word] = SPLIT_RULES[split, word] if tier_option == 0 or tier_option == TIER_OF_WORD[word] + 1 else 0
+
+
+@rule
+def keep_fitting(rules: Row, mainline: Row, sidelines: Row, wrong_guesses: Row) -> None:
+    """Drops the rules that the starter, a card's verdict or a wrong guess excludes."""
+    for word in range(WORDS):
+        rules[word] &= _STARTING_WITH[mainline[0], word]
+    for place in range(1, MAX_MAINLINE):
+        last, card = mainline[place - 1], mainline[place]
+        if card < 0:
+            break
+        for word in range(WORDS):
+            rules[word] &= ACCEPTING[last, card, word]
+    for card in members(read_bits(sidelines)):
+        last = mainline[sidelines[card] - 1]
+        for word in range(WORDS):
+            rules[word] &= ~ACCEPTING[last, card, word]
+    for guess in range(MAX_GUESSES):
+        if wrong_guesses[guess, 0] == NO_FORM:
+            break
+        sentence = sentence_number(wrong_guesses[guess, 0], wrong_guesses[guess, 1], wrong_guesses[guess, 2])
+        for entry in range(SOLVED_STARTS[sentence], SOLVED_STARTS[sentence + 1]):
+            drop(rules, int(SOLVED[entry]))

@@ -1,0 +1,46 @@
+"""The Eleusis table: the mainline, each card's sideline under it, and the latest wrong guesses."""
+
+from cardcoop_env.core.spec import View
+from cardcoop_env.render.scene import CARD_WIDTH, CENTRE, GOLD, MUTED, WIDTH, Scene
+from cardcoop_env.render.table import scene_for
+
+LEFT, RIGHT, SCALE = 120, WIDTH - 16, 0.62
+SIDELINE_DEPTH = 6
+GUESSES_SHOWN = 4
+
+
+def _lay_out_cards(table: Scene, view: View) -> None:
+    """A deep sideline takes more columns, and the mainline leaves room for them."""
+    columns: list[tuple[str | None, list[str]]] = []
+    for card, rejected in zip(view["mainline"], view["sidelines"], strict=True):
+        for start in range(0, max(len(rejected), 1), SIDELINE_DEPTH):
+            columns.append((None if start else card, rejected[start : start + SIDELINE_DEPTH]))
+    width = CARD_WIDTH * SCALE
+    step = min(width + 8, (RIGHT - LEFT - width) / max(len(columns) - 1, 1))
+    for index, (card, rejected) in enumerate(columns):
+        x = LEFT + width / 2 + index * step
+        if card:
+            table.card(x, 44, card, scale=SCALE, highlight=card == view["last_played"])
+        marked = [depth for depth, name in enumerate(rejected) if name == view["last_played"]]
+        table.fan(x, 124, rejected, 190, scale=SCALE, vertical=True, step=26, highlight=marked)
+
+
+def scene(view: View) -> Scene:
+    table = scene_for(view, height=446, status=f"{view['phase']}, {view['turns']} cards played")
+    table.line(16, 84, RIGHT, 84, thickness=1)
+    table.text(58, 44, "mainline", size=14, colour=MUTED)
+    table.text(58, 112, "sidelines", size=14, colour=MUTED)
+    table.pile(58, 205, view["deck_size"], caption="deck")
+    _lay_out_cards(table, view)
+
+    wrong = view["wrong_sentences"]
+    latest = f", the last {GUESSES_SHOWN} shown" if len(wrong) > GUESSES_SHOWN else ""
+    table.panel(CENTRE, 344, WIDTH - 32, 106, title=f"Wrong guesses: {len(wrong)}{latest}")
+    for line, sentence in enumerate(wrong[-GUESSES_SHOWN:]):
+        table.text(26, 327 + 18 * line, sentence, size=12, align="left", width=WIDTH - 52)
+    if view["guess"]:
+        label = "Right guess" if view["winners"] else "Guess so far"
+        table.text(26, 411, f"{label}: {', '.join(view['guess'])}", size=14, colour=GOLD, align="left")
+    if view["rule"]:
+        table.text(26, 432, f"Secret: {view['rule']}", size=12, align="left", width=WIDTH - 36)
+    return table

@@ -1,0 +1,172 @@
+"""The rules of Eleusis."""
+
+from typing import Annotated
+
+from cardcoop_env.core.bits import has, members
+from cardcoop_env.core.cards import DECK, NO_CARD
+from cardcoop_env.core.game import Game, allow_each, left_of, lose, win
+from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.records import Int, Row
+from cardcoop_env.core.streams import below, deal, pick
+from cardcoop_env.games.eleusis.family import LAST_CARDS, POOL_SIZES, POOLS, TIERS, WORDING
+from cardcoop_env.games.eleusis.grammar import NO_FORM, NUM_FORMS, NUM_TESTS, ONE_TEST, accepted_after
+
+MAX_PLAYERS, HAND_SIZE = 6, 7
+MAX_GUESSES = MAX_PLAYERS * (HAND_SIZE - 1)  # one for each accepted card that leaves its player a hand
+MAX_MAINLINE = MAX_GUESSES + 2
+NUM_TIERS = len(TIERS)
+NO_TEST = -1
+PLAYING, CHOOSING_FORM, FIRST_TEST, SECOND_TEST = range(4)
+RIGHT_GUESS, EMPTY_HAND, DECK_OUT = 1, 2, 3
+
+# Actions. Choosing `NO_FORM` declines to guess.
+CARD, FORM = 0, 52
+TEST = FORM + NUM_FORMS
+
+
+class Eleusis(Game):
+    rules: Int  # 0 for every tier, or 1 + the only one
+    split: Int
+    open_hands: Int
+
+    secret: Int
+    deck: Int
+    hands: Annotated[Row, "i8", MAX_PLAYERS]
+    last_card: Int
+    length: Int  # of the mainline
+    guesses: Int  # wrong ones
+
+    phase: Int
+    turns: Int
+    last_seat: Int
+    last_action: Int
+
+    guess: Annotated[Row, "i1", 3]  # the form and tests spelled so far; a right guess stays here
+    mainline: Annotated[Row, "i1", MAX_MAINLINE]
+    sidelines: Annotated[Row, "i1", 52]  # for a rejected card, the mainline's length at the time
+    wrong_guesses: Annotated[Row, "i1", (MAX_GUESSES, 3)]
+
+
+@rule
+def reset(game: Eleusis) -> None:
+    tier = game.rules - 1 if game.rules else below(game, NUM_TIERS)
+    game.secret = int(POOLS[game.split, tier, below(game, POOL_SIZES[game.split, tier])])
+    for place in range(MAX_MAINLINE):
+        game.mainline[place] = NO_CARD
+    extend_mainline(game, pick(game, LAST_CARDS[game.secret]))
+    game.deck = DECK ^ 1 << game.last_card
+    for seat in range(game.players):
+        game.hands[seat] = deal(game, game.deck, HAND_SIZE)
+        game.deck ^= game.hands[seat]
+    clear_guess(game)
+    game.last_seat = -1
+
+
+@inline
+def extend_mainline(game: Eleusis, card: int) -> None:
+    game.mainline[game.length] = game.last_card = card
+    game.length += 1
+
+
+@inline
+def clear_guess(game: Eleusis) -> None:
+    game.guess[0], game.guess[1], game.guess[2] = NO_FORM, NO_TEST, NO_TEST
+
+
+@inline
+def may_follow(secret: int, last: int) -> int:
+    """The cards that a rule of the family accepts after `last`."""
+    return accepted_after(int(WORDING[secret, 0]), int(WORDING[secret, 1]), int(WORDING[secret, 2]), last)
+
+
+@rule
+def is_right(secret: int, form: int, first: int, second: int) -> bool:
+    """Whether a guess agrees with the rule after every card that can end the mainline."""
+    for last in members(LAST_CARDS[secret]):
+        if accepted_after(form, first, second, last) != may_follow(secret, last):
+            break
+    else:
+        return True
+    return False
+
+
+@rule
+def legal_moves(game: Eleusis) -> None:
+    if game.phase == PLAYING:
+        allow_each(game, CARD, game.hands[game.seat])
+    elif game.phase == CHOOSING_FORM:
+        allow_each(game, FORM, (1 << NUM_FORMS) - 1)
+    else:
+        allow_each(game, TEST, (1 << NUM_TESTS) - 1)
+
+
+@rule
+def step(game: Eleusis, action: int) -> None:
+    game.last_seat, game.last_action = game.seat, action
+    if action < FORM:
+        play(game, action - CARD)
+    elif action == FORM + NO_FORM:
+        end_turn(game)
+    elif action < TEST:
+        game.guess[0], game.phase = action - FORM, FIRST_TEST
+    elif game.phase == SECOND_TEST:
+        game.guess[2] = action - TEST
+        judge_guess(game)
+    elif game.guess[0] == ONE_TEST:
+        game.guess[1] = game.guess[2] = action - TEST
+        judge_guess(game)
+    else:
+        game.guess[1], game.phase = action - TEST, SECOND_TEST
+
+
+@rule
+def play(game: Eleusis, card: int) -> None:
+    game.turns += 1
+    game.hands[game.seat] ^= 1 << card
+    if has(may_follow(game.secret, game.last_card), card):
+        extend_mainline(game, card)
+        if game.hands[game.seat] == 0:
+            win(game, EMPTY_HAND)
+        else:
+            game.phase = CHOOSING_FORM
+        return
+    game.sidelines[card] = game.length
+    if game.deck == 0:
+        lose(game, DECK_OUT)
+        return
+    drawn = 1 << pick(game, game.deck)
+    game.deck ^= drawn
+    game.hands[game.seat] |= drawn
+    end_turn(game)
+
+
+@rule
+def judge_guess(game: Eleusis) -> None:
+    if is_right(game.secret, game.guess[0], game.guess[1], game.guess[2]):
+        game.phase = PLAYING
+        win(game, RIGHT_GUESS)
+        return
+    for part in range(3):
+        game.wrong_guesses[game.guesses, part] = game.guess[part]
+    game.guesses += 1
+    clear_guess(game)
+    end_turn(game)
+
+
+@inline
+def end_turn(game: Eleusis) -> None:
+    game.phase = PLAYING
+    game.seat = left_of(game, game.seat, 1)
+
+
+@rule
+def progress(game: Eleusis, seat: int) -> float:
+    """Accepted cards, each a chance to guess, as a share of the most that a win can take."""
+    if game.outcome == RIGHT_GUESS or game.outcome == EMPTY_HAND:
+        return 1.0
+    return 0.0 if game.outcome == DECK_OUT else (game.length - 1) / (game.players * (HAND_SIZE - 1) + 1)
+
+
+@rule
+def turns_taken(game: Eleusis) -> float:
+    return game.turns

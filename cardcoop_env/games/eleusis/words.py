@@ -1,0 +1,123 @@
+"""Eleusis in words."""
+
+from collections.abc import Iterable
+
+from cardcoop_env.core.bits import count
+from cardcoop_env.core.cards import CARD_NAMES, card_names
+from cardcoop_env.core.spec import Options, View
+from cardcoop_env.games.eleusis import family, rules
+from cardcoop_env.games.eleusis.grammar import CONDITIONS, NO_FORM, ONE_TEST, TESTS, in_english
+from cardcoop_env.games.eleusis.rules import CARD, FORM, NO_TEST, TEST, Eleusis
+
+RULES = """\
+A secret rule says which card may follow the last card of the mainline. On your turn, play a card. If the rule accepts
+it, it extends the mainline and you may guess the rule. If not, it goes to the sideline and you draw a card. The team
+wins on a right guess or when anybody's hand is empty, and loses when somebody must draw from an empty deck. A wrong
+guess is public and costs nothing. The starter is a card that the rule accepts after some card.
+A rule is one test of the new card (easy), both or either of two tests (medium), or one test if the last card is red,
+odd or low and another test otherwise (hard). It accepts 15-70% of all pairs, and at least three cards after any card.
+Ranks run from A = 1 to K = 13; where they wrap, the ace follows the king. Suits cycle clubs, diamonds, hearts, spades.
+To guess, name the form and then its one or two tests. After "guess if last is ...", the first test is for when that
+holds. A guess is right, however it is worded, if it agrees with the rule after every card that the rule ever accepts.
+The tests, each with what the new card must be:
+""" + "\n".join(f"{test.name}: {test.phrase}" for test in TESTS)
+
+PHASES = ("playing", "choosing a form", "choosing the first test", "choosing the second test")
+MOVES = (
+    *(f"play {name}" for name in CARD_NAMES[:52]),
+    "no guess",
+    "guess one test",
+    "guess both",
+    "guess either",
+    *(f"guess if last is {condition.name}" for condition in CONDITIONS),
+    *(f"test {test.name}" for test in TESTS),
+)
+
+
+def steps_of(form: int, first: int, second: int) -> list[str]:
+    """The moves that spell a sentence, or as much of one as has been chosen."""
+    tests = [first] if form == ONE_TEST else [first, second]
+    return [] if form == NO_FORM else [MOVES[FORM + form], *(MOVES[TEST + test] for test in tests if test != NO_TEST)]
+
+
+def rules_of(tier: str, split: str = "all") -> list[list[str]]:
+    """The rules that a game draws from, in the family's order, each as the moves that spell it."""
+    if tier not in family.TIERS or split not in family.SPLITS:
+        raise ValueError(f"expected a tier of {family.TIERS} and a split of {family.SPLITS}, not {tier!r}, {split!r}")
+    pool = family.SPLITS.index(split), family.TIERS.index(tier)
+    return [steps_of(*wording) for wording in family.WORDING[family.POOLS[pool][: family.POOL_SIZES[pool]]].tolist()]
+
+
+def _parts(game: Eleusis, guess: int) -> Iterable[int]:
+    return (game.wrong_guesses[guess, part] for part in range(3))
+
+
+def _last_move(game: Eleusis) -> str | None:
+    action = game.last_action
+    if game.last_seat < 0:
+        return None
+    if action < FORM:
+        deed = f"played {CARD_NAMES[action - CARD]}: {'rejected' if game.sidelines[action - CARD] else 'accepted'}"
+    elif action == FORM + NO_FORM:
+        deed = "did not guess"
+    elif game.phase != rules.PLAYING:
+        deed = f"is spelling a guess: {MOVES[action]}"
+    else:
+        deed = "guessed the rule" if game.outcome == rules.RIGHT_GUESS else "guessed wrong"
+    return f"player_{game.last_seat} {deed}"
+
+
+def view(game: Eleusis, seat: int | None, options: Options) -> View:
+    seats = range(game.players)
+    visible = [game.open_hands or seat in (None, other) for other in seats]
+    return {
+        "hands": [card_names(game.hands[other]) if visible[other] else None for other in seats],
+        "hand_sizes": [count(game.hands[other]) for other in seats],
+        "mainline": [CARD_NAMES[game.mainline[place]] for place in range(game.length)],
+        "sidelines": [
+            [CARD_NAMES[card] for card in range(52) if game.sidelines[card] == place + 1]
+            for place in range(game.length)
+        ],
+        "wrong_guesses": [steps_of(*_parts(game, guess)) for guess in range(game.guesses)],
+        "wrong_sentences": [in_english(*_parts(game, guess)) for guess in range(game.guesses)],
+        "guess": steps_of(game.guess[0], game.guess[1], game.guess[2]),
+        "rule": in_english(*secrets(game)) if seat is None else None,
+        "rule_steps": steps_of(*secrets(game)) if seat is None else None,
+        "rules": options["rules"],
+        "split": options["split"],
+        "deck_size": count(game.deck),
+        "phase": PHASES[game.phase],
+        "turns": int(game.turns),
+        "last_move": _last_move(game),
+        "last_played": CARD_NAMES[game.last_action - CARD] if game.turns and game.last_action < FORM else None,
+    }
+
+
+def describe(view: View) -> str:
+    lines = [f"Secret rule: {view['rule']}"] if view["rule"] else []
+    lines.append(f"Mainline: {' '.join(view['mainline'])}")
+    for card, rejected in zip(view["mainline"], view["sidelines"], strict=True):
+        if rejected:
+            lines.append(f"Rejected after {card}: {' '.join(rejected)}")
+    lines += [f"Wrong guess: {sentence}" for sentence in view["wrong_sentences"]]
+    for seat, hand in enumerate(view["hands"]):
+        cards = f"{view['hand_sizes'][seat]} cards" if hand is None else " ".join(hand) or "no cards"
+        lines.append(f"player_{seat}: {cards}")
+    lines.append(f"Deck: {view['deck_size']} cards. Rules in use: {view['rules']}. Phase: {view['phase']}.")
+    if view["guess"]:
+        lines.append(f"{'Right guess' if view['winners'] else 'Guess so far'}: {', '.join(view['guess'])}")
+    return "\n".join(lines)
+
+
+def places(game: Eleusis) -> dict[str, int]:
+    return {
+        "deck": game.deck,
+        "mainline": sum(1 << game.mainline[place] for place in range(game.length)),
+        "sidelines": sum(1 << card for card in range(52) if game.sidelines[card]),
+        **{f"player_{seat}": game.hands[seat] for seat in range(game.players)},
+    }
+
+
+def secrets(game: Eleusis) -> list[int]:
+    """The secret rule's form and tests."""
+    return [int(part) for part in family.WORDING[game.secret]]
