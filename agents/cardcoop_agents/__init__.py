@@ -1,6 +1,7 @@
 """Agents for cardcoop's games: random, scripted, search, learned, and your own."""
 
-from cardcoop_agents.interface import Agent, AgentFactory, Turn
+from cardcoop_agents.interface import Agent, AgentFactory, Turn, turn_in
 from cardcoop_agents.lookup import agent_factory, make_agent
+from cardcoop_agents.text import TextAgent
 
-__all__ = ["Agent", "AgentFactory", "Turn", "agent_factory", "make_agent"]
+__all__ = ["Agent", "AgentFactory", "TextAgent", "Turn", "agent_factory", "make_agent", "turn_in"]

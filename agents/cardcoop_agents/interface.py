@@ -1,30 +1,19 @@
-"""What an agent is given, and what it gives back."""
+"""The agent interface, and using an agent with a PettingZoo environment."""
 
-from collections.abc import Callable
-from typing import NamedTuple, Protocol
+import numpy as np
 
-from numpy.typing import ArrayLike
+from cardcoop_env import CardEnv
+from cardcoop_env.core.turn import Agent, AgentFactory, Turn
 
-from cardcoop_env import Setup
-from cardcoop_env.core.records import Array
-
-
-class Turn(NamedTuple):
-    """A batch of decisions, one row each."""
-
-    observation: Array
-    action_mask: Array
-    slot: Array  # which of the games in progress the row belongs to, counted from 0
-    seat: Array
-    first: Array  # whether this is the agent's first decision in that game: the time to clear any memory of the slot
-    # Only for an agent with `imagines = True`: each game's record, with all that the seat cannot know drawn anew.
-    imagined: Array | None = None
+__all__ = ["Agent", "AgentFactory", "Turn", "turn_in"]
 
 
-class Agent(Protocol):
-    def act(self, turn: Turn) -> ArrayLike:
-        """One legal action for each row."""
-
-
-AgentFactory = Callable[[Setup, int], Agent]
-"""Makes an agent from the game's setup and a seed that is unrelated to the deals."""
+def turn_in(env: CardEnv, agent: Agent, first: bool = False, seed: int = 0) -> Turn:
+    """The decision now before a PettingZoo environment's seat to move, as a batch of one for this agent."""
+    mover = env.agent_selection
+    seen = env.observe(mover)
+    imagined = None
+    if getattr(agent, "imagines", False):
+        imagined = env.resample(mover, seed << 32 | len(env.history)).records()
+    slot, seat = np.zeros(1, np.int64), np.array([env.possible_agents.index(mover)])
+    return Turn(seen["observation"][None], seen["action_mask"][None], slot, seat, np.array([first]), imagined)

@@ -5,7 +5,7 @@ It makes its own checks, since PettingZoo's wrappers are slow and their illegal-
 
 import copy
 from functools import cached_property
-from importlib import import_module
+from os import PathLike
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -186,6 +186,11 @@ class CardEnv(AECEnv):
         self._need_game()
         return Position(self.setup, self._games)
 
+    def records(self) -> Array:
+        """The same as an array of one record, for compiled code."""
+        self._need_game()
+        return self._games.copy()
+
     def state(self) -> Array:
         """For centralised critics: each card's place, any other secret, then every seat's observation."""
         position = self.position()
@@ -219,9 +224,9 @@ class CardEnv(AECEnv):
 
     def picture(self, agent: str | None = None) -> "Image":
         """`view` as a Pillow image, which a notebook shows inline."""
-        from cardcoop_env.render.draw import draw
+        from cardcoop_env.render.picture import picture_of
 
-        return draw(import_module(f"cardcoop_env.games.{self.setup.name}.picture").scene(self.view(agent)))
+        return picture_of(self.view(agent))
 
     def render(self) -> str | Array | None:
         """Shows the view of the seat to move, so that rendering gives away nothing to the agent about to act."""
@@ -242,6 +247,12 @@ class CardEnv(AECEnv):
         if self._window:
             self._window.close()
             self._window = None
+
+    def save_replay(self, path: str | PathLike[str], overwrite: bool = False) -> None:
+        """Saves the game so far, for `cardcoop replay` or `cardcoop_env.replay.Replay.load`."""
+        from cardcoop_env.replay import Replay
+
+        Replay.of(self).save(path, overwrite)
 
     def clone(self) -> Self:
         """An independent copy with the same future."""

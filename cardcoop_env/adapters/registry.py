@@ -6,6 +6,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+import gymnasium
 import pettingzoo
 
 from cardcoop_env.adapters.aec import CardEnv
@@ -31,6 +32,12 @@ def register_games(package: ModuleType) -> None:
         version = version_of(name)
         factory = partial(make, name)
         pettingzoo.register("aec", f"cardcoop/{name}-v{version}", factory)
+        gymnasium.register(
+            f"cardcoop/{name}-v{version}",
+            entry_point="cardcoop_env.adapters.gym:GymEnv",
+            vector_entry_point="cardcoop_env.adapters.gym:GymVectorEnv",
+            kwargs={"game": name},
+        )
         module = ModuleType(f"{package.__name__}.{name}_v{version}")
         vars(module).update(env=factory, raw_env=factory)
         sys.modules[module.__name__] = module

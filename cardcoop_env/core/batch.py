@@ -172,6 +172,18 @@ class Batch:
         self._drivers.resample(other._games, MOVER, key_for(seed, Purpose.RESAMPLING), np.arange(self.num_envs))
         return other
 
+    def imagine(self, rows: Array, key: int) -> Array:
+        """Resampled records of some games, for `Turn.imagined`."""
+        self._need_games()
+        games: Array = self._games[rows]
+        self._drivers.resample(games, MOVER, key, np.arange(self.num_envs)[rows])
+        return games
+
+    def position(self, row: int) -> Position:
+        """A copy of one game's true state, hidden cards and all. It is not for agents."""
+        self._need_games()
+        return Position(self.setup, self._games, range(self.num_envs)[row])
+
     def _need_games(self) -> None:
         if not self._started:
             raise RuntimeError("call reset() first")

@@ -1,5 +1,6 @@
 """One game's record in words: move names, views, text and the critic's state vector."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ def outcome_name(spec: GameSpec, outcome: int) -> str | None:
 
 
 def _squeezed(text: str) -> str:
-    return "".join(text.split()).casefold()
+    return "".join(re.sub(r"\b10(?=[cdhs]\b)", "t", text.casefold()).split())  # pictures show TH as 10H
 
 
 class Position:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from cardcoop_agents import Agent, AgentFactory, Turn, agent_factory
+from cardcoop_agents import Agent, AgentFactory, Turn, agent_factory, make_agent
 from cardcoop_env import Setup
 from cardcoop_env.core.batch import checked_actions, checked_count
 from cardcoop_env.core.drivers import MOVER, drivers_for
@@ -84,7 +84,7 @@ def play_block(
         members, judged = [*members, "scripted"], numbers % players
         seating = (np.arange(players) != judged[:, None]).astype(np.int64)
     agents = [
-        _factory(member)(setup, key_for(seed, Purpose.AGENTS, deals.start, index) % 2**32)
+        make_agent(member, setup, key_for(seed, Purpose.AGENTS, deals.start, index) % 2**32)
         for index, member in enumerate(members)
     ]
     games = np.zeros(len(deals), setup.template.dtype)

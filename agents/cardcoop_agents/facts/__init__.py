@@ -34,6 +34,7 @@ class Moves(NamedTuple):
     rows: Array
     actions: Array
     facts: Array  # (moves, facts) of float32
+    largest: Array  # (rows, facts): each fact's largest value among the row's moves
 
 
 def fact_names(game: str) -> list[str]:
@@ -68,12 +69,20 @@ def _driver_for(spec: GameSpec) -> tuple[Callable[..., Any], np.dtype[Any]]:
     return describe_all, kind
 
 
+@driver()
+def _raise_to_largest(rows: Array, facts: Array, largest: Array) -> None:
+    for move in range(len(rows)):
+        for fact in range(facts.shape[1]):
+            largest[rows[move], fact] = max(largest[rows[move], fact], facts[move, fact])
+
+
 def legal_moves_with_facts(setup: Setup, observation: Array, mask: Array) -> Moves:
     observation, mask = checked_inputs(setup, observation, mask)
     describe_all, kind = _driver_for(setup.spec)
     total = np.count_nonzero(mask)
     rows, actions, facts = np.empty(total, np.int64), np.empty(total, np.int64), np.empty(total, kind)
     describe_all(observation, mask, np.zeros(setup.num_actions, kind), rows, actions, facts)
-    return Moves(
-        rows, actions, facts.view((np.void, kind.itemsize)).view(np.float32).reshape(total, kind.itemsize // 4)
-    )
+    values = np.frombuffer(facts, np.float32).reshape(total, kind.itemsize // 4)
+    largest = np.full((len(mask), values.shape[1]), -np.inf, np.float32)
+    _raise_to_largest(rows, values, largest)
+    return Moves(rows, actions, values, largest)

@@ -1,29 +1,57 @@
-"""The `cardcoop` command. Each subcommand has a module here, and imports what is slow only when it runs."""
+"""The `cardcoop` command. Subcommands import what is slow to load only when they run."""
 
 import sys
 
 import typer
 
-from cardcoop_experiments.cli import tune
+from cardcoop_experiments.cli import listing, measure, play, replay, speed, train, tune
 
 app = typer.Typer(
     help="Cooperative card games as reinforcement-learning environments.",
-    no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    invoke_without_command=True,
 )
-app.command()(tune.tune)
+COMMANDS = {
+    "list": listing.list_games,
+    "benchmark": measure.benchmark,
+    "train": train.train,
+    "crossplay": measure.crossplay,
+    "study": measure.study,
+    "play": play.play,
+    "replay": replay.replay,
+    "speed": speed.speed,
+    "tune": tune.tune,
+}
+for name, command in COMMANDS.items():
+    app.command(name)(command)
 
 
 @app.callback()
-def _group() -> None:
-    pass
+def _without_a_command(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        print(context.get_help())
 
 
 def main() -> None:
     """Runs the command, turning a user's mistake into one line and a non-zero exit."""
     try:
-        app()
+        sys.exit(app(standalone_mode=False))
+    except typer.Abort:
+        sys.exit(130)
+    except typer.TyperException as error:
+        _fail(f"{error.format_message()} {_choices(error)}")
     except (ValueError, OSError) as error:
-        print(f"cardcoop: {error}", file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error))
+
+
+def _choices(error: Exception) -> str:
+    context = getattr(error, "ctx", None)
+    if context is None or context.parent is None:
+        return f"The commands are {', '.join(COMMANDS)}." if context else ""
+    return f"See `cardcoop {context.info_name} --help`."
+
+
+def _fail(message: str) -> None:
+    print("cardcoop:", " ".join(message.split()), file=sys.stderr)
+    sys.exit(2)

@@ -1,0 +1,117 @@
+"""Trained policies, stored as safetensors plus JSON and run on NumPy. Nothing here unpickles or imports torch.
+
+The network scores each legal move from the move's facts (see `cardcoop_agents.facts`), an embedding of the action, and
+a context made from the observation and each fact's largest value. The agent takes the best-scored move.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from cardcoop_agents.facts import fact_names, legal_moves_with_facts
+from cardcoop_agents.interface import Turn
+from cardcoop_env import Setup
+from cardcoop_env.core.files import write_atomically
+from cardcoop_env.core.records import Array
+
+FORMAT = 1
+SHIPPED = Path(__file__).parent / "policies"
+
+
+def compatibility(setup: Setup) -> dict[str, Any]:
+    """What must be the same where a policy is trained and where it plays."""
+    return {
+        "game": setup.name,
+        "game_version": setup.spec.version,
+        "players": setup.players,
+        "layout_hash": setup.layout_hash,
+        "facts": fact_names(setup.name),
+    }
+
+
+def save_policy(folder: Path, setup: Setup, weights: Mapping[str, Array], record: Mapping[str, Any]) -> None:
+    stored = safetensors.numpy.save({name: np.ascontiguousarray(array, np.float32) for name, array in weights.items()})
+    write_atomically(folder / "policy.safetensors", stored)
+    card = {"format": FORMAT, **compatibility(setup), "sha256": hashlib.sha256(stored).hexdigest(), **record}
+    write_atomically(folder / "policy.json", json.dumps(card, indent=2) + "\n")
+
+
+def load_policy(folder: Path, setup: Setup) -> dict[str, Array]:
+    try:
+        card = json.loads((folder / "policy.json").read_text("utf-8-sig"))
+        stored = (folder / "policy.safetensors").read_bytes()
+        weights = safetensors.numpy.load(stored)
+    except FileNotFoundError as error:
+        raise ValueError(f"{folder} is not a training folder: it has no {Path(error.filename).name}") from None
+    except (ValueError, SafetensorError) as error:
+        raise ValueError(f"the policy in {folder} is damaged: {error}") from None
+    if not isinstance(card, dict) or card.get("format") != FORMAT:
+        raise ValueError(
+            f"the policy in {folder} is not in policy format {FORMAT}, the only one that this release reads"
+        )
+    for key, needed in compatibility(setup).items():
+        if card.get(key) != needed:
+            hint = " (open_hands changes the layout)" if key == "layout_hash" else ""
+            raise ValueError(f"the policy in {folder} has {key} {card.get(key)}, and this game needs {needed}{hint}")
+    if card.get("sha256") != hashlib.sha256(stored).hexdigest():
+        raise ValueError(f"the policy in {folder} is damaged: its weights do not match the checksum in policy.json")
+    return weights
+
+
+class PolicyAgent:
+    def __init__(self, setup: Setup, seed: int = 0, *, folder: str | PathLike[str]) -> None:
+        self.setup = setup
+        # In float32, BLAS rounds differently from one batch size to another, enough to change a close choice.
+        self._weights = {name: array.astype(np.float64) for name, array in load_policy(Path(folder), setup).items()}
+
+    def _linear(self, layer: str, inputs: Array) -> Array:
+        outputs: Array = inputs @ self._weights[f"{layer}.weight"].T
+        outputs += self._weights[f"{layer}.bias"]
+        return outputs
+
+    def logits(self, observation: Array, mask: Array) -> Array:
+        """Each action's score, and minus infinity for illegal ones."""
+        weights, moves = self._weights, legal_moves_with_facts(self.setup, observation, mask)
+        summary = np.concatenate([observation, moves.largest], axis=1)
+        context = self._linear("context", (summary - weights["summary_mean"]) * weights["summary_scale"])
+        hidden = self._linear("facts", (moves.facts - weights["facts_mean"]) * weights["facts_scale"])
+        hidden += self._linear("mix", context.clip(min=0))[moves.rows]
+        hidden += weights["embedding.weight"][moves.actions]
+        hidden = self._linear("hidden", hidden.clip(min=0, out=hidden))
+        logits = np.full(mask.shape, -np.inf)
+        logits[moves.rows, moves.actions] = self._linear("score", hidden.clip(min=0, out=hidden))[:, 0]
+        return logits
+
+    def act(self, turn: Turn) -> Array:
+        masks = np.asarray(turn.action_mask)
+        actions: Array = masks.argmax(axis=1)
+        choices = np.flatnonzero(np.count_nonzero(masks, axis=1) != 1)
+        for start in range(0, len(choices), 512):  # pieces that stay in the processor's cache
+            rows = choices[start : start + 512]
+            actions[rows] = self.logits(turn.observation[rows], masks[rows]).argmax(axis=1)
+        return actions
+
+
+def policy_folder(setup: Setup) -> Path:
+    folder = SHIPPED / f"{setup.name}-{setup.players}"
+    if setup.spec.kind == "story":
+        raise ValueError(f"{setup.name} has nothing to win, so it has no trained policy")
+    if not folder.is_dir() or setup.options.get("open_hands"):
+        hands = " --option open_hands=true" if setup.options.get("open_hands") else ""
+        raise ValueError(
+            f"no policy is shipped for {setup.name} with {setup.players} players{' and open hands' if hands else ''}; "
+            f"train one with `cardcoop train {setup.name} --players {setup.players}{hands} --out DIR` "
+            "and pass --agent DIR"
+        )
+    return folder
+
+
+def shipped_agent(setup: Setup, seed: int = 0) -> PolicyAgent:
+    return PolicyAgent(setup, seed, folder=policy_folder(setup))

@@ -1,0 +1,141 @@
+"""Gymnasium's `Env` and `VectorEnv`. Both take the keywords of `LearnerBatch`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from cardcoop_env.adapters.learner import LearnerBatch
+from cardcoop_env.core.position import describe_view
+from cardcoop_env.core.records import Array
+
+
+class LegalActions(spaces.Discrete[np.int64]):
+    """`sample()` gives a random legal action. Code that knows nothing of masks, like the checkers, relies on that."""
+
+    def __init__(self, n: int) -> None:
+        super().__init__(n)
+        self.mask: Array = np.ones(n, np.int8)
+        self._sampled: np.int64 | None = None
+        self._quantile = 0.0
+
+    def sample(self, mask: Any = None, probability: Any = None) -> np.int64:
+        if mask is not None or probability is not None:
+            return super().sample(mask, probability)
+        self._quantile = self.np_random.random()
+        self._sampled = self._at_quantile()
+        return self._sampled
+
+    def _at_quantile(self) -> np.int64:
+        legal = np.flatnonzero(self.mask)
+        return np.int64(legal[int(self._quantile * len(legal))])
+
+    def resolve(self, action: Any) -> Any:
+        """The very object that `sample()` gave still means a random legal action if a reset has come in between."""
+        stale = self._sampled is not None and action is self._sampled and not self.mask[action]
+        return self._at_quantile() if stale else action
+
+
+class GymEnv(gymnasium.Env[Array, np.int64]):
+    metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 2}  # noqa: RUF012
+
+    def __init__(self, game: str, render_mode: str | None = None, **settings: Any) -> None:
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise ValueError(f"render_mode must be None, ansi or rgb_array, not {render_mode!r}")
+        self.render_mode = render_mode
+        self._learner = LearnerBatch(game, 1, **settings)
+        self.observation_space = self._learner.setup.vector_space()
+        self.action_space = self._actions = LegalActions(self._learner.setup.num_actions)
+        self._next_is_dealt = False
+
+    def action_masks(self) -> Array:
+        return self._learner.action_masks().ravel()
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+        super().reset(seed=seed)
+        # The batch dealt the next game as the last one ended.
+        dealt = self._next_is_dealt and seed is None
+        observations = self._learner.current.observation if dealt else self._learner.reset(seed)
+        self._next_is_dealt = False
+        return observations[0].copy(), self._info(False, 0)
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        if self._next_is_dealt:
+            raise RuntimeError("the game is over; call reset()")
+        action = self._actions.resolve(action)
+        step = self._learner.step([action.item() if getattr(action, "ndim", None) == 0 else action])
+        self._next_is_dealt = bool(step.outcome[0])
+        observation = (step.final_observation if self._next_is_dealt else step.observation)[0]
+        info = self._info(bool(step.won[0]), int(step.outcome[0]))
+        return observation, float(step.reward[0]), bool(step.terminated[0]), bool(step.truncated[0]), info
+
+    def _info(self, won: bool, outcome: int) -> dict[str, Any]:
+        self._actions.mask = self._learner.current.action_mask[0]
+        mask = np.zeros_like(self._actions.mask) if outcome else self._actions.mask.copy()
+        return {"action_mask": mask, "won": won, "outcome": outcome}
+
+    def render(self) -> Any:
+        """The learner's view. Once a game has ended, that is the start of the next."""
+        if self.render_mode is None:
+            return None
+        view = self._learner.batch.position(0).view(int(self._learner.current.seat[0]))
+        if self.render_mode == "ansi":
+            return describe_view(self._learner.setup.spec, view)
+        from cardcoop_env.render.picture import picture_of
+
+        return np.array(picture_of(view))
+
+
+class LegalActionsOfEach(spaces.MultiDiscrete):
+    """`sample()` gives a random legal action for each game."""
+
+    def __init__(self, nvec: list[int], masks: Callable[[], Array]) -> None:
+        super().__init__(nvec)
+        self._masks = masks
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Array:
+        if mask is None and probability is None:
+            mask = tuple(self._masks().astype(np.int8))
+        return super().sample(mask, probability)
+
+
+class GymVectorEnv(VectorEnv[Array, Array, Array]):
+    metadata = {"autoreset_mode": AutoresetMode.SAME_STEP, "render_modes": []}  # noqa: RUF012
+
+    def __init__(self, game: str, num_envs: int = 1, **settings: Any) -> None:
+        self._learner = LearnerBatch(game, num_envs, **settings)
+        setup, self.num_envs = self._learner.setup, num_envs
+        self.single_observation_space, self.single_action_space = (
+            setup.vector_space(),
+            spaces.Discrete(setup.num_actions),
+        )
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = LegalActionsOfEach([setup.num_actions] * num_envs, self._learner.action_masks)
+
+    def action_masks(self) -> Array:
+        return self._learner.action_masks()
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+        if options and "reset_mask" in options:
+            raise ValueError("games restart by themselves as they end, so reset_mask is not supported")
+        observations = self._learner.reset(seed)
+        super().reset(seed=seed)
+        return observations, self._info()
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        step = self._learner.step(actions)
+        info, ended = self._info(), step.outcome != 0
+        if ended.any():
+            final = np.full(self.num_envs, None, object)
+            for row in np.flatnonzero(ended):
+                final[row] = step.final_observation[row]
+            ending = {"won": step.won, "_won": ended, "outcome": step.outcome, "_outcome": ended}
+            info |= {"final_obs": final, "_final_obs": ended, "final_info": ending, "_final_info": ended}
+        return step.observation, step.reward, step.terminated, step.truncated, info
+
+    def _info(self) -> dict[str, Any]:
+        return {"action_mask": self._learner.current.action_mask.copy(), "_action_mask": np.ones(self.num_envs, bool)}

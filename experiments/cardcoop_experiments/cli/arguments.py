@@ -1,0 +1,37 @@
+"""Arguments that several subcommands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+AGENTS = "random, scripted, search, search:BUDGET, ppo, a training folder, or module:factory"
+
+Game = Annotated[str, typer.Argument(help="A name from `cardcoop list`.", show_default=False)]
+Players = Annotated[int | None, typer.Option(help="The player count. Default: the game's own.", show_default=False)]
+Variant = Annotated[str, typer.Option(help="A variant, or several as a+b.")]
+Options = Annotated[list[str] | None, typer.Option("--option", help="A game option, as name=value. Repeatable.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same numbers.")]
+Games = Annotated[int, typer.Option("--games", min=1, max=100_000_000, help="Deals for each cell.")]
+Out = Annotated[
+    Path | None, typer.Option(help="The output folder. Default: a new one in results/.", show_default=False)
+]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the earlier output at that path.")]
+Workers = Annotated[int, typer.Option(min=1, max=256, help="Local processes to play in.")]
+Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to play on.", show_default=False)]
+
+
+def parse_options(pairs: Sequence[str] | None) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for pair in pairs or ():
+        name, equals, text = (part.strip() for part in pair.partition("="))
+        if not equals or not name or not text:
+            raise ValueError(f"--option takes name=value, as in max_turns=22, not {pair!r}")
+        if name in ("game", "num_players", "variants"):
+            raise ValueError(f"{name} is not a game option; use GAME, --players or --variant")
+        if name in options:
+            raise ValueError(f"--option {name} is given twice; give it once")
+        switches = {"true": True, "false": False}
+        options[name] = int(text) if text.removeprefix("-").isdecimal() else switches.get(text.lower(), text)
+    return options

@@ -1,0 +1,26 @@
+"""`cardcoop list`."""
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+import cardcoop_env as cc
+from cardcoop_env.core.setup import options_of
+
+
+def list_games() -> None:
+    """Show every game with its players, variants and options."""
+    console = Console(highlight=False)
+    for name in cc.games():
+        spec = cc.spec(name)
+        players = ", ".join(map(str, spec.players))
+        console.print(f"[bold]{name}[/]  {spec.kind}; players {players} (default {spec.default_players})")
+        table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
+        for variant_name, variant in spec.variants.items():
+            table.add_row(
+                "variant", variant_name, Text(f"{(variant.label or 'unlabelled').capitalize()}. {variant.meaning}")
+            )
+        for option_name, option in options_of(spec).items():
+            default = option.default_text.replace("`", "") or option.default
+            table.add_row("option", option_name, Text(f"{option.meaning} It is {option.allowed}; default {default}."))
+        console.print(table, "")

@@ -1,0 +1,73 @@
+"""`cardcoop train`."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+import cardcoop_env as cc
+from cardcoop_experiments.cli.arguments import Game, Options, Overwrite, Players, Seed, parse_options
+
+BY_GAME = "Default: the game's own."
+
+
+def _parse_curriculum(entries: list[str]) -> dict[str, list[Any]]:
+    curriculum = {}
+    for entry in entries:
+        name, equals, values = (part.strip() for part in entry.partition("="))
+        if not equals or not all(value.strip() for value in values.split(",")):
+            raise ValueError(f"--curriculum takes name=value,value,..., as in max_turns=60,45, not {entry!r}")
+        curriculum[name] = [parse_options([f"{name}={value}"])[name] for value in values.split(",")]
+    return curriculum
+
+
+def train(
+    game: Game,
+    out: Annotated[Path, typer.Option(help="The run's folder. The same command resumes there.", show_default=False)],
+    players: Players = None,
+    variant: Annotated[list[str] | None, typer.Option(help="Repeatable, to train on a mix. Default: base.")] = None,
+    labelled: Annotated[bool, typer.Option("--labelled", help="Mix base and each Easier or Harder variant.")] = False,
+    option: Options = None,
+    steps: Annotated[int | None, typer.Option(min=1, help=BY_GAME)] = None,
+    seed: Seed = 0,
+    imitate: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, help=f"The share of steps that first imitate the scripted team. {BY_GAME}"),
+    ] = None,
+    reward: Annotated[Literal["sparse", "shaped"] | None, typer.Option(help=BY_GAME)] = None,
+    curriculum: Annotated[
+        list[str] | None, typer.Option(help="An option's values over the first half of the run: name=a,b. Repeatable.")
+    ] = None,
+    learning_rate: Annotated[float | None, typer.Option(min=0, max=1, help=BY_GAME)] = None,
+    entropy: Annotated[float | None, typer.Option(min=0, max=1, help=f"The entropy bonus. {BY_GAME}")] = None,
+    device: Annotated[Literal["auto", "cpu", "cuda"], typer.Option(help="auto takes a GPU if there is one.")] = "auto",
+    overwrite: Overwrite = False,
+) -> None:
+    """Train one policy for all seats with MaskablePPO."""
+    from cardcoop_experiments.plan import labelled_variants
+    from cardcoop_experiments.training.recipe import recipe_for
+
+    count = cc.Setup(game, players).players
+    mix = ["base", *(setup.variant_name for setup in labelled_variants(game, count))] if labelled else []
+    recipe = recipe_for(
+        game,
+        count,
+        variants=tuple([*mix, *(variant or [])] or ["base"]),
+        options=parse_options(option),
+        curriculum=_parse_curriculum(curriculum) if curriculum else None,
+        seed=seed,
+        steps=steps,
+        imitate=imitate,
+        reward=reward,
+        learning_rate=learning_rate,
+        entropy=entropy,
+    )
+    if not all(map(find_spec, ("torch", "stable_baselines3", "sb3_contrib", "tensorboard"))):
+        raise ValueError("training needs the train extra; in a clone of cardcoop, run: pip install '.[train]'")
+
+    from cardcoop_experiments.training.train import train as run_training
+
+    best = max(reversed(run_training(recipe, out, device, overwrite)), key=lambda point: point["win_rate"])
+    print(f"The kept policy, from step {best['steps']:,}, won {best['win_rate']:.1%} of the evaluation deals.")
+    print(f"Its curve is {out / 'curve.png'}. Test it: cardcoop benchmark {game} --players {count} --agent {out}")

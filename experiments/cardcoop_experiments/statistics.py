@@ -1,0 +1,81 @@
+"""Intervals, tests and verdicts. All intervals are at 95%."""
+
+from collections.abc import Sequence
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+from scipy import optimize, stats
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import proportion_confint
+
+from cardcoop_env.core.records import Array
+
+ALPHA = 0.05
+ONE_POINT = 0.01
+_Z = float(stats.norm.isf(ALPHA / 2))
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def rate(successes: float, trials: int) -> Estimate:
+    """A proportion with Wilson's interval."""
+    low, high = proportion_confint(successes, trials, ALPHA, method="wilson")
+    return Estimate(successes / trials, float(low) if successes else 0.0, float(high) if successes < trials else 1.0)
+
+
+def mean(values: Array) -> Estimate | None:
+    """A mean with Student's interval, or None for fewer than two values."""
+    if len(values) < 2:
+        return None
+    centre = float(np.mean(values, dtype=float))
+    margin = float(stats.t.isf(ALPHA / 2, len(values) - 1) * stats.sem(values.astype(float))) if np.ptp(values) else 0.0
+    return Estimate(centre, centre - margin, centre + margin)
+
+
+def paired_difference(gained: int, lost: int, pairs: int) -> Estimate:
+    """Variant minus base, with Tango's score interval (Statistics in Medicine 17, 1998).
+
+    `gained` counts the deals that only the variant won, and `lost` those that only the base game won.
+    """
+    difference = (gained - lost) / pairs
+    return Estimate(difference, -_upper_limit(lost, gained, pairs), _upper_limit(gained, lost, pairs))
+
+
+def _upper_limit(gained: int, lost: int, pairs: int) -> float:
+    def beyond(difference: float) -> float:
+        linear = -gained - lost + (2 * pairs - gained + lost) * difference
+        root = sqrt(max(linear**2 + 8 * pairs * lost * difference * (1 - difference), 0))
+        chance_of_loss = (root - linear) / (4 * pairs)  # the most likely one, given this difference
+        variance = pairs * (2 * chance_of_loss + difference * (1 - difference))
+        return pairs * difference - (gained - lost) - _Z * sqrt(max(variance, 0))
+
+    if gained == pairs:
+        return 1.0
+    return float(optimize.brentq(beyond, (gained - lost + 1e-6) / pairs, 1, xtol=1e-14))
+
+
+def mcnemar(gained: int, lost: int) -> float:
+    """The exact two-sided p-value."""
+    return float(stats.binomtest(gained, gained + lost).pvalue) if gained + lost else 1.0
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    return [float(p) for p in multipletests(p_values, method="holm")[1]] if p_values else []
+
+
+def verdict(base: Estimate, variant: Estimate, difference: Estimate, p_adjusted: float, label: str | None) -> str:
+    if max(base.high, variant.high) < ONE_POINT or min(base.low, variant.low) > 1 - ONE_POINT:
+        return "saturated"
+    if difference.low > -ONE_POINT and difference.high < ONE_POINT:
+        return "no effect"
+    if p_adjusted >= ALPHA:
+        return "inconclusive"
+    found = "easier" if difference.value > 0 else "harder"
+    if label is None:
+        return found
+    return "confirmed" if found == label else "reversed"
