@@ -1,0 +1,3 @@
+"""Portraits: trade number cards in a market until the team has bought every face card."""
+
+VERSION = 0

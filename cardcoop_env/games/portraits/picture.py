@@ -1,0 +1,46 @@
+"""The Portraits table."""
+
+from cardcoop_env.core.spec import View
+from cardcoop_env.games.portraits.rules import MARKET_SIZE, MAX_EXCHANGES
+from cardcoop_env.render.scene import CENTRE, GOLD, Scene, spread
+from cardcoop_env.render.table import scene_for
+
+ROW_HEIGHT = 146
+PANEL_WIDTH = 456
+LEFT, RIGHT = CENTRE - 234, CENTRE + 234
+
+
+def _row(table: Scene, view: View, x: float, row: int, title: str, cards: list[str], step: float = 74) -> None:
+    """A panel of cards. Those that the last move named are highlighted, and those that it drew are labelled."""
+    y = ROW_HEIGHT * (row + 0.5) + 4
+    table.panel(x, y, PANEL_WIDTH, ROW_HEIGHT - 10, title=title)
+    for name, place in zip(cards, spread(len(cards), step, x), strict=True):
+        table.card(place, y + 13, name, highlight=name in (view["last_taken"], *view["last_given"]))
+        if name in view["last_drawn"]:
+            table.badge(place, y + 56, "new")
+
+
+def scene(view: View) -> Scene:
+    players = view["players"]
+    status = f"{view['idle_turns']} of {2 * players} idle turns"
+    if players > 1 and "costly_swaps" not in view["variants"]:
+        status += f", {view['exchanges']} of {MAX_EXCHANGES} exchanges"
+    table = scene_for(view, height=ROW_HEIGHT * (2 + (players + 1) // 2) + 8, status=status)
+
+    _row(table, view, LEFT, 0, "Public market", view["public_market"])
+    private = view["private_market"]
+    _row(table, view, RIGHT, 0, f"Private market: {len(private)} of {MARKET_SIZE}", private)
+    _row(table, view, RIGHT, 1, f"Vault: {len(view['vault'])} of 12", view["vault"], step=33)
+
+    y = ROW_HEIGHT * 1.5
+    table.pile(64, y, len(view["draw_pile"]), caption="draw pile")
+    table.pile(160, y, len(view["discards"]), caption="discards")
+    paid = [name for name in view["last_given"] if not any(name in line for line in view["lines"])]
+    if paid:
+        table.fan(345, y, paid, 240, highlight=range(len(paid)))
+        table.text(345, y + 61, "just paid", size=14, colour=GOLD)
+
+    for seat, line in enumerate(view["lines"]):
+        alone = seat == players - 1 and seat % 2 == 0
+        _row(table, view, CENTRE if alone else (LEFT, RIGHT)[seat % 2], 2 + seat // 2, f"Line of player_{seat}", line)
+    return table

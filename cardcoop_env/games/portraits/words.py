@@ -1,0 +1,114 @@
+"""Portraits in words."""
+
+from cardcoop_env.core.bits import count, lowest, members
+from cardcoop_env.core.cards import CARD_NAMES, card_name, card_names
+from cardcoop_env.core.spec import Options, View
+from cardcoop_env.games.portraits import rules
+from cardcoop_env.games.portraits.rules import BOUGHT, CHOSE, EXCHANGED, GIVE_UP, PASS, PASSED, SWAPPED, TAKE, Portraits
+
+RULES = """\
+Jacks, queens and kings are portraits, and all other cards are assets. The team wins once all twelve portraits are in
+its vault. Each player has a face-up line of five assets, and the public market has five cards of any kind.
+On your turn make one market transaction. Either buy a card: discard one or more of your assets, all of that card's
+suit and together worth strictly more than it. Or swap: discard one asset and take one of the same rank from the public
+market. Numbers are worth their number, J 11, Q 12 and K 13; an ace pays as 11 and is bought as 1. Assets go to your
+line and portraits to the vault. You may pass only if you can make no market transaction.
+The public market is then refilled, and then your line. A portrait drawn for your line goes to the private market,
+where anybody may buy it. The team loses if one is drawn while the private market holds five. An empty draw pile is
+rebuilt from the discards. The team also loses after two full rounds with no market transaction: the market is frozen.
+Before your transaction you may, up to five times, exchange an asset for one of the same rank in a teammate's line.
+To move, name the card to take, and then, if there is a choice, what you give up for it.
+Variants. any_suit: assets, but not portraits, may be bought with any mix of suits. costly_swaps: an exchange with a
+teammate takes your whole turn, and is still no market transaction."""
+
+MOVES = (
+    *(f"take {name}" for name in CARD_NAMES[:52]),
+    *("give up places " + "".join(str(place + 1) for place in members(way + 1)) for way in range(rules.PAYMENTS)),
+    "pass",
+)
+_NAMES = {
+    BOUGHT: "buy {taken} with {given}",
+    SWAPPED: "swap {given} for {taken}",
+    EXCHANGED: "exchange {given} for {taken} with player_{teammate}",
+}
+_DEEDS = {
+    PASSED: "passed",
+    CHOSE: "is choosing what to give up for {taken}",
+    BOUGHT: "bought {taken} with {given}",
+    SWAPPED: "swapped {given} for {taken}",
+    EXCHANGED: "exchanged {given} for {taken} with player_{teammate}",
+}
+
+
+def _listed(names: list[str]) -> str:
+    return " ".join(names) or "none"
+
+
+def name_move(game: Portraits, action: int) -> str | None:
+    if action == PASS:
+        return None
+    card, way = game.wanted, action - GIVE_UP
+    if action < GIVE_UP:
+        card = action - TAKE
+        if count(ways := rules.ways_to_get(game, card)) > 1:
+            return None
+        way = lowest(ways)
+    payment = rules.cards_at(game.lines[game.seat], way + 1)
+    return _NAMES[rules.deed_of(game, card, payment)].format(
+        taken=card_name(card), given=_listed(card_names(payment)), teammate=rules.holder_of(game, card)
+    )
+
+
+def _last_move(game: Portraits) -> str | None:
+    if game.last_seat < 0:
+        return None
+    teammate = rules.holder_of(game, lowest(game.last_given)) if game.last_deed == EXCHANGED else None
+    deed = _DEEDS[game.last_deed].format(
+        taken=card_name(game.last_taken), given=_listed(card_names(game.last_given)), teammate=teammate
+    )
+    return f"player_{game.last_seat} {deed}"
+
+
+def view(game: Portraits, seat: int | None, options: Options) -> View:
+    return {
+        "lines": [card_names(game.lines[other]) for other in range(game.players)],
+        "public_market": card_names(game.public),
+        "private_market": card_names(game.private),
+        "vault": card_names(game.vault),
+        "draw_pile": card_names(game.draw_pile),
+        "discards": card_names(game.discards),
+        "wanted": card_name(game.wanted),
+        "exchanges": int(game.exchanges),
+        "idle_turns": int(game.idle_turns),
+        "turns": int(game.turns),
+        "last_move": _last_move(game),
+        "last_taken": card_name(game.last_taken),
+        "last_given": card_names(game.last_given),
+        "last_drawn": card_names(game.last_drawn),
+    }
+
+
+def describe(view: View) -> str:
+    return "\n".join(
+        [
+            f"Public market: {_listed(view['public_market'])}",
+            f"Private market ({len(view['private_market'])} of {rules.MARKET_SIZE}): {_listed(view['private_market'])}",
+            f"Vault ({len(view['vault'])} of 12): {_listed(view['vault'])}",
+            *(f"Line of player_{seat}: {_listed(line)}" for seat, line in enumerate(view["lines"])),
+            f"Draw pile, in unknown order: {_listed(view['draw_pile'])}",
+            f"Discards: {_listed(view['discards'])}",
+            f"Exchanges this turn: {view['exchanges']} of {rules.MAX_EXCHANGES}. "
+            f"Turns with no market transaction: {view['idle_turns']} of {2 * view['players']}.",
+        ]
+    )
+
+
+def places(game: Portraits) -> dict[str, int]:
+    return {
+        "draw pile": game.draw_pile,
+        "discards": game.discards,
+        "public market": game.public,
+        "private market": game.private,
+        "vault": game.vault,
+        **{f"player_{seat}": game.lines[seat] for seat in range(game.players)},
+    }
