@@ -1,0 +1,147 @@
+"""The rules of 4x4 Rummy."""
+
+from typing import Annotated
+
+from cardcoop_env.core.bits import count, members, nth
+from cardcoop_env.core.cards import DECK, JOKERS, NO_CARD
+from cardcoop_env.core.game import Game, allow_each, left_of, lose, win
+from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.records import Int, Row
+from cardcoop_env.core.streams import deal, pick
+from cardcoop_env.games.rummy_4x4.grid import (
+    CELLS,
+    CORNERS,
+    EMPTY,
+    WHOLE_GRID,
+    WILD,
+    cells_taken,
+    open_cells,
+    rank_number,
+    removals_after,
+)
+
+MAX_PLAYERS = 4
+MAX_HAND = 6
+NO_CELL = -1
+TABLE_EMPTY, GRID_FULL, OUT_OF_CARDS = 1, 2, 3
+
+# Actions. A placement is PLACE + CELLS * (the card's index in the sorted hand) + its cell.
+PLACE, REMOVE = 0, CELLS * MAX_HAND
+
+
+class Rummy(Game):
+    hand_size: Int
+    open_hands: Int
+    jokers: Int
+
+    deck: Int
+    hands: Annotated[Row, "i8", MAX_PLAYERS]
+    on_table: Int  # a set of cards
+    removed: Int
+    table: Int  # the occupied cells
+    grid: Annotated[Row, "i1", CELLS]  # each occupied cell's card
+    ranks: Annotated[Row, "i1", CELLS]
+    unplayed: Annotated[Row, "i1", WILD]  # cards of each rank in the deck and the hands, aces first
+
+    removals: Int  # the choices of the seat to move, or none while it has yet to place a card
+    turns: Int
+    last_cells: Annotated[Row, "i1", MAX_PLAYERS]  # where each seat last placed a card
+    last_seat: Int
+    last_card: Int
+    last_removed: Int
+
+
+@rule
+def reset(game: Rummy) -> None:
+    game.deck = DECK | JOKERS if game.jokers else DECK
+    for rank in range(WILD - 1):
+        game.unplayed[rank] = 4
+    game.unplayed[WILD - 1] = 2 * game.jokers
+    for seat in range(game.players):
+        game.hands[seat] = deal(game, game.deck, game.hand_size)
+        game.deck ^= game.hands[seat]
+    for corner in members(CORNERS):
+        card = pick(game, game.deck)
+        game.deck ^= 1 << card
+        lay(game, card, corner)
+    for seat in range(MAX_PLAYERS):
+        game.last_cells[seat] = NO_CELL
+    game.last_card = NO_CARD
+
+
+@inline
+def lay(game: Rummy, card: int, cell: int) -> None:
+    game.grid[cell], game.ranks[cell] = card, rank_number(card)
+    game.table |= 1 << cell
+    game.on_table |= 1 << card
+    game.unplayed[rank_number(card) - 1] -= 1
+
+
+@rule
+def legal_moves(game: Rummy) -> None:
+    if game.removals:
+        allow_each(game, REMOVE, game.removals)
+    else:
+        cells = open_cells(game.table)
+        for index in range(count(game.hands[game.seat])):
+            allow_each(game, PLACE + CELLS * index, cells)
+
+
+@rule
+def step(game: Rummy, action: int) -> None:
+    if action >= REMOVE:
+        remove(game, action - REMOVE)
+    else:
+        place(game, nth(game.hands[game.seat], (action - PLACE) >> 4), (action - PLACE) & 15)
+    if not game.removals:
+        end_turn(game)
+
+
+@inline
+def place(game: Rummy, card: int, cell: int) -> None:
+    game.hands[game.seat] ^= 1 << card
+    lay(game, card, cell)
+    game.last_cells[game.seat] = cell
+    game.last_seat, game.last_card, game.last_removed = game.seat, card, 0
+    removals = removals_after(game.ranks, game.table, cell, game.on_table & JOKERS != 0)
+    game.removals = removals if removals > 1 else 0  # no step is needed if taking nothing is the only choice
+
+
+@rule
+def remove(game: Rummy, removal: int) -> None:
+    cells = cells_taken(game.last_cells[game.seat], removal)
+    for cell in members(cells):
+        game.last_removed |= 1 << game.grid[cell]
+        game.ranks[cell] = EMPTY
+    game.table ^= cells
+    game.on_table ^= game.last_removed
+    game.removed |= game.last_removed
+    game.removals = 0
+
+
+@inline
+def end_turn(game: Rummy) -> None:
+    game.turns += 1
+    if game.table == 0:
+        win(game, TABLE_EMPTY)
+    elif game.table == WHOLE_GRID:
+        lose(game, GRID_FULL)
+    else:
+        if game.deck:
+            card = 1 << pick(game, game.deck)
+            game.deck ^= card
+            game.hands[game.seat] |= card
+        game.seat = left_of(game, game.seat, 1)
+        if game.hands[game.seat] == 0:  # hands run out in turn order, so this one is empty only if all are
+            lose(game, OUT_OF_CARDS)
+
+
+@rule
+def progress(game: Rummy, seat: int) -> float:
+    """Empty cells. The last removal is worth more than all the others, since a nearly empty table still loses."""
+    return 1.0 if game.outcome == TABLE_EMPTY else (CELLS - count(game.table)) / (2 * CELLS)
+
+
+@rule
+def turns_taken(game: Rummy) -> float:
+    return game.turns

@@ -1,0 +1,87 @@
+"""4x4 Rummy in words."""
+
+from cardcoop_env.core.bits import count, has, nth
+from cardcoop_env.core.cards import NO_CARD, card_name, card_names
+from cardcoop_env.core.spec import Options, View
+from cardcoop_env.games.rummy_4x4.grid import CELLS
+from cardcoop_env.games.rummy_4x4.rules import MAX_HAND, NO_CELL, PLACE, REMOVE, Rummy
+
+RULES = """\
+The team wins the moment the 4x4 grid is empty. It loses if the grid is still full at the end of a turn, or when nobody
+has a card left. The grid starts with a card in each corner. Columns are a to d from the left, rows 1 to 4 from the top.
+On your turn you must place one card on an empty cell that shares a side with an occupied one. You may then remove a
+series that contains this card: one from its row, one from its column, both or neither. Then you draw a card, while the
+deck lasts. A series is 3 or 4 cards side by side, all of one rank or of consecutive ranks in order, rising or falling.
+Suits do not matter. An ace is low (A 2 3) or high (Q K A), never both (K A 2). You may take three cards of a four.
+Variants. jokers: two jokers are shuffled in. A joker stands for any rank, and may stand for different ones in its row
+and its column, but a removal that empties the grid may not contain one. small_hands: hands hold 3 cards."""
+
+COLUMNS = "abcd"
+CELL_NAMES = tuple(f"{column}{row}" for row in range(1, 5) for column in COLUMNS)
+ROW_PARTS = ("", "left three", "right three", "whole row")
+COLUMN_PARTS = ("", "top three", "bottom three", "whole column")
+MOVES = (
+    *(f"place card {index + 1} on {cell}" for index in range(MAX_HAND) for cell in CELL_NAMES),
+    *(
+        f"remove {' and '.join(filter(None, (in_row, in_column))) or 'nothing'}"
+        for in_column in COLUMN_PARTS
+        for in_row in ROW_PARTS
+    ),
+)
+
+
+def name_move(game: Rummy, action: int) -> str | None:
+    if action >= REMOVE:
+        return None
+    index, cell = divmod(action - PLACE, CELLS)
+    return f"place {card_name(nth(game.hands[game.seat], index))} on {CELL_NAMES[cell]}"
+
+
+def _cell_name(cell: int) -> str | None:
+    return None if cell == NO_CELL else CELL_NAMES[cell]
+
+
+def _last_move(game: Rummy) -> str | None:
+    if game.last_card == NO_CARD:
+        return None
+    removal = f" and removed {' '.join(card_names(game.last_removed))}" if game.last_removed else ""
+    cell = CELL_NAMES[game.last_cells[game.last_seat]]
+    return f"player_{game.last_seat} placed {card_name(game.last_card)} on {cell}{removal}"
+
+
+def view(game: Rummy, seat: int | None, options: Options) -> View:
+    seats = range(game.players)
+    visible = [game.open_hands or seat in (None, other) for other in seats]
+    cells = [card_name(game.grid[cell]) if has(game.table, cell) else None for cell in range(CELLS)]
+    return {
+        "hands": [card_names(game.hands[other]) if visible[other] else None for other in seats],
+        "hand_sizes": [count(game.hands[other]) for other in seats],
+        "hand_size": int(game.hand_size),
+        "grid": [cells[left : left + 4] for left in range(0, CELLS, 4)],
+        "removed": card_names(game.removed),
+        "deck_size": count(game.deck),
+        "phase": "removing" if game.removals else "placing",
+        "turns": int(game.turns),
+        "last_cells": [_cell_name(game.last_cells[other]) for other in seats],
+        "last_cell": _cell_name(game.last_cells[game.last_seat]),
+        "last_removed": card_names(game.last_removed),
+        "last_move": _last_move(game),
+    }
+
+
+def describe(view: View) -> str:
+    rows = [[" ", *COLUMNS]]
+    rows += [[str(number), *(card or "." for card in row)] for number, row in enumerate(view["grid"], 1)]
+    lines = ["".join(entry.ljust(4) for entry in row).rstrip() for row in rows]
+    for seat, (hand, cell) in enumerate(zip(view["hands"], view["last_cells"], strict=True)):
+        cards = f"{view['hand_sizes'][seat]} cards" if hand is None else " ".join(hand) or "no cards"
+        lines.append(f"player_{seat}: {cards}" + (f" (last placed on {cell})" if cell else ""))
+    lines.append(f"Removed: {' '.join(view['removed']) or 'nothing'}")
+    lines.append(f"Deck: {view['deck_size']} cards. Hand size: {view['hand_size']}. Phase: {view['phase']}.")
+    return "\n".join(lines)
+
+
+def places(game: Rummy) -> dict[str, int]:
+    cells = {name: 1 << game.grid[cell] if has(game.table, cell) else 0 for cell, name in enumerate(CELL_NAMES)}
+    hands = {f"player_{seat}": game.hands[seat] for seat in range(game.players)}
+    return {"deck": game.deck, "removed": game.removed, **cells, **hands}
