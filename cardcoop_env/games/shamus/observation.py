@@ -1,0 +1,109 @@
+"""What a seat of Shamus knows, and how the rest is drawn anew."""
+
+from typing import Annotated
+
+from cardcoop_env.core.bits import count, lowest, members
+from cardcoop_env.core.buffers import copy_field, write_bits, write_row
+from cardcoop_env.core.cards import NO_CARD
+from cardcoop_env.core.game import PLAYING, left_of, places_from
+from cardcoop_env.core.jit import rule
+from cardcoop_env.core.layout import Field
+from cardcoop_env.core.records import Row
+from cardcoop_env.core.streams import deal, pick
+from cardcoop_env.games.shamus.melds import can_meld
+from cardcoop_env.games.shamus.rules import CIRCLE_SIZE, MAX_PLAYERS, Shamus, top_card
+
+MAX_UNO_DRAWS = 17  # the whole stock with four players; with two, Uno has only ten turns
+
+
+class Observation:
+    hand: Annotated[Row, Field("Your cards.", shape=(52,))]
+    pile: Annotated[Row, Field("For a card in the discard pile: its place, the bottom being 1.", 52, (52,))]
+    melded: Annotated[Row, Field("1 for a card in a run, 2 for a card in a set.", 2, (52,))]
+    taken: Annotated[
+        Row, Field("For a card taken from the pile and still held: 1 by the near Rummy seat, 2 by the far.", 2, (52,))
+    ]
+    suits_played: Annotated[Row, Field("For the near and the far Uno seat: the cards of each suit played.", 13, (2, 4))]
+    suits_drawn_on: Annotated[
+        Row, Field("For the same seats: draws chosen on a top card of each suit.", MAX_UNO_DRAWS, (2, 4))
+    ]
+    hand_sizes: Annotated[Row, Field("Cards in each seat's hand.", 52, (MAX_PLAYERS,))]
+    phase: Annotated[Row, Field("Playing, playing the drawn card, drawing, melding the deepest, melding.", shape=(5,))]
+    top: Annotated[int, Field("The top discard, or -1.", 51, low=-1)]
+    drawn: Annotated[int, Field("The card that the Uno player has just drawn, if you see it, or -1.", 51, low=-1)]
+    owed: Annotated[int, Field("The card that a deep take must meld, or -1.", 51, low=-1)]
+    points: Annotated[Row, Field("Points melded: how many of the first hundred, and of the second.", 100, (2,))]
+    pile_size: Annotated[int, Field("Cards in the discard pile.", 52)]
+    stock_size: Annotated[int, Field("Cards in the stock.", 29)]
+    circle_size: Annotated[int, Field("Cards in the Circle.", CIRCLE_SIZE)]
+    senior_gone: Annotated[int, Field("Whether Senior is gone.")]
+    plays_rummy: Annotated[int, Field("Your role: 0 for Uno, 1 for Rummy.")]
+    to_move: Annotated[int, Field("The seat to move.", 3)]
+    first_seat: Annotated[int, Field("Where `player_0` sits.", 3)]
+    players: Annotated[int, Field("The number of players.", MAX_PLAYERS, low=2)]
+    senior_only: Annotated[int, Field("The variant `senior_only`.")]
+    open_hands: Annotated[Row, Field("Each other seat's cards.", shape=(MAX_PLAYERS - 1, 52))]
+
+
+@rule
+def observe(game: Shamus, seat: int, seen: Observation) -> None:
+    write_bits(seen.hand, game.hands[seat])
+    copy_field(seen.pile, game.height)
+    copy_field(seen.melded, game.melded)
+    # The near seat of a role is the first one clockwise, starting with the observer.
+    near_rummy, near_uno = seat | 1, left_of(game, seat, seat & 1) >> 1
+    write_bits(seen.taken, game.taken & game.hands[near_rummy])
+    for card in members(game.taken & game.hands[near_rummy ^ 2]):
+        seen.taken[card] = 2
+    copy_field(seen.suits_played, game.suits_played)
+    copy_field(seen.suits_drawn_on, game.suits_drawn_on)
+    if near_uno:
+        for row in range(2):
+            for suit in range(4):
+                seen.suits_played[row, suit] = game.suits_played[1 - row, suit]
+                seen.suits_drawn_on[row, suit] = game.suits_drawn_on[1 - row, suit]
+    for places in range(game.players):
+        hand = game.hands[left_of(game, seat, places)]
+        seen.hand_sizes[places] = count(hand)
+        if game.open_hands and places:
+            write_row(seen.open_hands, places - 1, hand)
+    seen.phase[game.phase] = game.outcome == PLAYING
+    seen.top = top_card(game)
+    seen.drawn = game.drawn if game.open_hands or seat == game.seat else NO_CARD
+    seen.owed = lowest(game.owed) if game.owed else NO_CARD
+    seen.points[0], seen.points[1] = min(game.points, 100), min(max(game.points - 100, 0), 100)
+    seen.pile_size, seen.stock_size, seen.circle_size = count(game.discards), count(game.stock), count(game.circle)
+    seen.senior_gone, seen.senior_only = game.senior_gone, game.senior_only
+    seen.plays_rummy, seen.players = seat & 1, game.players
+    seen.to_move, seen.first_seat = places_from(game, seat, game.seat), places_from(game, seat, 0)
+
+
+@rule
+def redeal_hand(game: Shamus, holder: int) -> None:
+    """Deals the hand's unseen cards from the stock, into which they have been put."""
+    known, unseen = game.hands[holder] & game.taken, count(game.hands[holder] & ~game.taken)
+    dealt = deal(game, game.stock, unseen)
+    if holder == game.seat:
+        # A deep take has shown that the hand can meld the deepest card.
+        while game.owed and not can_meld(game.owed, known | dealt, game.runs, game.sets):
+            dealt = deal(game, game.stock, unseen)
+        if game.drawn != NO_CARD:
+            game.drawn = pick(game, dealt)
+    game.hands[holder] = known | dealt
+    game.stock ^= dealt
+
+
+@rule
+def resample(game: Shamus, seat: int) -> None:
+    game.stock |= game.circle
+    if not game.open_hands:
+        for other in range(game.players):
+            if other != seat:
+                game.stock |= game.hands[other] & ~game.taken
+        # The mover's hand alone can have a condition to meet, so dealing it first keeps the result uniform.
+        for places in range(game.players):
+            holder = left_of(game, game.seat, places)
+            if holder != seat:
+                redeal_hand(game, holder)
+    game.circle = deal(game, game.stock, count(game.circle))
+    game.stock ^= game.circle

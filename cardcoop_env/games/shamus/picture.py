@@ -1,0 +1,63 @@
+"""The Shamus table."""
+
+from math import cos, sin, tau
+
+from cardcoop_env.core.spec import View
+from cardcoop_env.games.shamus.rules import CIRCLE_SIZE
+from cardcoop_env.games.shamus.words import goals
+from cardcoop_env.render.scene import CARD_WIDTH, MUTED, Scene
+from cardcoop_env.render.table import scene_for
+
+MELD_SCALE, MELD_GAP, MELDS_LEFT, MELDS_WIDTH = 0.62, 10, 350, 580
+
+
+def _circle(table: Scene, view: View) -> None:
+    cards = view["circle"] or [None] * view["circle_size"]
+    for place in range(CIRCLE_SIZE):
+        x, y = 125 + 92 * sin(tau * place / CIRCLE_SIZE), 121 - 86 * cos(tau * place / CIRCLE_SIZE)
+        if place < len(cards):
+            table.card(x, y, cards[place], scale=0.5)
+        else:
+            table.slot(x, y, scale=0.5)
+    table.text(125, 121, f"Circle: {view['circle_size']}", colour=MUTED)
+
+
+def _melds(table: Scene, view: View, kind: str, y: float) -> None:
+    melds, width = view[kind], CARD_WIDTH * MELD_SCALE
+    table.panel(MELDS_LEFT + MELDS_WIDTH / 2, y - 10, MELDS_WIDTH + 20, 96, title=kind)
+    overlaps = max(sum(len(meld) - 1 for meld in melds), 1)
+    step = min(30, (MELDS_WIDTH + MELD_GAP - len(melds) * (width + MELD_GAP)) / overlaps)
+    if step < 14:  # a crowded row has no room for gaps between its melds
+        melds, step = [[card for meld in melds for card in meld]], 30
+    x: float = MELDS_LEFT
+    for meld in melds:
+        marked = [index for index, card in enumerate(meld) if card in view["last_cards"]]
+        places = table.fan(x, y, meld, MELDS_WIDTH, scale=MELD_SCALE, align="left", step=step, highlight=marked)
+        x = places[-1] + width / 2 + MELD_GAP
+
+
+def _note(view: View, seat: int) -> str:
+    role, taken = view["roles"][seat].capitalize(), view["taken"][seat]
+    return f"{role}, {len(taken)} known to all" if taken else role
+
+
+def scene(view: View) -> Scene:
+    card = view["drawn"] or view["owed"]
+    status = f"{view['points']} points, {view['phase']}" + (f": {card}" if card else "")
+    hands = [
+        hand if hand is not None else taken + [None] * (size - len(taken))
+        for hand, taken, size in zip(view["hands"], view["taken"], view["hand_sizes"], strict=True)
+    ]
+    notes = [_note(view, seat) for seat in range(view["players"])]
+    table = scene_for({**view, "hands": hands}, height=375, status=status, notes=notes)
+    _circle(table, view)
+    table.pile(288, 121, view["stock_size"], caption="stock")
+    _melds(table, view, "runs", 66)
+    _melds(table, view, "sets", 168)
+    table.text(
+        MELDS_LEFT - 10, 224, f"{view['points']} points. {'. '.join(goals(view))}.", size=14, align="left", width=610
+    )
+    table.panel(480, 306, 920, 132, title="discard pile, top card on the right")
+    marked = [index for index, name in enumerate(view["pile"]) if name in view["last_cards"]]
+    table.fan(32, 318, view["pile"], 896, align="left", step=46, highlight=marked)
+    return table

@@ -1,0 +1,285 @@
+"""The rules of Shamus. Even seats play Uno and odd seats play Rummy."""
+
+from typing import Annotated
+
+from cardcoop_env.core.bits import count, members
+from cardcoop_env.core.cards import ACES, DECK, NO_CARD, rank_of, suit_of, whole_suit
+from cardcoop_env.core.game import Game, allow, allow_each, left_of, lose, win
+from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.records import Int, Row
+from cardcoop_env.core.streams import deal, pick
+from cardcoop_env.games.shamus.melds import (
+    can_meld,
+    fit_for_runs,
+    fit_for_sets,
+    laid_in_run,
+    laid_in_set,
+    run_choices,
+    score,
+    set_choices,
+)
+
+MAX_PLAYERS = 4
+HAND_SIZE, CIRCLE_SIZE = 6, 10
+SENIOR_POINTS_A_SEAT, JUNIOR_POINTS_A_SEAT = 25, 50
+PENALTY_CARDS = ACES << 1 | ACES << 3  # the 2s and the 4s
+UNO_TURN, UNO_DRAWN, RUMMY_DRAW, RUMMY_OWING, RUMMY_MELD = range(5)
+SENIOR, JUNIOR, CIRCLE_OUT, SENIOR_GONE = 1, 2, 3, 4
+IN_RUN, IN_SET = 1, 2
+
+# Actions. By the phase, a card is played, taken from the pile or discarded.
+CARD, RUN, SET, DRAW, PASS = 0, 52, 104, 156, 157
+
+
+class Shamus(Game):
+    open_hands: Int
+    senior_only: Int
+
+    stock: Int
+    circle: Int
+    hands: Annotated[Row, "i8", MAX_PLAYERS]
+    discards: Int
+    runs: Int
+    sets: Int
+    taken: Int  # every card ever taken from the pile, which all have seen
+    points: Int
+    senior_gone: Int
+
+    phase: Int
+    drawn: Int  # the card that the Uno player has just drawn
+    owed: Int  # the set of the card that a deep take must meld
+
+    last_seat: Int
+    last_phase: Int
+    last_action: Int
+    last_cards: Int  # those that the move showed
+    dropped: Int  # the Circle card that fell after the last move
+    penalty: Int  # the cards drawn as a penalty after the last move
+
+    pile: Annotated[Row, "i1", 52]  # the discards, from the bottom
+    height: Annotated[Row, "i1", 52]  # by card: its place in the pile, counted from 1
+    melded: Annotated[Row, "i1", 52]  # by card: IN_RUN or IN_SET
+    # By [Uno player, suit]: the cards played, and the top cards that they drew on.
+    suits_played: Annotated[Row, "i1", (2, 4)]
+    suits_drawn_on: Annotated[Row, "i1", (2, 4)]
+
+
+@rule
+def reset(game: Shamus) -> None:
+    game.stock = DECK
+    for seat in range(game.players):
+        game.hands[seat] = deal(game, game.stock, HAND_SIZE)
+        game.stock ^= game.hands[seat]
+    game.circle = deal(game, game.stock, CIRCLE_SIZE)
+    game.stock ^= game.circle
+    upcard = pick(game, game.stock)
+    game.stock ^= 1 << upcard
+    put_on_pile(game, upcard)
+    game.drawn = game.dropped = NO_CARD
+    game.last_seat = -1
+    start_uno_turn(game)
+
+
+@inline
+def top_card(game: Shamus) -> int:
+    return game.pile[count(game.discards) - 1] if game.discards else NO_CARD
+
+
+@inline
+def matching(card: int) -> int:
+    return whole_suit(suit_of(card)) | ACES << rank_of(card)
+
+
+@inline
+def put_on_pile(game: Shamus, card: int) -> None:
+    game.pile[count(game.discards)] = card
+    game.discards |= 1 << card
+    game.height[card] = count(game.discards)
+
+
+@rule
+def takeable(game: Shamus) -> int:
+    """The top discard, and each deeper one that could be melded at once."""
+    hand, place = game.hands[game.seat], count(game.discards) - 1
+    everything = hand | game.discards
+    allowed = 1 << game.pile[place]
+    hand |= allowed
+    candidates = (fit_for_runs(everything, game.runs) | fit_for_sets(everything, game.sets)) & ~hand
+    while candidates & ~hand:
+        place -= 1
+        deepest = 1 << game.pile[place]
+        hand |= deepest
+        if deepest & candidates and can_meld(deepest, hand, game.runs, game.sets):
+            allowed |= deepest
+    return allowed
+
+
+@rule
+def legal_moves(game: Shamus) -> None:
+    hand = game.hands[game.seat]
+    if game.phase == UNO_TURN:
+        allow_each(game, CARD, hand & matching(top_card(game)))
+        allow(game, DRAW if game.stock else PASS, True)
+    elif game.phase == UNO_DRAWN:
+        allow_each(game, CARD, 1 << game.drawn & matching(top_card(game)))
+        allow(game, PASS, True)
+    elif game.phase == RUMMY_DRAW:
+        allow_each(game, CARD, takeable(game))
+        allow(game, DRAW, game.stock != 0)
+    else:
+        allow_each(game, RUN, run_choices(hand, game.runs, game.owed))
+        allow_each(game, SET, set_choices(hand, game.sets, game.owed))
+        allow_each(game, CARD, 0 if game.owed else hand)
+
+
+@rule
+def step(game: Shamus, action: int) -> None:
+    game.last_seat, game.last_phase, game.last_action = game.seat, game.phase, action
+    game.last_cards = game.penalty = 0
+    game.drawn = game.dropped = NO_CARD
+    if action == DRAW:
+        draw(game)
+    elif action == PASS:
+        end_uno_turn(game)
+    elif action >= SET:
+        meld(game, 0, laid_in_set(action - SET, game.sets))
+    elif action >= RUN:
+        meld(game, laid_in_run(action - RUN, game.runs, game.owed), 0)
+    elif game.phase == RUMMY_DRAW:
+        take(game, action - CARD)
+    elif game.phase == RUMMY_MELD:
+        discard(game, action - CARD)
+    else:
+        play(game, action - CARD)
+
+
+@inline
+def draw(game: Shamus) -> None:
+    card = pick(game, game.stock)
+    game.stock ^= 1 << card
+    game.hands[game.seat] |= 1 << card
+    if game.phase == UNO_TURN:
+        game.suits_drawn_on[game.seat >> 1, suit_of(top_card(game))] += 1
+        game.drawn, game.phase = card, UNO_DRAWN
+    else:
+        game.phase = RUMMY_MELD
+
+
+@inline
+def shed(game: Shamus, card: int) -> None:
+    game.hands[game.seat] ^= 1 << card
+    game.last_cards = 1 << card
+    put_on_pile(game, card)
+
+
+@inline
+def play(game: Shamus, card: int) -> None:
+    shed(game, card)
+    game.suits_played[game.seat >> 1, suit_of(card)] += 1
+    if senior_is_reached(game):
+        win(game, SENIOR)
+    else:
+        end_uno_turn(game)
+
+
+@inline
+def take(game: Shamus, deepest: int) -> None:
+    cards = 0
+    for place in range(game.height[deepest] - 1, count(game.discards)):
+        cards |= 1 << game.pile[place]
+        game.height[game.pile[place]] = 0
+    game.discards ^= cards
+    game.hands[game.seat] |= cards
+    game.taken |= cards
+    game.last_cards = cards
+    game.owed = 1 << deepest if count(cards) > 1 else 0
+    game.phase = RUMMY_OWING if game.owed else RUMMY_MELD
+
+
+@rule
+def meld(game: Shamus, in_run: int, in_set: int) -> None:
+    game.last_cards = in_run | in_set
+    game.hands[game.seat] ^= in_run | in_set
+    game.runs |= in_run
+    game.sets |= in_set
+    for card in members(in_run | in_set):
+        game.melded[card] = IN_RUN if in_run else IN_SET
+    game.points += score(in_run, in_set)
+    game.owed, game.phase = 0, RUMMY_MELD
+    if senior_is_reached(game):
+        win(game, SENIOR)
+
+
+@inline
+def discard(game: Shamus, card: int) -> None:
+    shed(game, card)
+    if junior_is_reached(game):
+        win(game, JUNIOR)
+    else:
+        game.seat = left_of(game, game.seat, 1)
+        start_uno_turn(game)
+
+
+@inline
+def senior_is_reached(game: Shamus) -> bool:
+    emptied = game.hands[0] | game.hands[2] == 0
+    return emptied and not game.senior_gone and game.points >= SENIOR_POINTS_A_SEAT * game.players
+
+
+@inline
+def junior_is_reached(game: Shamus) -> bool:
+    emptied = game.hands[1] | game.hands[3] == 0
+    return emptied and not game.senior_only and game.points >= JUNIOR_POINTS_A_SEAT * game.players
+
+
+@rule
+def start_uno_turn(game: Shamus) -> None:
+    game.phase = UNO_TURN
+    top = top_card(game)
+    if game.hands[game.seat] == 0:
+        end_uno_turn(game)
+    elif 1 << top & PENALTY_CARDS and game.stock:
+        game.penalty = min(rank_of(top) + 1, count(game.stock))
+        cards = deal(game, game.stock, game.penalty)
+        game.stock ^= cards
+        game.hands[game.seat] |= cards
+        compare_with_circle(game)
+        game.seat, game.phase = game.seat + 1, RUMMY_DRAW
+
+
+@rule
+def end_uno_turn(game: Shamus) -> None:
+    if game.seat == game.players - 2:
+        game.dropped = pick(game, game.circle)
+        game.circle ^= 1 << game.dropped
+        put_on_pile(game, game.dropped)
+        if game.circle:
+            compare_with_circle(game)
+        else:
+            lose(game, CIRCLE_OUT)
+    game.seat, game.phase = game.seat + 1, RUMMY_DRAW
+
+
+@inline
+def compare_with_circle(game: Shamus) -> None:
+    if max(count(game.hands[0]), count(game.hands[2])) > count(game.circle):
+        game.senior_gone = 1
+        if game.senior_only:
+            lose(game, SENIOR_GONE)
+
+
+@rule
+def progress(game: Shamus, seat: int) -> float:
+    """How near the nearer goal is. Short of a win it is at most a half, since a near miss still loses."""
+    if game.winners:
+        return 1.0
+    uno_shed = max(1 - count(game.hands[0] | game.hands[2]) / (HAND_SIZE * game.players / 2), 0.0)
+    senior = (min(game.points / (SENIOR_POINTS_A_SEAT * game.players), 1.0) + uno_shed) / 2
+    rummy_shed = game.players / (game.players + count(game.hands[1] | game.hands[3]))
+    junior = min(game.points / (JUNIOR_POINTS_A_SEAT * game.players), 1.0) * (1 + rummy_shed) / 2
+    return max(0.0 if game.senior_gone else senior, 0.0 if game.senior_only else junior) / 2
+
+
+@rule
+def circle_cards_left(game: Shamus) -> float:
+    return count(game.circle)
