@@ -1,0 +1,3 @@
+"""Magic Rabbit: sort a row of hats and hidden rabbits in time, around the doves."""
+
+VERSION = 0

@@ -1,0 +1,116 @@
+"""What a seat of Magic Rabbit knows, and how the rest is drawn anew."""
+
+from typing import Annotated
+
+import numpy as np
+
+from cardcoop_env.core.bits import count, members
+from cardcoop_env.core.buffers import copy_field, write_bits, write_row
+from cardcoop_env.core.game import PLAYING, left_of, places_from
+from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.layout import Field
+from cardcoop_env.core.records import Row
+from cardcoop_env.core.streams import pick
+from cardcoop_env.games.magic_rabbit.doves import PILES, ROW
+from cardcoop_env.games.magic_rabbit.rules import (
+    MAX_PLAYERS,
+    MAX_TURNS,
+    SORTED,
+    STOP,
+    SWAP_HATS,
+    SWAP_PILES,
+    TOUCHED,
+    Rabbits,
+    deal_rabbits,
+    home_of,
+    is_sorted,
+)
+
+REVERSED_RABBITS, JOKER_RABBIT, SHOW_OTHERS, LAZY_DOVES, DOVES_FOLLOW_LOOKS = 0, 1, 2, 5, 8  # places in `variants`
+
+BY_PILE = (PILES,)
+
+# By [players, viewer, 1 + seat]: 1 + the seat's place from the viewer, with 0 for nobody.
+MOVERS = np.zeros((MAX_PLAYERS + 1, MAX_PLAYERS, 8), np.int8)
+for _players in range(2, MAX_PLAYERS + 1):
+    MOVERS[_players, :_players, 1 : _players + 1] = (np.arange(_players) - np.arange(_players)[:, None]) % _players + 1
+
+
+class Observation:
+    hats: Annotated[Row, Field("Each pile's hat.", PILES, BY_PILE, low=1)]
+    rabbits: Annotated[Row, Field("Each rabbit that you know by sight or by elimination, else 0.", PILES, BY_PILE)]
+    joker: Annotated[Row, Field("The joker's pile, if you know it.", shape=BY_PILE)]
+    doves: Annotated[Row, Field("Piles with a dove of any kind.", shape=BY_PILE)]
+    owl: Annotated[Row, Field("The owl's pile.", shape=BY_PILE)]
+    lovebirds: Annotated[Row, Field("The lovebirds' piles.", shape=BY_PILE)]
+    looked: Annotated[Row, Field("The rabbits that each seat has looked at.", shape=(MAX_PLAYERS, PILES))]
+    sighted: Annotated[Row, Field("The rabbits that each seat has seen.", shape=(MAX_PLAYERS, PILES))]
+    hat_mover: Annotated[Row, Field("1 + the seat that last changed each rabbit's hat, or 0.", MAX_PLAYERS, BY_PILE)]
+    pile_mover: Annotated[Row, Field("1 + the seat that last moved each rabbit, or 0.", MAX_PLAYERS, BY_PILE)]
+    hat_claims: Annotated[Row, Field("Rabbits claimed to have the right hat.", shape=BY_PILE)]
+    place_claims: Annotated[Row, Field("Rabbits claimed to be on the right pile.", shape=BY_PILE)]
+    last_deed: Annotated[Row, Field("Whether the latest deed was a look, a hat swap or a pile swap.", shape=(3,))]
+    last_piles: Annotated[Row, Field("The piles that it touched.", shape=BY_PILE)]
+    flown_from: Annotated[Row, Field("The pile that a dove left after it.", shape=BY_PILE)]
+    flown_to: Annotated[Row, Field("The pile where that dove landed.", shape=BY_PILE)]
+    dove_step: Annotated[int, Field("Whether the seat to move is deciding about the doves.")]
+    to_move: Annotated[int, Field("The seat to move.", MAX_PLAYERS - 1)]
+    turns_left: Annotated[int, Field("Looks and swaps that the team may still make.", MAX_TURNS)]
+    max_turns: Annotated[int, Field("The option `max_turns`.", MAX_TURNS, low=1)]
+    players: Annotated[int, Field("The number of players.", MAX_PLAYERS, low=2)]
+    variants: Annotated[Row, Field("The variants, in the order of the table above.", shape=(9,))]
+
+
+@inline
+def known_to(game: Rabbits, seat: int) -> tuple[int, int]:
+    """The piles whose number the seat knows, and the joker's pile if it knows that. Eight numbers tell all."""
+    numbers = game.sighted[seat] & ~game.joker
+    return (ROW, game.joker) if count(numbers) >= PILES - 1 else (numbers, game.joker & game.sighted[seat])
+
+
+@rule
+def observe(game: Rabbits, seat: int, seen: Observation) -> None:
+    numbers, joker = known_to(game, seat)
+    movers = MOVERS[game.players, seat]
+    copy_field(seen.hats, game.hat)
+    write_bits(seen.rabbits, numbers)
+    for pile in range(PILES):
+        seen.rabbits[pile] *= game.rabbit[pile]
+        seen.hat_mover[pile] = movers[game.hat_mover[pile] & 7]
+        seen.pile_mover[pile] = movers[game.pile_mover[pile] & 7]
+    write_bits(seen.joker, joker)
+    write_bits(seen.doves, game.doves)
+    write_bits(seen.owl, game.owl_pile)
+    write_bits(seen.lovebirds, game.lovebird_piles)
+    for places in range(game.players):
+        write_row(seen.looked, places, game.looked[left_of(game, seat, places)])
+        write_row(seen.sighted, places, game.sighted[left_of(game, seat, places)])
+    write_bits(seen.hat_claims, game.hat_claims)
+    write_bits(seen.place_claims, game.place_claims)
+    if 0 <= game.last_deed < STOP:
+        seen.last_deed[int(game.last_deed >= SWAP_HATS) + int(game.last_deed >= SWAP_PILES)] = 1
+        write_bits(seen.last_piles, int(TOUCHED[game.last_deed]))
+    write_bits(seen.flown_from, game.flown_from)
+    write_bits(seen.flown_to, game.flown_to)
+    seen.dove_step = game.flights != 0
+    seen.to_move = places_from(game, seat, game.seat)
+    seen.turns_left, seen.max_turns, seen.players = game.max_turns - game.turns, game.max_turns, game.players
+    rabbit_variants = game.reversed_rabbits | game.joker_rabbit << 1 | game.show_others << 2
+    dove_variants = game.four_doves | game.five_doves << 1 | game.lazy_doves << 2 | game.lovebirds << 3 | game.owl << 4
+    write_bits(seen.variants, rabbit_variants | dove_variants << 3 | game.doves_follow_looks << DOVES_FOLLOW_LOOKS)
+
+
+@rule
+def resample(game: Rabbits, seat: int) -> None:
+    """Other seats remember which rabbits they saw, not the numbers, so their memories fit the new row as they are."""
+    sighted, homes = game.sighted[seat], ROW
+    numbers = sighted & ~game.joker
+    for pile in members(numbers):
+        homes ^= 1 << home_of(game.rabbit[pile], game.reversed_rabbits)
+    if game.joker & ~sighted:
+        game.joker = 1 << pick(game, ROW & ~sighted)
+    # The verdict is public: a win gives away every number, and a loss rules out the sorted row.
+    if game.outcome != SORTED:
+        deal_rabbits(game, ROW & ~numbers, homes)
+        while game.outcome > PLAYING and is_sorted(game):
+            deal_rabbits(game, ROW & ~numbers, homes)

@@ -1,0 +1,270 @@
+"""The rules of Magic Rabbit. Piles count from 0 here; hats and rabbits bear their numbers, 1 to 9."""
+
+from itertools import combinations
+from typing import Annotated
+
+import numpy as np
+
+from cardcoop_env.core.bits import count, highest, lowest, members, nth
+from cardcoop_env.core.game import Game, allow, allow_each, left_of, lose, win
+from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.records import Int, Row
+from cardcoop_env.core.streams import below, pick
+from cardcoop_env.games.magic_rabbit.claims import singled_out
+from cardcoop_env.games.magic_rabbit.doves import (
+    LOVEBIRDS_START,
+    MAX_DOVES,
+    OWL_START,
+    PILES,
+    ROW,
+    exchanged,
+    perches,
+    starting_doves,
+)
+
+MAX_PLAYERS = 4
+MAX_TURNS = 120
+SORTED, OUT_OF_TIME, STOPPED_EARLY = 1, 2, 3
+PAIRS = tuple(combinations(range(PILES), 2))
+
+# Actions. A flight is FLY + PILES * dove + pile, with the doves counted from the left.
+LOOK, SWAP_HATS, SWAP_PILES, STOP = 0, PILES, PILES + len(PAIRS), PILES + 2 * len(PAIRS)
+LEAVE_DOVES, FLY = STOP + 1, STOP + 2
+FLIGHTS = MAX_DOVES * PILES
+
+# The piles that each look or swap touches, and the looks and hat swaps that touch only a given set of piles.
+_TOUCHED = [1 << pile for pile in range(PILES)] + [1 << left | 1 << right for left, right in PAIRS] * 2
+TOUCHED = np.array(_TOUCHED)
+WITHIN = np.array(
+    [sum(1 << move for move in range(SWAP_PILES) if _TOUCHED[move] & ~piles == 0) for piles in range(ROW + 1)]
+)
+
+
+class Rabbits(Game):
+    max_turns: Int
+    reversed_rabbits: Int
+    joker_rabbit: Int
+    show_others: Int
+    four_doves: Int
+    five_doves: Int
+    lazy_doves: Int
+    lovebirds: Int
+    owl: Int
+    doves_follow_looks: Int
+
+    hat: Annotated[Row, "i1", PILES]
+    rabbit: Annotated[Row, "i1", PILES]  # for the joker, the number that it counts as
+    hat_mover: Annotated[Row, "i1", PILES]  # 1 + the seat that last changed this rabbit's hat, or 0
+    pile_mover: Annotated[Row, "i1", PILES]
+
+    # Sets of piles.
+    joker: Int
+    doves: Int
+    owl_pile: Int
+    lovebird_piles: Int
+    matching: Int  # whose hat bears their own number
+    looked: Annotated[Row, "i8", MAX_PLAYERS]
+    sighted: Annotated[Row, "i8", MAX_PLAYERS]  # differs from `looked` under show_others
+    hat_claims: Int
+    place_claims: Int
+
+    turns: Int
+    flights: Int  # the dove moves on offer, which is none outside the dove step
+    last_seat: Int
+    last_deed: Int  # the last look, swap or stop
+    flown_from: Int  # as sets: the dove move that followed it
+    flown_to: Int
+
+
+@inline
+def belonging_on(pile: int, reversed_rabbits: int) -> int:
+    """The number of the rabbit that must end on this pile."""
+    return PILES - pile if reversed_rabbits else pile + 1
+
+
+@inline
+def home_of(rabbit: int, reversed_rabbits: int) -> int:
+    return PILES - rabbit if reversed_rabbits else rabbit - 1
+
+
+@rule
+def reset(game: Rabbits) -> None:
+    hats = ROW
+    for pile in range(PILES):
+        hat = pick(game, hats)
+        hats ^= 1 << hat
+        game.hat[pile] = hat + 1
+        game.matching |= (1 if hat == pile else 0) << pile
+    deal_rabbits(game, ROW, ROW)
+    if game.joker_rabbit:
+        game.joker = 1 << below(game, PILES)
+    game.doves = starting_doves(3 + game.four_doves + 2 * game.five_doves, game.lovebirds)
+    game.owl_pile = OWL_START if game.owl else 0
+    game.lovebird_piles = LOVEBIRDS_START if game.lovebirds else 0
+    game.last_seat = game.last_deed = -1
+
+
+@rule
+def deal_rabbits(game: Rabbits, piles: int, homes: int) -> None:
+    """Rabbits are drawn by where they belong, so that a seed deals reversed_rabbits the same puzzle."""
+    for pile in members(piles):
+        home = pick(game, homes)
+        homes ^= 1 << home
+        game.rabbit[pile] = belonging_on(home, game.reversed_rabbits)
+
+
+@rule
+def legal_moves(game: Rabbits) -> None:
+    if game.flights:
+        allow(game, LEAVE_DOVES, True)
+        allow_each(game, FLY, game.flights)
+    else:
+        uncovered = int(WITHIN[ROW & ~game.doves])
+        allow_each(game, LOOK, uncovered)
+        allow_each(game, SWAP_PILES, uncovered >> SWAP_HATS)
+        allow(game, STOP, game.matching == ROW)
+
+
+@rule
+def step(game: Rabbits, action: int) -> None:
+    if action > STOP:
+        dove_step(game, action)
+        return
+    game.last_seat, game.last_deed = game.seat, action
+    game.flown_from = game.flown_to = 0
+    if action == STOP:
+        judge(game, STOPPED_EARLY)
+        return
+    touched = int(TOUCHED[action])
+    if action < SWAP_HATS:
+        look(game, touched)
+    elif action < SWAP_PILES:
+        swap_hats(game, touched)
+    else:
+        swap_piles(game, touched)
+    game.turns += 1
+    if game.turns == game.max_turns:
+        judge(game, OUT_OF_TIME)
+        return
+    game.flights = open_flights(game, (touched if action < SWAP_HATS else 0) if game.doves_follow_looks else ROW)
+    if game.flights == 0:
+        game.seat = left_of(game, game.seat, 1)
+
+
+@inline
+def look(game: Rabbits, pile: int) -> None:
+    game.looked[game.seat] |= pile
+    if game.show_others:
+        for seat in range(game.players):
+            game.sighted[seat] |= 0 if seat == game.seat else pile
+    else:
+        game.sighted[game.seat] |= pile
+
+
+@inline
+def exchange_hats(game: Rabbits, pair: int) -> None:
+    left, right = lowest(pair), highest(pair)
+    game.hat[left], game.hat[right] = game.hat[right], game.hat[left]
+    game.matching &= ~pair
+    game.matching |= (1 if game.hat[left] == left + 1 else 0) << left
+    game.matching |= (1 if game.hat[right] == right + 1 else 0) << right
+
+
+@inline
+def claim_of(game: Rabbits, pair: int) -> int:
+    return singled_out(pair, game.sighted[game.seat], game.hat_claims | game.place_claims, game.matching)
+
+
+@inline
+def swap_hats(game: Rabbits, pair: int) -> None:
+    exchange_hats(game, pair)
+    game.hat_mover[lowest(pair)] = game.hat_mover[highest(pair)] = game.seat + 1
+    game.hat_claims &= ~pair
+    game.hat_claims |= claim_of(game, pair)
+
+
+@inline
+def swap_piles(game: Rabbits, pair: int) -> None:
+    """All that is known of a rabbit moves with it."""
+    left, right = lowest(pair), highest(pair)
+    exchange_hats(game, pair)
+    game.rabbit[left], game.rabbit[right] = game.rabbit[right], game.rabbit[left]
+    game.joker = exchanged(game.joker, pair)
+    for seat in range(MAX_PLAYERS):
+        game.looked[seat] = exchanged(game.looked[seat], pair)
+        game.sighted[seat] = exchanged(game.sighted[seat], pair)
+    game.hat_mover[left], game.hat_mover[right] = game.hat_mover[right], game.hat_mover[left]
+    game.pile_mover[left] = game.pile_mover[right] = game.seat + 1
+    game.hat_claims = exchanged(game.hat_claims, pair)
+    game.place_claims &= ~pair
+    game.place_claims |= claim_of(game, pair)
+
+
+@inline
+def open_flights(game: Rabbits, onto: int) -> int:
+    flights, first = 0, 0
+    for pile in members(game.doves):
+        flights |= (perches(pile, game.doves, game.owl_pile, game.lovebird_piles, game.lazy_doves) & onto) << first
+        first += PILES
+    return flights
+
+
+@inline
+def flight_of(action: int, doves: int) -> tuple[int, int]:
+    """The piles that the dove leaves and lands on."""
+    dove = (action - FLY) * 57 >> 9  # divides by PILES
+    return nth(doves, dove), action - FLY - PILES * dove
+
+
+@inline
+def dove_step(game: Rabbits, action: int) -> None:
+    if action != LEAVE_DOVES:
+        source, target = flight_of(action, game.doves)
+        game.flown_from, game.flown_to = 1 << source, 1 << target
+        pair = game.flown_from | game.flown_to
+        game.doves ^= pair
+        game.owl_pile = exchanged(game.owl_pile, pair)
+        game.lovebird_piles = exchanged(game.lovebird_piles, pair)
+    if game.last_deed < SWAP_HATS and not game.show_others:
+        unmoved = 0 if game.flown_to else 1 << game.last_deed
+        approved = game.flown_to & game.matching if game.doves_follow_looks else unmoved
+        game.hat_claims |= approved & ~game.place_claims
+    game.flights = 0
+    game.seat = left_of(game, game.seat, 1)
+
+
+@rule
+def rabbits_at_home(game: Rabbits) -> int:
+    piles = 0
+    for pile in range(PILES):
+        piles |= (1 if game.rabbit[pile] == belonging_on(pile, game.reversed_rabbits) else 0) << pile
+    return piles
+
+
+@inline
+def is_sorted(game: Rabbits) -> bool:
+    return game.matching == ROW and rabbits_at_home(game) == ROW
+
+
+@rule
+def judge(game: Rabbits, failure: int) -> None:
+    if is_sorted(game):
+        win(game, SORTED)
+    else:
+        lose(game, failure)
+
+
+@rule
+def progress(game: Rabbits, seat: int) -> float:
+    """Rabbits looked at, rabbits under their own hat, and rabbits on their own pile, in equal parts."""
+    if game.outcome == SORTED:
+        return 1.0
+    done = count(game.looked[0] | game.looked[1] | game.looked[2] | game.looked[3]) + count(rabbits_at_home(game))
+    for pile in range(PILES):
+        done += game.hat[pile] == home_of(game.rabbit[pile], game.reversed_rabbits) + 1
+    return done / (4 * PILES)
+
+
+@rule
+def turns_used(game: Rabbits) -> float:
+    return game.turns
