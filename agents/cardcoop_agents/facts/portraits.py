@@ -59,6 +59,7 @@ class Facts:
     towards_offered: Float
     towards_coming: Float
     ready: Float
+    reach: Float
     teammate_towards_offered: Float  # the same for the next seat, or for the other party to an exchange
     teammate_towards_coming: Float
     teammate_ready: Float
@@ -72,7 +73,6 @@ class Facts:
     pool_affords_portrait: Float
     private_size: Float
     public_portraits: Float
-    can_overflow: Float
     exchanges_made: Float
     turns_to_spare: Float  # idle turns left before the market is frozen
     costly_swaps: Float
@@ -95,7 +95,8 @@ class Strength(NamedTuple):
     towards_offered: float  # in suits with a portrait in a market
     towards_coming: float  # in suits with a portrait in the draw pile
     ready: int  # portraits on offer that they afford
-    takeable: int  # the set of the cards on offer that they afford or match
+    reach: int  # cards of the whole deck that they afford or match
+    takeable: int  # the set of those that are on offer
 
 
 def _arrival_chances() -> Array:
@@ -160,8 +161,8 @@ def strength_of(table: Table, assets: int, markets: int) -> Strength:
         share, portraits = _SHARE[worth_in(assets, suit)], whole_suit(suit) & PORTRAITS
         offered += share * (markets & portraits != 0)
         coming += share * (table.draw_pile & portraits != 0)
-    takeable = markets & (affordable(assets, table.any_suit) | same_rank(assets))
-    return Strength(offered, coming, count(takeable & PORTRAITS), takeable)
+    reach = affordable(assets, table.any_suit) | same_rank(assets)
+    return Strength(offered, coming, count(reach & markets & PORTRAITS), count(reach), reach & markets)
 
 
 @inline
@@ -181,16 +182,6 @@ def strengths_after(table: Table, card: int, payment: int) -> tuple[Strength, St
 @inline
 def draws_after(card: int, payment: int) -> int:
     return count(payment) - has(ASSETS, card)
-
-
-@inline
-def arrivals_per_draw(table: Table) -> float:
-    return count(table.draw_pile & PORTRAITS) / (count(table.draw_pile & ASSETS) + 1)
-
-
-@inline
-def can_overflow(table: Table) -> bool:
-    return count(table.private | table.draw_pile & PORTRAITS) > MARKET_SIZE
 
 
 @inline
@@ -230,6 +221,7 @@ def describe_change(table: Table, before: tuple[int, int], after: tuple[Strength
     move.towards_offered = after[0].towards_offered - own.towards_offered
     move.towards_coming = after[0].towards_coming - own.towards_coming
     move.ready = after[0].ready - own.ready
+    move.reach = after[0].reach - own.reach
     move.teammate_towards_offered = after[1].towards_offered - other.towards_offered
     move.teammate_towards_coming = after[1].towards_coming - other.towards_coming
     move.teammate_ready = after[1].ready - other.ready
@@ -260,7 +252,8 @@ def describe_transaction(table: Table, card: int, payment: int, move: Facts) -> 
     move.buys_public_portrait = has(PORTRAITS & ~table.private, card)
     move.buys_private_portrait = has(table.private, card)
     move.takes_asset = has(ASSETS, card)
-    move.draws, move.arrivals = draws, draws * arrivals_per_draw(table)
+    move.draws = draws
+    move.arrivals = draws * count(table.draw_pile & PORTRAITS) / (count(table.draw_pile & ASSETS) + 1)
     move.overflow_chance = chance_of_reaching(table, card, draws, MARKET_SIZE + 1)
     move.later_overflow_chance = chance_of_reaching(table, card, draws + LATER_DRAWS, MARKET_SIZE + 1)
     move.filling_chance = chance_of_reaching(table, card, draws, MARKET_SIZE)
@@ -272,7 +265,6 @@ def describe_position(seen: Observation, table: Table, move: Facts) -> None:
     move.affords_portrait = offered & affordable(table.line, 0) != 0
     move.pool_affords_portrait = offered & affordable(pool_of(table, table.line, table.teammates), 0) != 0
     move.private_size, move.public_portraits = count(table.private), count(offered & ~table.private)
-    move.can_overflow = can_overflow(table)
     move.exchanges_made, move.turns_to_spare = seen.exchanges, 2 * seen.players - seen.idle_turns - 1
     move.costly_swaps = seen.variants[1]
 

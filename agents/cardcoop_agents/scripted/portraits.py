@@ -6,8 +6,6 @@ from cardcoop_agents.facts.portraits import (
     LATER_DRAWS,
     Strength,
     Table,
-    arrivals_per_draw,
-    can_overflow,
     chance_of_reaching,
     draws_after,
     line_holding,
@@ -17,7 +15,7 @@ from cardcoop_agents.facts.portraits import (
     table_of,
 )
 from cardcoop_env.core.bits import count, has, lowest, members
-from cardcoop_env.core.cards import ACES, ALL_RANKS, NO_CARD, rank_of, with_ranks
+from cardcoop_env.core.cards import ACES, ALL_RANKS, NO_CARD, rank_of, suit_of, whole_suit, with_ranks
 from cardcoop_env.core.game import legal_among
 from cardcoop_env.core.jit import inline, rule
 from cardcoop_env.core.records import Float, Row
@@ -41,21 +39,22 @@ from cardcoop_env.games.portraits.rules import (
 
 class Weights:
     public_portrait: Float = 1.0
-    private_portrait: Float = 2.0
+    private_portrait: Float = 3.0
     per_private_portrait: Float = 0.6
-    price: Float = 0.2
+    price: Float = 0.4
     paid: Float = -0.2
-    draw: Float = 0.5
-    arrival: Float = 0.0
-    overflow: Float = -30.0
-    later_overflow: Float = -8.0
+    draw: Float = 0.8
+    overflow: Float = -45.0
+    negligible_percent: Float = 1.0
+    later_overflow: Float = -5.0
     filling: Float = -2.0
     towards_offered: Float = 1.0
     towards_coming: Float = 0.7
-    ready: Float = 0.5
-    teammate: Float = 0.8
-    takeable: Float = 0.4
-    nothing_takeable: Float = -3.0
+    ready: Float = 0.8
+    teammate: Float = 1.2
+    reach: Float = 0.05
+    takeable: Float = 0.5
+    nothing_takeable: Float = -4.5
     exchange: Float = 0.0
     exchange_gain: Float = 1.5
 
@@ -67,6 +66,7 @@ class Plan(NamedTuple):
 
 
 NO_PLAN = Plan(-1e9, NO_CARD, 0)
+DRAW_ALONE = 1.5  # with nobody to exchange with, only fresh cards keep the market from freezing
 
 
 @inline
@@ -84,6 +84,7 @@ def outlook(own: Strength, teammate: Strength, weights: Weights) -> float:
     return (
         value_of(own, weights)
         + weights.teammate * value_of(teammate, weights)
+        + weights.reach * own.reach
         + weights.takeable * takeable
         + weights.nothing_takeable * (takeable == 0)
     )
@@ -104,7 +105,7 @@ def score_of(table: Table, card: int, payment: int, weights: Weights) -> float:
         + (weights.private_portrait + weights.per_private_portrait * count(table.private)) * has(table.private, card)
         + weights.price * price(card)
         + weights.paid * worth(payment)
-        + (weights.draw + weights.arrival * arrivals_per_draw(table)) * draws
+        + (weights.draw + DRAW_ALONE * (table.teammates == 0)) * draws
         + weights.overflow * chance_of_reaching(table, card, draws, MARKET_SIZE + 1)
         + weights.later_overflow * chance_of_reaching(table, card, draws + LATER_DRAWS, MARKET_SIZE + 1)
         + weights.filling * chance_of_reaching(table, card, draws, MARKET_SIZE)
@@ -126,20 +127,18 @@ def better(plan: Plan, table: Table, card: int, payment: int, weights: Weights) 
 
 @rule
 def best_transaction(table: Table, cards: int, fetches: int, weights: Weights) -> Plan:
-    """The best way to take one of these market cards, after at most so many exchanges.
-
-    An asset is paid for with one card wherever one will do: that costs the line no draw.
-    """
+    """The best way to take one of these market cards, after at most so many exchanges."""
     pool, best = pool_of(table, table.line, table.teammates if fetches else 0), NO_PLAN
     for card in members(cards & (affordable(pool, table.any_suit) | same_rank(pool))):
         tender = tender_for(card, table.any_suit)
         singles = pool & single_payers(card, tender)
         for single in members(singles):
             best = better(best, table, card, 1 << single, weights)
-        # Where any suit pays, there is nothing to fetch.
-        payment = purse = 0 if singles else (table.line if tender == ASSETS else pool) & tender
+        # Mixed payments are many, so they are tried only where no one card will do.
+        mixed = tender == ASSETS and not singles
+        payment = purse = table.line if mixed else pool & whole_suit(suit_of(card))
         while payment:
-            if worth(payment) > price(card) and count(payment & table.teammates) <= fetches:
+            if count(payment) > 1 and worth(payment) > price(card) and count(payment & table.teammates) <= fetches:
                 best = better(best, table, card, payment, weights)
             payment = (payment - 1) & purse
     return best
@@ -158,6 +157,12 @@ def best_exchange(seen: Observation, table: Table, cards: int, weights: Weights)
             if gain > best.score:
                 best = Plan(gain, card, 1 << twin)
     return best
+
+
+@inline
+def is_safe(table: Table, plan: Plan, weights: Weights) -> bool:
+    risk = chance_of_reaching(table, plan.card, draws_after(plan.card, plan.payment), MARKET_SIZE + 1)
+    return 100 * risk <= abs(weights.negligible_percent)
 
 
 @inline
@@ -185,12 +190,13 @@ def choose(seen: Observation, legal: Row, weights: Weights) -> int:
     if seen.wanted != NO_CARD:
         return choose_payment(seen, table, weights)
     fetches = MAX_EXCHANGES - seen.exchanges
-    # Once nothing can overflow, no portrait is put off. Asset trades run the pile down, so that time comes.
-    hurried = not can_overflow(table)
-    plan = best_transaction(table, table.markets & PORTRAITS, fetches, weights) if hurried else NO_PLAN
-    if plan.card != NO_CARD:
+    plan = best_transaction(table, table.markets & PORTRAITS, fetches, weights)
+    # A safe portrait is never put off, or the team could trade for ever. Trades run the pile down until all are safe.
+    if plan.card != NO_CARD and is_safe(table, plan, weights):
         return first_step(table, plan)
-    plan = best_transaction(table, table.markets, fetches, weights)
+    for_asset = best_transaction(table, table.markets & ASSETS, fetches, weights)
+    if for_asset.score > plan.score:
+        plan = for_asset
     may_idle = seen.idle_turns < seen.players  # this seat has another turn before the market is frozen
     if seen.variants[1] and (may_idle or plan.card == NO_CARD):
         exchange = best_exchange(seen, table, legal_among(legal, TAKE, 52) & table.teammates, weights)
