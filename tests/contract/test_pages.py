@@ -56,7 +56,7 @@ def observation_table(setup):
 def action_table(setup):
     """Runs of names that differ only in their cards and numbers share a row."""
     names, rows, start = setup.spec.words.moves, [], 0
-    patterns = [re.sub(r"\b([A2-9TJQK][CDHS]|JK\d|[A-Z]?\d+|[AJQKT])\b", "#", name) for name in names]
+    patterns = [re.sub(r"\b([A2-9TJQK][CDHS]|JK\d|[A-Za-z]?\d+|[AJQKT])\b", "#", name) for name in names]
     for stop in range(1, len(names) + 1):
         if stop == len(names) or patterns[stop] != patterns[start]:
             ends = dict.fromkeys([names[start], names[stop - 1]])

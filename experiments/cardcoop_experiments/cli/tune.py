@@ -1,15 +1,13 @@
 """`cardcoop tune`."""
 
 import json
-import shlex
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cardcoop_env import Setup
-from cardcoop_experiments import tuning
+from cardcoop_env.core.files import write_atomically
 
 
 def tune(
@@ -26,13 +24,19 @@ def tune(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Tune the weights of a game's scripted team."""
+    from cardcoop_experiments import tuning
+    from cardcoop_experiments.plan import require_winnable
+    from cardcoop_experiments.run import command_line
+
+    require_winnable(game)
     counts: list[int | None] = [*players] if players else [None]
     setups = [Setup(game, count, name) for count in counts for name in variant or ["base"]]
     if out.exists() and not overwrite:
         raise ValueError(f"{out} exists; choose another --out, or pass --overwrite")
     out.parent.mkdir(parents=True, exist_ok=True)
     search = tuning.tune(setups, generations, population, games, spread, measure_weight, seed)
-    for generation, (win_rate, weights) in enumerate(search, 1):
+    for generation in range(1, generations + 1):
+        win_rate, weights = next(search)
         print(f"generation {generation}: {win_rate:.1%} on the tuning deals", flush=True)
-        record = {"format": 1, "command": shlex.join(["cardcoop", *sys.argv[1:]]), "weights": weights}
-        out.write_text(json.dumps(record, indent=2) + "\n", "utf-8")
+    # Written only now, since in a competitive game the opponents may be reading this very file.
+    write_atomically(out, json.dumps({"format": 1, "command": command_line(), "weights": weights}, indent=2) + "\n")

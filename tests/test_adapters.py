@@ -1,0 +1,118 @@
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.evaluation import evaluate_policy
+from stable_baselines3.common.env_checker import check_env as check_for_sb3
+
+import cardcoop_env as cc
+from cardcoop_agents import agent_factory, make_agent, turn_in
+from cardcoop_env.adapters.learner import LearnerBatch
+from cardcoop_env.adapters.sb3 import CardVecEnv
+from tests.support import is_over, legal_actions
+
+
+def gym_id(game):
+    return f"cardcoop/{game}-v{cc.spec(game).version}"
+
+
+@pytest.mark.parametrize(
+    "mode", [{}, {"seat": 1, "partners": agent_factory("scripted")}], ids=["all seats", "one seat"]
+)
+def test_the_single_environment_passes_both_checkers(game, mode):
+    env = gymnasium.make(gym_id(game), **mode).unwrapped
+    check_env(env)
+    check_for_sb3(env)
+
+
+def test_the_single_environment_refuses_illegal_actions_and_skips_no_deal():
+    env, twin = gymnasium.make(gym_id("splitting_stacks")), cc.make("splitting_stacks")
+    for seed in 4, None, None:
+        observation, info = env.reset(seed=seed)
+        twin.reset(seed=seed)
+        with pytest.raises(cc.IllegalActionError):
+            env.step(info["action_mask"].argmin())
+        while not is_over(twin):
+            assert np.array_equal(observation, twin.last()[0]["observation"])
+            twin.step(action := env.action_space.sample())
+            observation, reward, terminated, _, info = env.step(action)
+        assert (terminated, reward, info["won"]) == (True, twin.rewards["player_0"], twin.infos["player_0"]["won"])
+        assert np.array_equal(observation, twin.last()[0]["observation"])
+
+
+def test_the_vector_environment_works_under_gymnasiums_wrappers(game):
+    envs = gymnasium.make_vec(gym_id(game), num_envs=4, max_steps=40)
+    envs = gymnasium.wrappers.vector.RecordEpisodeStatistics(envs)
+    observations, info = envs.reset(seed=0)
+    for _ in range(45):
+        assert envs.observation_space.contains(observations)
+        actions = envs.action_space.sample()
+        assert info["action_mask"][range(4), actions].all()
+        observations, _, terminated, truncated, info = envs.step(actions)
+        assert np.array_equal(info.get("_final_obs", np.zeros(4, bool)), terminated | truncated)
+        assert all(envs.single_observation_space.contains(info["final_obs"][row]) for row in np.flatnonzero(truncated))
+    assert envs.episode_count >= 4
+
+
+@pytest.mark.parametrize(("name", "seat"), [("splitting_stacks", 2), ("card_combat", 1)])
+def test_a_learner_in_one_seat_gets_all_that_the_seat_earns(name, seat):
+    learner = LearnerBatch(name, 3, seed=1, seat=seat, partners=agent_factory("scripted"), reward="shaped")
+    env, agent = cc.make(name, reward="shaped"), f"player_{seat}"
+    partner = make_agent("scripted", env.setup)
+    observations, ended_by_partner = learner.reset(), 0
+    for number in range(12):
+        env.reset_to(1, 0, number)
+        earned = received = 0
+        moved = False
+        while not is_over(env):
+            mover, action = env.agent_selection, partner.act(turn_in(env, partner))[0]
+            if mover == agent:
+                assert np.array_equal(observations[0], env.observe(agent)["observation"])
+                step = learner.step([action, *learner.action_masks()[1:].argmax(axis=1)])
+                observations, received, moved = step.observation, received + step.reward[0], True
+            env.step(action)
+            earned += env.rewards[agent]
+        if moved:
+            ended_by_partner += mover != agent
+            assert (step.terminated[0], step.won[0]) == (True, env.infos[agent]["won"])
+            assert received == pytest.approx(earned, abs=1e-4)
+            assert np.array_equal(step.final_observation[0], env.observe(agent)["observation"])
+    assert ended_by_partner
+
+
+def test_the_vec_env_keeps_sb3s_conventions():
+    envs, twin = (
+        CardVecEnv("splitting_stacks", 3, max_steps=2),
+        cc.make_batch("splitting_stacks", 3, seed=7, max_steps=2),
+    )
+    envs.seed(7)
+    first = envs.reset()
+    kept = first.copy()
+    assert np.array_equal(first, envs.inputs(twin.reset().observation))
+    for _ in range(2):
+        actions = np.stack(envs.env_method("action_masks")).argmax(axis=1)
+        observations, _, ended, infos = envs.step(actions)
+        step = twin.step(actions)
+    assert ended.all()
+    assert (observations.min(), observations.max()) == (0, 1)
+    assert np.array_equal(first, kept)
+    assert infos[2]["TimeLimit.truncated"]
+    assert np.array_equal(infos[2]["terminal_observation"], envs.inputs(step.final_observation[2]))
+
+
+def test_a_bare_maskable_ppo_trains_and_evaluates():
+    envs = CardVecEnv("splitting_stacks", 16, seat=0, partners=agent_factory("scripted"))
+    model = MaskablePPO("MlpPolicy", envs, n_steps=64, n_epochs=1, seed=0).learn(2048)
+    assert len(model.ep_success_buffer) > 0
+    assert 0 < evaluate_policy(model, envs, n_eval_episodes=64, deterministic=False)[0] < 1
+
+
+@pytest.mark.filterwarnings("ignore")  # TorchRL's own, on import and about PettingZoo's version
+def test_torchrl_steps_the_environment(game):
+    torchrl = pytest.importorskip("torchrl.envs")
+    env = cc.make(game)
+    wrapped = torchrl.PettingZooWrapper(env, use_mask=True, categorical_actions=True, seed=0)
+    rollout = wrapped.rollout(20)
+    assert len(env.history) == len(rollout) > 0
+    assert is_over(env) or len(legal_actions(env))

@@ -1,0 +1,81 @@
+"""Faults planted in Splitting Stacks, to show that the contract's checks can fail."""
+
+from dataclasses import replace
+
+import pytest
+
+import cardcoop_env as cc
+from cardcoop_env.core.bits import lowest
+from cardcoop_env.core.jit import rule
+from cardcoop_env.games.splitting_stacks import observation, rules, words
+from cardcoop_env.games.splitting_stacks.spec import SPEC
+from tests.contract import secrecy
+from tests.contract.test_referee import step_together
+from tests.support import positions
+
+honest_observe, honest_resample, honest_step = observation.observe, observation.resample, rules.step
+
+
+@rule
+def observe_with_a_leak(game, seat, seen):
+    honest_observe(game, seat, seen)
+    if game.phase == rules.PLAYING and game.hands[1]:
+        seen.given[lowest(game.hands[1])] = 1
+
+
+@rule
+def resample_with_a_peek(game, seat):
+    game.stream ^= game.hands[1]
+    honest_resample(game, seat)
+
+
+@rule
+def resample_nothing(game, seat):
+    pass
+
+
+@rule
+def step_that_is_stuck_a_turn_early(game, action):
+    honest_step(game, action)
+    if game.idle_turns == 2 * game.players - 1:
+        game.outcome = rules.STUCK
+
+
+def view_with_a_leak(game, seat, options):
+    return {**words.view(game, seat, options), "next": int(game.hands[2])}
+
+
+def with_rules(**faults):
+    return cc.Setup(replace(SPEC, rules=replace(SPEC.rules, **faults)))
+
+
+def check_everywhere(check, setup):
+    for env in positions(setup, seeds=[0, 1], most=12):
+        check(env, "player_0")
+
+
+def test_a_leak_in_one_phase_is_caught():
+    with pytest.raises(AssertionError, match="observation of player_0 shows something hidden"):
+        check_everywhere(secrecy.assert_looks_the_same, with_rules(observe=observe_with_a_leak))
+
+
+def test_a_leak_in_the_view_is_caught():
+    setup = cc.Setup(replace(SPEC, words=replace(SPEC.words, view=view_with_a_leak)))
+    with pytest.raises(AssertionError, match="view of player_0 shows something hidden"):
+        check_everywhere(secrecy.assert_looks_the_same, setup)
+
+
+def test_a_peeking_resampler_is_caught():
+    with pytest.raises(AssertionError, match="depends on the true hidden cards"):
+        check_everywhere(secrecy.assert_resampling_does_not_peek, with_rules(resample=resample_with_a_peek))
+
+
+def test_a_resampler_that_hands_back_the_true_cards_is_caught():
+    envs = positions(with_rules(resample=resample_nothing), seeds=[0], most=4)
+    with pytest.raises(AssertionError, match="hands back the true"):
+        secrecy.assert_resampling_moves_what_is_hidden(envs, lambda env: "player_0")
+
+
+def test_an_early_ending_is_caught_by_the_referee():
+    with pytest.raises(AssertionError, match="stuck"):
+        step_together(with_rules(step=step_that_is_stuck_a_turn_early), seed=1)

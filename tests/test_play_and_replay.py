@@ -1,0 +1,119 @@
+import json
+
+import pytest
+from PIL import Image
+
+import cardcoop_env as cc
+from cardcoop_env.replay import Replay
+from tests.commands import cardcoop, refused
+from tests.support import dealt, moves, play
+
+STACKS = cc.Setup("splitting_stacks")
+
+
+@pytest.fixture
+def saved(tmp_path):
+    env = dealt(STACKS, 3)
+    play(env, "draw", "end turn", "draw")
+    env.save_replay(tmp_path / "game.json")
+    return tmp_path / "game.json"
+
+
+def test_a_replay_retraces_the_game(game, tmp_path):
+    spec = cc.spec(game)
+    env = cc.make(game, num_players=spec.players[-1], variants=list(spec.variants)[:1])
+    env.reset()
+    env.reset()
+    for _, action in zip(range(200), moves(env, 0), strict=False):
+        env.step(action)
+    env.save_replay(tmp_path / "game.json")
+    assert Replay.load(tmp_path / "game.json").final_position().view(None) == env.view(None)
+
+
+def test_a_whole_game_at_the_terminal(game, tmp_path):
+    ran = cardcoop("play", game, "--seed", 1, "--save", tmp_path / "game.json", typed="1\n" * 3000)
+    assert "Game over" in ran.out
+    assert Replay.load(tmp_path / "game.json").final_position().view(None)["outcome"]
+
+
+def test_play_asks_again_gives_hints_hides_other_hands_and_saves_on_quit(tmp_path):
+    typed = "banana\n0\n99\n\nplay on stack 9\nhint\nrules\n  D r A w \nquit\n"
+    ran = cardcoop("play", "splitting_stacks", "--seed", 3, "--save", tmp_path / "game.json", typed=typed)
+    assert ran.out.count("is not one of the moves") == 4
+    assert all(words in ran.out for words in ("You cannot play on stack 9", "would choose", "two full rounds"))
+    assert not [card for hand in dealt(STACKS, 3).view(None)["hands"][1:] for card in hand if card in ran.out]
+    assert Replay.load(tmp_path / "game.json").moves == ["draw"]
+    assert "exists" in refused("play", "splitting_stacks", "--save", tmp_path / "game.json")
+    cardcoop(
+        "play",
+        "splitting_stacks",
+        "--resume",
+        tmp_path / "game.json",
+        "--human",
+        0,
+        "--human",
+        1,
+        typed="end turn\ndraw\n",
+    )
+    assert Replay.load(tmp_path / "game.json").moves == ["draw", "end turn", "draw"]
+
+
+def test_narration_reaches_the_replay_and_the_chronicle(tmp_path):
+    cardcoop("play", "quiet_year", "--save", tmp_path / "year.json", typed="say The <b>river</b> froze\n1\nquit\n")
+    assert Replay.load(tmp_path / "year.json").narration == {0: "The <b>river</b> froze"}
+    chronicle = (tmp_path / "year.md").read_text()
+    assert "river" in chronicle
+    assert "<b>" not in chronicle
+    assert "The <b>river</b> froze" in cardcoop("replay", tmp_path / "year.json").out
+
+
+def test_replay_steps_through_as_a_spectator_or_a_seat(saved):
+    hidden = dealt(STACKS, 3).view(None)["hands"][2][0]
+    assert "Move 3 of 3: draw" in cardcoop("replay", saved).out
+    assert hidden in cardcoop("replay", saved).out
+    assert hidden not in cardcoop("replay", saved, "--seat", 0).out
+
+
+def test_replay_writes_a_gif(saved, tmp_path):
+    cardcoop("replay", saved, "--gif", tmp_path / "game.gif")
+    with Image.open(tmp_path / "game.gif") as animation:
+        assert animation.n_frames == 4
+    assert "exists" in refused("replay", saved, "--gif", tmp_path / "game.gif")
+
+
+@pytest.mark.parametrize(
+    ("change", "hint"),
+    [
+        ({"version": 7}, "version 7, and this release plays version 0"),
+        ({"format": 2, "novelty": 1}, "format 1"),
+        ({"game": "snap"}, "unknown game"),
+        ({"seed": "three"}, "seed"),
+        ({"options": {"hand_size": 99}}, "hand_size"),
+        ({"options": {"variants": []}}, "not an option"),
+        ({"moves": ["draw", "dance"]}, "move 2 ('dance')"),
+        ({"moves": ["draw", "play on stack 9"]}, "move 2 ('play on stack 9'): player_0 may not"),
+        ({"moves": ["draw", 5]}, "move 2"),
+        ({"moves": ["end turn"] * 7}, "move 7 ('end turn'): the game is over"),
+        ({"narration": {"0": "hello"}}, "no narration"),
+    ],
+)
+def test_a_damaged_replay_names_the_cause(saved, change, hint):
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | change))
+    assert hint in refused("replay", saved)
+
+
+def test_replay_files_as_editors_save_them(saved):
+    text, clean = saved.read_text(), Replay.load(saved)
+    saved.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert Replay.load(saved) == clean
+    for content, hint in (text.encode("utf-16"), "UTF-8"), (text[:-30].encode(), "JSON"), (b" " * 2**25, "16 MiB"):
+        saved.write_bytes(content)
+        assert hint in refused("replay", saved)
+
+
+def test_saving_never_overwrites_or_invents_a_seed(saved):
+    env = dealt(STACKS)
+    with pytest.raises(FileExistsError):
+        env.save_replay(saved)
+    with pytest.raises(ValueError, match="resampled"):
+        env.resample("player_0", 1).save_replay(saved, overwrite=True)
