@@ -105,6 +105,7 @@ class Reading:
     right_place: Int
     unfinished: Int
     first_looks: Int
+    looked_by_others: Int
     secrets: Int
     needed: Int  # for their place or their hat, by a known rabbit
     doves: Int
@@ -223,7 +224,8 @@ def read_table(seen: Observation, reading: Reading) -> None:
     reading.hat_swaps = shortening_swaps(reading.hat_pile, known & ~right_hat)
     reading.pile_swaps = shortening_swaps(reading.home, known & ~right_place)
     reading.needed = needed_by(reading.hat_pile, known & ~right_hat) | needed_by(reading.home, known & ~right_place)
-    looked = read_row(seen.looked, 0) | read_row(seen.looked, 1) | read_row(seen.looked, 2) | read_row(seen.looked, 3)
+    reading.looked_by_others = read_row(seen.looked, 1) | read_row(seen.looked, 2) | read_row(seen.looked, 3)
+    looked = read_row(seen.looked, 0) | reading.looked_by_others
     reading.secrets = looked & ~reading.hat_claims & ~reading.place_claims & reading.unfinished
     unseen = ROW & ~looked & ~known
     reading.first_looks = unseen if count(unseen) > 1 or seen.variants[JOKER_RABBIT] else 0
@@ -376,7 +378,7 @@ def describe_leaving(seen: Observation, reading: Reading, facts: Facts) -> None:
 def describe_landing(seen: Observation, reading: Reading, source: int, target: int, facts: Facts) -> None:
     describe_doves(reading, 1 << source | 1 << target, facts)
     if seen.variants[DOVES_FOLLOW_LOOKS] and not seen.variants[SHOW_OTHERS]:
-        describe_approval(reading, 1 << target & reading.matching, facts)
+        describe_approval(reading, 1 << target & reading.matching & ~reading.looked_by_others, facts)
 
 
 @inline

@@ -84,7 +84,7 @@ def worth_of_doves(seen: Observation, move: Facts, weights: Weights) -> float:
         + (weights.open_secrets + weights.follow_open_secrets * follow) * move.open_secrets
         + weights.near_pairs * move.near_pairs
         + weights.approve * move.true_claim
-        - (URGENT / 2 if follow else NEVER) * move.false_claim  # the only way on may be over a wrong pile
+        - NEVER * move.false_claim
     )
 
 

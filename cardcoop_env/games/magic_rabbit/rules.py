@@ -217,6 +217,17 @@ def flight_of(action: int, doves: int) -> tuple[int, int]:
 
 
 @inline
+def approved_hat(game: Rabbits) -> int:
+    """The pile, as a set, whose hat is claimed by what a looker has just done with the doves."""
+    if not game.doves_follow_looks:
+        return 0 if game.flown_to else 1 << game.last_deed
+    approved = game.flown_to & game.matching
+    for places in range(1, game.players):  # so that a dove can still cross a wrong pile, led by a second looker
+        approved &= ~game.sighted[left_of(game, game.seat, places)]
+    return approved
+
+
+@inline
 def dove_step(game: Rabbits, action: int) -> None:
     if action != LEAVE_DOVES:
         source, target = flight_of(action, game.doves)
@@ -226,9 +237,7 @@ def dove_step(game: Rabbits, action: int) -> None:
         game.owl_pile = exchanged(game.owl_pile, pair)
         game.lovebird_piles = exchanged(game.lovebird_piles, pair)
     if game.last_deed < SWAP_HATS and not game.show_others:
-        unmoved = 0 if game.flown_to else 1 << game.last_deed
-        approved = game.flown_to & game.matching if game.doves_follow_looks else unmoved
-        game.hat_claims |= approved & ~game.place_claims
+        game.hat_claims |= approved_hat(game) & ~game.place_claims
     game.flights = 0
     game.seat = left_of(game, game.seat, 1)
 

@@ -17,7 +17,7 @@ The table also lists claims, which may be false and are no part of the rules. Sw
 have seen claims that its new hat is right, and swapping its pile claims that its new place is right. Nothing is
 claimed for a rabbit that has a claim still, if both rabbits would qualify, or if the swap leaves a claimed rabbit with
 hat n on pile n. After seeing a rabbit, choosing to leave the doves claims that its hat is right; under
-doves_follow_looks, covering a pile n with hat n claims that instead.
+doves_follow_looks, covering a pile n with hat n claims that instead, if nobody else has seen the rabbit.
 Variants. reversed_rabbits: pile n needs hat n and rabbit 10 - n. joker_rabbit: one rabbit shows as a joker, and counts
 as the missing number. show_others: a look shows the rabbit to everyone but the looker. four_doves, five_doves: more
 doves. lazy_doves: a dove moves only to a neighbouring pile. lovebirds: two doves stay neighbours, one moving by hopping

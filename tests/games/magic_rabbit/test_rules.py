@@ -206,6 +206,7 @@ def test_unplayable_combinations_are_refused(variants):
         ({"variants": "show_others"}, ["look at pile 2", LEAVE], [], []),
         ({"variants": "doves_follow_looks"}, ["look at pile 2", LEAVE], [], []),
         ({"variants": "doves_follow_looks"}, ["look at pile 2", "move dove from pile 1 to pile 2"], [2], []),
+        ({"variants": "doves_follow_looks", "sighted": [0, 2]}, ["look at pile 2", "move dove 1 to pile 2"], [], []),
     ],
 )
 def test_claims_depend_on_public_facts_alone(fields, moves, hat_claims, place_claims):
