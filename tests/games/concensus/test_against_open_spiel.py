@@ -13,7 +13,7 @@ from tests.support import dealt, is_over, legal_actions, moves
 
 pyspiel = pytest.importorskip("pyspiel")
 
-DEALS = 500  # for each player count
+DEALS = 800  # for each player count
 BID_ZERO = 52
 
 
