@@ -78,10 +78,11 @@ class StoryEnv(CardEnv):
             super().step(action)
         finally:
             self.render_mode = render_mode
-        before, after, chronicler = position.view(None), self.position().view(None), self._chronicler
+        view, options, chronicler = self.setup.spec.words.view, self.setup.options, self._chronicler
+        before, after = view(position.game, None, options), view(self.position().game, None, options)
         passage = Passage(
             chapter=chronicler.chapter(before),
-            seat=before["to_move"],
+            seat=int(position.game.seat),
             move=position.action_name(self.history[-1]),
             prompt=chronicler.prompt(before, after),
             text=self._coming_text,

@@ -1,6 +1,7 @@
 """Oracles: the text and the effect of each card's options, read from TOML and checked."""
 
 import os
+import re
 import reprlib
 import tomllib
 from functools import cache
@@ -73,15 +74,22 @@ def _read(path: Path) -> dict[str, Any]:
             raise ValueError("this is not a file" if path.exists() else "there is no such file")
         if path.stat().st_size > MAX_BYTES:
             raise ValueError(f"the file is larger than the limit of {MAX_BYTES:,} bytes")
-        return tomllib.loads(path.read_text("utf-8-sig"))
+        text = path.read_text("utf-8-sig")
+        return tomllib.loads(text)
     except OSError as fault:
         raise ValueError(f"the file cannot be read: {fault.strerror}") from None
     except UnicodeDecodeError:
         raise ValueError("the file is not UTF-8; save it again with that encoding") from None
     except tomllib.TOMLDecodeError as fault:
-        raise ValueError(f"the file is not valid TOML: {fault}") from None
+        raise ValueError(f"the file is not valid TOML: {fault}{_faulty_line(text, str(fault))}") from None
     except RecursionError:
         raise ValueError("the file's brackets are nested too deeply") from None
+
+
+def _faulty_line(text: str, message: str) -> str:
+    """The line that tomllib names, quoted so that an invisible character shows."""
+    named = re.search(r"\(at line (\d+)", message)
+    return ": " + repr(text.split("\n")[int(named[1]) - 1][:80]) if named else ""
 
 
 def _checked(data: dict[str, Any]) -> Oracle:

@@ -2,7 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from cardcoop_env.core.bits import count, has, lowest, members
+import numpy as np
+
+from cardcoop_env.core.bits import count, has, members
 from cardcoop_env.core.cards import NO_CARD, card_name, card_names, suit_of
 from cardcoop_env.core.spec import Options, View
 from cardcoop_env.games.quiet_year import oracle, rules
@@ -98,7 +100,8 @@ def name_move(game: Year, action: int) -> str:
     if game.phase == rules.ADDING_ENTRY:
         return f"add entry {rules.next_entry(game) + 1} to the {_setting(game).lists[rules.affected_list(game)]}"
     if game.phase == rules.PLACING:
-        thing = f"project {lowest(rules.free_dice(game)) + 1}" if game.planned else "the discovery"
+        # A free die shows 0, so the first smallest is the one that the project takes.
+        thing = f"project {np.argmin(np.asarray(game.dice)) + 1}" if game.planned else "the discovery"
         return f"place {thing} at {PLACE_NAMES[action - rules.PLACE]}"
     return _action_name(game, action)
 
@@ -131,7 +134,9 @@ def view(game: Year, seat: int | None, options: Options) -> View:
             if game.dice[die]
         ],
         "finished": [PLACE_NAMES[game.finished_sites[die]] for die in members(game.finished)],
-        "map": {name: MARKS[game.map[place]] for place, name in enumerate(PLACE_NAMES) if game.map[place]},
+        "map": {
+            name: MARKS[mark] for name, mark in zip(PLACE_NAMES, np.asarray(game.map).tolist(), strict=True) if mark
+        },
         "contempt": [int(game.contempt[other]) for other in range(game.players)],
         "contempt_left": int(rules.contempt_left(game)),
         "drawn": card_names(game.drawn),

@@ -45,6 +45,7 @@ def test_a_file_loads_as_editors_save_it(path, encoding, newline):
         ("format = 1", "format = 1\nname = 'x'", "field 'name'"),
         ("format = 1", "format = 1\ntitle = 3", "field title"),
         ("format = 1", "format = ", "line 1"),
+        ("weeks = 2", "weeks =\xa02", r"line 7, column 8): 'weeks =\xa02'"),
         ("format = 1", "format = " + "[" * 2000, "nested"),
         ("cards.TH", "cards.10H", "'10H' is not a card"),
         ("cards.TH", "cards.9H", "none for TH"),
