@@ -1,23 +1,36 @@
 """Checks on what is about to reach compiled code, which indexes by the values that it reads."""
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 
 from cardcoop_env import Setup
+from cardcoop_env.core.buffers import load_mask, local_ints
+from cardcoop_env.core.game import MOVE_WORDS
 from cardcoop_env.core.jit import driver
 from cardcoop_env.core.records import Array
 
 
-@driver()
-def _first_unfit(observations: Array, masks: Array, low: Array, high: Array) -> int:
-    for row in range(len(observations)):
-        outside = offered = False
-        for index in range(len(low)):
-            outside |= (observations[row, index] < low[index]) | (observations[row, index] > high[index])
-        for action in range(masks.shape[1]):
-            offered |= masks[row, action] != 0
-        if outside or not offered:
-            return row
-    return -1
+@cache
+def _checker_for(size: int, moves: int) -> Callable[..., int]:
+    """With constant widths, a row's check is a few vector instructions."""
+
+    @driver(size, moves)
+    def first_unfit(observations: Array, masks: Array, low: Array, high: Array) -> int:
+        for row in range(len(observations)):
+            outside = offered = False
+            for index in range(size):
+                outside |= (observations[row, index] < low[index]) | (observations[row, index] > high[index])
+            legal = local_ints(MOVE_WORDS)
+            load_mask(legal, masks, row, moves)
+            for word in range(MOVE_WORDS):
+                offered |= legal[word] != 0
+            if outside or not offered:
+                return row
+        return -1
+
+    return first_unfit
 
 
 def checked_inputs(setup: Setup, observation: Array, mask: Array) -> tuple[Array, Array]:
@@ -27,6 +40,7 @@ def checked_inputs(setup: Setup, observation: Array, mask: Array) -> tuple[Array
     if (observation.shape, mask.shape) != expected:
         raise ValueError(f"expected observations and masks of shapes {expected}, not {observation.shape, mask.shape}")
     observation, mask = np.ascontiguousarray(observation, np.int8), np.ascontiguousarray(mask, np.int8)
-    if (row := _first_unfit(observation, mask, setup.layout.low, setup.layout.high)) >= 0:
+    first_unfit = _checker_for(setup.layout.size, setup.num_actions)
+    if (row := first_unfit(observation, mask, setup.layout.low, setup.layout.high)) >= 0:
         raise ValueError(f"row {row} is not a decision in {setup.name}: it has no legal action, or is out of bounds")
     return observation, mask

@@ -36,9 +36,8 @@ def whole_game(game: Game) -> int:
 
 
 @inline
-def anywhere(game: Game) -> bool:
-    """A team's module may define `searchable(game)` in place of this, to protect moves that its partners read."""
-    return True
+def believe_nothing(game: Game, seat: int) -> None:
+    """A team's module may define `believe(game, seat)` in place of this, to fit a sample to the team's convention."""
 
 
 @rule
@@ -75,11 +74,11 @@ def keep_best(candidates: Row, number: int, keep: int, values: Array, samples: i
 @cache
 def _driver_for(spec: GameSpec) -> Callable[..., Any]:
     team, rules, sight = team_of(spec.name), spec.rules, dtype_of(spec.observation)
-    choose, stage, searchable = team.choose, getattr(team, "stage", whole_game), getattr(team, "searchable", anywhere)
+    choose, stage, believe = team.choose, getattr(team, "stage", whole_game), getattr(team, "believe", believe_nothing)
     legal_moves, play, show = rules.legal_moves, rules.step, rules.observe
     redraw, progress = rules.resample, rules.progress
 
-    @driver(choose, stage, searchable, legal_moves, play, show, redraw, progress, sight, dtype_of(spec.state))
+    @driver(choose, stage, believe, legal_moves, play, show, redraw, progress, sight, dtype_of(spec.state))
     def search(games: Array, weights: Array, budget: int, work: Array, values: Array, actions: Array) -> None:
         for row in range(len(games)):
             root, game = games[row], work[0]
@@ -87,7 +86,7 @@ def _driver_for(spec: GameSpec) -> Callable[..., Any]:
             show(root, root.seat, seen)
             candidates, number = local_ints(MAX_CANDIDATES), 1
             candidates[0] = actions[row] = choose(seen, root.legal, weights[0])
-            for word in range(MOVE_WORDS if searchable(root) else 0):
+            for word in range(MOVE_WORDS):
                 for bit in members(root.legal[word]):
                     candidates[number] = 64 * word + bit
                     number += candidates[number] != candidates[0]
@@ -100,6 +99,7 @@ def _driver_for(spec: GameSpec) -> Callable[..., Any]:
                         work[0] = root
                         game.stream = branch(root.stream, sample)
                         redraw(game, root.seat)
+                        believe(game, root.seat)
                         action = candidates[place]
                         while is_legal(game.legal, action):
                             mover = game.seat

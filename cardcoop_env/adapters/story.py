@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, Self
 from cardcoop_env.adapters.aec import CardEnv
 from cardcoop_env.core.game import PLAYING
 from cardcoop_env.core.position import player_name
+from cardcoop_env.core.prose import lines_of, markdown, markdown_quote, one_line
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.spec import View
-from cardcoop_env.games.quiet_year.prose import lines_of, markdown, markdown_quote, one_line
 
 MAX_NARRATION = 4_000
 

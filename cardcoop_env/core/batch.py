@@ -13,10 +13,11 @@ from cardcoop_env.core.position import IllegalActionError, Position
 from cardcoop_env.core.records import Array, dtype_of
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.spec import is_whole
-from cardcoop_env.core.streams import Purpose, branch, key_for
+from cardcoop_env.core.streams import Purpose, key_for
 from cardcoop_env.core.threads import run_in_slices
 
 MAX_THREADS = 256
+_INT64 = np.dtype(np.int64)
 
 
 class Step(NamedTuple):
@@ -49,6 +50,13 @@ def checked_count(name: str, value: Any, most: int | None = None) -> int:
 
 def checked_actions(setup: Setup, games: Array, actions: ArrayLike) -> Array:
     """The actions as an int64 array with one for each game. Whether they are legal is the drivers' to say."""
+    if (
+        type(actions) is np.ndarray
+        and actions.dtype is _INT64
+        and actions.shape == games.shape
+        and actions.flags.c_contiguous
+    ):
+        return actions
     array = np.asarray(actions)
     if array.shape != games.shape:
         raise IllegalActionError(f"expected {len(games)} actions, one for each game, not the shape {array.shape}")
@@ -84,7 +92,8 @@ class Batch:
         self._deals = np.zeros(self.num_envs, np.int64)
         self._legal = np.zeros((self.num_envs, (setup.num_actions + 63) // 64), np.int64)
         self._final_viewers = np.full(self.num_envs, MOVER, np.int8)
-        self._buffers: Step | None = None
+        self._held_final = np.zeros(self.num_envs, np.bool_)  # which reused rows of `final_observation` need clearing
+        self._buffers: tuple[Step, Array] | None = None
         self._started = False
         self._seed(seed, Purpose.DEALS)
 
@@ -143,8 +152,8 @@ class Batch:
         self._need_games()
         actions = np.empty(self.num_envs, np.int64)
         self._samples += 1
-        key = branch(self._action_key, self._samples)
-        run_in_slices(self._drivers.sample, self.num_envs, self.threads, self._legal, key, actions)
+        arguments = self._legal, self._action_key, self._samples, actions
+        run_in_slices(self._drivers.sample, self.num_envs, self.threads, *arguments)
         return actions
 
     def deal_from(self, setups: Sequence[Setup]) -> None:
@@ -189,32 +198,32 @@ class Batch:
             raise RuntimeError("call reset() first")
 
     def _advance(self, actions: Array) -> Step:
-        step = self._buffers
-        if step is None:
-            step = self._new_buffers()
-            self._buffers = None if self.copy else step
-        else:
-            step.reward.fill(0)
-            step.won.fill(False)
-        held = (self._games, self._templates, self._deals, self._final_viewers, self._legal)
+        buffers = self._buffers or self._new_buffers()
+        self._buffers = None if self.copy else buffers
+        step, small_outputs = buffers
+        small_outputs.fill(0)
+        held = (self._games, self._templates, self._deals, self._final_viewers, self._held_final, self._legal)
         run_in_slices(
             self._drivers.advance, self.num_envs, self.threads, actions, self._deal_key, self._shaped, *held, *step
         )
         return step
 
-    def _new_buffers(self) -> Step:
-        rows, setup = self.num_envs, self.setup
-        return Step(
-            observation=np.empty((rows, setup.layout.size), np.int8),
-            action_mask=np.empty((rows, setup.num_actions), np.int8),
+    def _new_buffers(self) -> tuple[Step, Array]:
+        """A step's arrays, and the one block that holds the small ones, so that one call clears them all."""
+        rows, players, size = self.num_envs, self.setup.players, self.setup.layout.size
+        block = np.empty((5 * players + 3, rows), np.bool_)
+        step = Step(
+            observation=np.empty((rows, size), np.int8),
+            action_mask=np.empty((rows, self.setup.num_actions), np.int8),
             seat=np.empty(rows, np.int64),
-            reward=np.zeros((rows, setup.players), np.float32),
-            won=np.zeros((rows, setup.players), np.bool_),
-            terminated=np.empty(rows, np.bool_),
-            truncated=np.empty(rows, np.bool_),
-            final_observation=np.zeros((rows, setup.layout.size), np.int8),
-            outcome=np.zeros(rows, np.int8),
+            reward=block[: 4 * players].ravel().view(np.float32).reshape(rows, players),
+            won=block[4 * players : -3].reshape(rows, players),
+            terminated=block[-3],
+            truncated=block[-2],
+            final_observation=np.zeros((rows, size), np.int8),
+            outcome=block[-1].view(np.int8),
         )
+        return step, block
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_drivers": None, "_buffers": None}

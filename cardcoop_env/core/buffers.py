@@ -17,7 +17,9 @@ from numba.extending import lower_builtin
 from cardcoop_env.core.bits import signed
 from cardcoop_env.core.records import Array, Row
 
-_BYTE, _INT32, _INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_BYTE, _INT64 = ir.IntType(8), ir.IntType(64)
+# Each byte's bits as eight bytes.
+_SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.int64).tolist()
 
 
 class _Call:
@@ -54,20 +56,17 @@ class _Call:
     def spread(self, address: Any, start: int, length: int, bits: Any) -> None:
         """Stores the low `length` bits as that many bytes of 0 or 1."""
         builder = self.builder
-        packed = builder.bitcast(bits, ir.VectorType(_BYTE, 8))
-        for block in _blocks(length):
-            lanes = ir.VectorType(_BYTE, len(block))
-            sources = ir.VectorType(_INT32, len(block))([bit // 8 for bit in block])
-            picked = builder.and_(
-                builder.shuffle_vector(packed, packed, sources), lanes([1 << bit % 8 for bit in block])
-            )
-            flags = builder.zext(builder.icmp_unsigned("!=", picked, lanes(None)), lanes)
-            builder.store(flags, self.typed(address, start + block.start, lanes), align=1)
+        table = self.context.insert_unique_const(builder.module, "spread_bytes", ir.ArrayType(_INT64, 256)(_SPREAD))
+        for block in _blocks(length, 8):
+            byte = builder.and_(builder.lshr(bits, _INT64(block.start)), _INT64((1 << len(block)) - 1))
+            flags = builder.load(builder.gep(table, [_INT64(0), byte]))
+            kind = ir.IntType(8 * len(block))
+            builder.store(builder.trunc(flags, kind), self.typed(address, start + block.start, kind), align=1)
 
     def gather(self, address: Any, start: int, length: int) -> Any:
         """The set of the nonzero bytes among `length`."""
         builder, bits = self.builder, _INT64(0)
-        for block in _blocks(length):
+        for block in _blocks(length, 16):
             lanes = ir.VectorType(_BYTE, len(block))
             loaded = builder.load(self.typed(address, start + block.start, lanes), align=1)
             flags = builder.bitcast(builder.icmp_unsigned("!=", loaded, lanes(None)), ir.IntType(len(block)))
@@ -83,9 +82,9 @@ class _Call:
         return address
 
 
-def _blocks(length: int) -> list[range]:
-    """Covers `length` bytes with vectors of one size. The last may overlap the one before."""
-    size = min(16, 1 << length.bit_length() - 1)
+def _blocks(length: int, widest: int) -> list[range]:
+    """Covers `length` bytes with blocks of one size. The last may overlap the one before."""
+    size = min(widest, 1 << length.bit_length() - 1)
     return [range(min(start, length - size), min(start + size, length)) for start in range(0, length, size)]
 
 
@@ -193,8 +192,17 @@ def _local_array(call: _Call) -> Any:
     return array._getvalue()
 
 
-_emits(local_ints, lambda length: types.int64[::1])(_local_array)
-_emits(local_floats, lambda length: types.float64[::1])(_local_array)
+def _of_constant_length(element: Any) -> Callable[[Any], Any]:
+    def check(length: Any) -> Any:
+        if not isinstance(length, types.IntegerLiteral):
+            raise TypingError("the length of scratch space must be a number or a named constant, not an expression")
+        return element[::1]
+
+    return check
+
+
+_emits(local_ints, _of_constant_length(types.int64))(_local_array)
+_emits(local_floats, _of_constant_length(types.float64))(_local_array)
 
 
 def local_record(dtype: np.dtype[Any]) -> Any:
@@ -207,22 +215,50 @@ _emits(local_record, lambda dtype: dtype.dtype)(
 )
 
 
-def store_record(rows: Array, row: int, record: Any) -> None:
-    """Fills a row with the start of an all-int8 record."""
+def open_row(rows: Array, row: int, dtype: np.dtype[Any], least: int) -> Any:
+    """A zeroed all-int8 record to fill a row with. Call `close_row` once it is filled.
+
+    Rows are at least `least` wide, a constant. The record may be wider, and its fields past the row must be left
+    alone, because in compiled code the record is the row itself.
+    """
+    return local_record(dtype)
+
+
+def close_row(rows: Array, row: int, record: Any) -> None:
     rows[row] = np.frombuffer(record, np.int64)[: rows.shape[1]]
 
 
-def load_record(record: Any, rows: Array, row: int) -> None:
-    """The reverse of `store_record`."""
+def load_record(record: Any, rows: Array, row: int, least: int) -> None:
+    """Copies a row, at least `least` wide, to the start of an all-int8 record."""
     record.base.view(np.int64)[: rows.shape[1]] = rows[row]
 
 
-_emits(store_record, _nothing)(
-    lambda call: cgutils.raw_memcpy(call.builder, call.address(0, row=1), call.address(2), call.width(0), 1)
-)
-_emits(load_record, _nothing)(
-    lambda call: cgutils.raw_memcpy(call.builder, call.address(0), call.address(1, row=2), call.width(1), 1)
-)
+def _in_two_parts(call: _Call, rows: int, least: int, move: Callable[[Any, Any], None]) -> None:
+    """Calls `move(offset, length)` for a row's constant part, which needs no library call, and for any rest."""
+    builder, constant = call.builder, _INT64(call.types[least].literal_value)
+    move(_INT64(0), constant)
+    with cgutils.if_unlikely(builder, builder.icmp_signed(">", call.width(rows), constant)):
+        move(constant, builder.sub(call.width(rows), constant))
+
+
+@_emits(open_row, lambda rows, row, dtype, least: dtype.dtype)
+def _open_row(call: _Call) -> Any:
+    builder, address = call.builder, call.address(0, row=1)
+    _in_two_parts(call, 0, 3, lambda offset, length: cgutils.memset(builder, builder.gep(address, [offset]), length, 0))
+    return builder.bitcast(address, call.context.get_value_type(call.result))
+
+
+_emits(close_row, _nothing)(lambda call: None)
+
+
+@_emits(load_record, _nothing)
+def _load_record(call: _Call) -> None:
+    builder, ends = call.builder, (call.address(0), call.address(1, row=2))
+
+    def copy(offset: Any, length: Any) -> None:
+        cgutils.raw_memcpy(builder, *(builder.gep(end, [offset]) for end in ends), length, 1)
+
+    _in_two_parts(call, 1, 3, copy)
 
 
 def store_mask(masks: Array, row: int, legal: Row, actions: int) -> None:

@@ -5,10 +5,13 @@ Nothing here checks bounds: callers pass arrays of the right shapes, and `step` 
 
 from functools import cache
 
+from numpy import int64, uint64
+
 from cardcoop_env.core.bits import count, has, nth
-from cardcoop_env.core.buffers import local_ints, local_record, store_mask, store_record
+from cardcoop_env.core.buffers import close_row, local_ints, open_row, store_mask
 from cardcoop_env.core.game import MOVE_WORDS, PLAYING, TRUNCATED, clear_moves, close_step, is_legal
 from cardcoop_env.core.jit import driver
+from cardcoop_env.core.layout import Layout
 from cardcoop_env.core.records import Array, dtype_of
 from cardcoop_env.core.spec import GameSpec
 from cardcoop_env.core.streams import branch, scale
@@ -23,7 +26,7 @@ class Drivers:
         reset, legal_moves, play = rules.reset, rules.legal_moves, rules.step
         show, redraw, progress, measure = rules.observe, rules.resample, rules.progress, spec.measure.of
         sight, moves = dtype_of(spec.observation), len(spec.words.moves)
-        words = (moves + 63) // 64
+        words, least = (moves + 63) // 64, Layout(spec.observation).size
         compiled = driver(reset, legal_moves, play, show, redraw, progress, measure, sight, dtype_of(spec.state), moves)
 
         @compiled
@@ -55,9 +58,9 @@ class Drivers:
             for row in range(len(games)):
                 game = games[row]
                 seat = game.seat if viewer == MOVER else viewer
-                seen = local_record(sight)
+                seen = open_row(observations, row, sight, least)
                 show(game, seat, seen)
-                store_record(observations, row, seen)
+                close_row(observations, row, seen)
                 if seat == game.seat:
                     store_mask(masks, row, game.legal, moves)
                 else:
@@ -91,6 +94,7 @@ class Drivers:
             templates: Array,
             deals: Array,
             final_viewers: Array,
+            held_final: Array,
             legal: Array,
             observations: Array,
             masks: Array,
@@ -102,8 +106,8 @@ class Drivers:
             final_observations: Array,
             outcomes: Array,
         ) -> None:
-            """A batch step in one pass: move, reward, restart and observe. `rewards` and `won` come zeroed."""
-            for row in range(start, stop):
+            """A batch step in one pass: move, reward, restart and observe. The small outputs come zeroed."""
+            for row in range(uint64(start), uint64(stop)):  # unsigned, so that no index is checked for wrapping round
                 game, action = games[row], actions[row]
                 if action >= 0:
                     if shaped:
@@ -115,28 +119,27 @@ class Drivers:
                     if shaped:
                         for seat in range(game.players):
                             rewards[row, seat] += progress(game, seat)
-                outcome = game.outcome
-                if outcome != PLAYING:
+                if game.outcome != PLAYING:
                     for seat in range(game.players):
                         won[row, seat] = has(game.winners, seat)
                         rewards[row, seat] += won[row, seat]
-                    seen = local_record(sight)
+                    seen = open_row(final_observations, row, sight, least)
                     show(game, game.seat if final_viewers[row] == MOVER else final_viewers[row], seen)
-                    store_record(final_observations, row, seen)
-                elif outcomes[row] != PLAYING:
-                    store_record(final_observations, row, local_record(sight))
-                outcomes[row] = outcome
-                terminated[row] = outcome > PLAYING
-                truncated[row] = outcome == TRUNCATED
-                if outcome != PLAYING or action == DEAL:
-                    games[row] = templates[(row + deals[row]) % len(templates)]
-                    game.stream = branch(branch(key, row), deals[row])
+                    close_row(final_observations, row, seen)
+                    outcomes[row], held_final[row] = game.outcome, True
+                    terminated[row], truncated[row] = game.outcome > PLAYING, game.outcome == TRUNCATED
+                elif held_final[row]:
+                    close_row(final_observations, row, open_row(final_observations, row, sight, least))
+                    held_final[row] = False
+                if game.outcome != PLAYING or action == DEAL:
+                    games[row] = templates[(int64(row) + deals[row]) % len(templates)]
+                    game.stream = branch(branch(key, int(int64(row))), deals[row])
                     deals[row] += 1
                     reset(game)
                 legal_moves(game)
-                seen = local_record(sight)
+                seen = open_row(observations, row, sight, least)
                 show(game, game.seat, seen)
-                store_record(observations, row, seen)
+                close_row(observations, row, seen)
                 store_mask(masks, row, game.legal, moves)
                 for word in range(words):
                     legal[row, word] = game.legal[word]
@@ -151,19 +154,22 @@ class Drivers:
             return -1
 
         @driver(moves)
-        def sample(start: int, stop: int, legal: Array, key: int, actions: Array) -> None:
-            """A uniformly random legal move for each row."""
-            for row in range(start, stop):
+        def sample(start: int, stop: int, legal: Array, key: int, number: int, actions: Array) -> None:
+            """The `number`-th uniformly random legal move for each row."""
+            stream = branch(key, number)
+            for row in range(uint64(start), uint64(stop)):
                 total = 0
                 for word in range(words):
                     total += count(legal[row, word])
-                index = scale(branch(key, row), total)
-                chosen, passed, before = 0, 0, 0
-                for word in range(words - 1):
-                    passed += count(legal[row, word])
-                    chosen += index >= passed
-                    before = passed if index >= passed else before
-                actions[row] = 64 * chosen + nth(legal[row, chosen], index - before)
+                index = scale(branch(stream, int(int64(row))), total)
+                first, chosen, passed, before = 0, legal[row, 0], 0, 0
+                for word in range(1, words):
+                    passed += count(legal[row, word - 1])
+                    later = index >= passed
+                    first = 64 * word if later else first
+                    chosen = legal[row, word] if later else chosen
+                    before = passed if later else before
+                actions[row] = first + nth(chosen, index - before)
 
         self.deal, self.step, self.observe, self.resample, self.score = deal, step, observe, resample, score
         self.advance, self.first_illegal, self.sample = advance, first_illegal, sample

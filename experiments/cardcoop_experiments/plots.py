@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -34,7 +35,7 @@ def differences(verdicts: Sequence[Record]) -> Figure:
     agents = list(dict.fromkeys(row["agent"] for row in verdicts))
     figure = Figure((9.5, 1.4 + len(titles) * (0.2 + 0.07 * len(agents))), layout="constrained")
     axes = figure.subplots()
-    handles = []
+    handles: list[Any] = []
     for index, agent in enumerate(agents):
         rows = [row for row in verdicts if row["agent"] == agent]
         centre, low, high = 100 * np.array([[row[key] for row in rows] for key in ("difference", "ci_low", "ci_high")])

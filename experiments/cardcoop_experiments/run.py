@@ -20,6 +20,7 @@ from rich.progress import Progress
 
 from cardcoop_env.adapters.registry import make_from
 from cardcoop_env.core.files import write_atomically
+from cardcoop_env.core.records import Array
 from cardcoop_experiments.evaluation import Outcomes
 from cardcoop_experiments.jobs import jobs_of, run_jobs
 from cardcoop_experiments.plan import Cell, Plan
@@ -144,7 +145,7 @@ class Run:
         return Outcomes.joined(parts)
 
     def _save_losses(self, index: int, cell: Cell) -> None:
-        losses = {}
+        losses: dict[int, Array] = {}
         for job in self.jobs[cell]:
             with np.load(self._path(job.name)) as stored:
                 losses |= {int(key.removeprefix("loss_")): stored[key] for key in stored if key.startswith("loss_")}

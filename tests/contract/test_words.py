@@ -48,6 +48,13 @@ def test_only_the_seat_to_move_has_a_mask_and_the_state_is_in_its_space(setup):
             assert seen["action_mask"].any() == (agent == env.agent_selection and not is_over(env))
 
 
+def test_observe_writes_nothing_past_its_row(setup):
+    for env in positions(setup, seeds=[3], most=3):
+        rows, masks = np.full((3, setup.layout.size), 77, np.int8), np.empty((1, setup.num_actions), np.int8)
+        env._drivers.observe(env.records(), 0, rows[:1], masks)
+        assert (rows[1:] == 77).all()
+
+
 def test_variants_leave_the_spaces_alone(game):
     for players in cc.spec(game).players:
         setups = list(filter(None, (playable(game, players, [name]) for name in ["base", *cc.spec(game).variants])))

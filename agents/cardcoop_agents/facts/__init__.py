@@ -18,6 +18,7 @@ from cardcoop_env.core.bits import members
 from cardcoop_env.core.buffers import load_mask, load_record, local_ints, local_record
 from cardcoop_env.core.game import MOVE_WORDS
 from cardcoop_env.core.jit import driver
+from cardcoop_env.core.layout import Layout
 from cardcoop_env.core.records import Array, annotations_of, dtype_of
 from cardcoop_env.core.spec import GameSpec
 
@@ -46,6 +47,7 @@ def _driver_for(spec: GameSpec) -> tuple[Callable[..., Any], np.dtype[Any]]:
     module = import_module(f"{__name__}.{spec.name}")
     describe_moves, kind = module.describe_moves, dtype_of(module.Facts)
     sight, moves = dtype_of(spec.observation), len(spec.words.moves)
+    least = Layout(spec.observation).size
 
     @driver(describe_moves, kind, sight, moves)
     def describe_all(
@@ -54,7 +56,7 @@ def _driver_for(spec: GameSpec) -> tuple[Callable[..., Any], np.dtype[Any]]:
         listed = 0
         for row in range(len(observations)):
             seen, legal = local_record(sight), local_ints(MOVE_WORDS)
-            load_record(seen, observations, row)
+            load_record(seen, observations, row, least)
             load_mask(legal, masks, row, moves)
             for word in range(MOVE_WORDS):
                 for bit in members(legal[word]):

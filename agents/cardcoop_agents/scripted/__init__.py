@@ -20,6 +20,7 @@ from cardcoop_env import Setup
 from cardcoop_env.core.buffers import load_mask, load_record, local_ints, local_record
 from cardcoop_env.core.game import MOVE_WORDS
 from cardcoop_env.core.jit import driver
+from cardcoop_env.core.layout import Layout
 from cardcoop_env.core.records import Array, annotations_of, dtype_of
 from cardcoop_env.core.spec import GameSpec
 
@@ -45,12 +46,13 @@ def weights_record(game: str, changes: Mapping[str, float] | None = None) -> Arr
 @cache
 def _driver_for(spec: GameSpec) -> Callable[..., Any]:
     choose, sight, moves = team_of(spec.name).choose, dtype_of(spec.observation), len(spec.words.moves)
+    least = Layout(spec.observation).size
 
     @driver(choose, sight, moves)
     def choose_all(observations: Array, masks: Array, weights: Array, actions: Array) -> None:
         for row in range(len(observations)):
             seen, legal = local_record(sight), local_ints(MOVE_WORDS)
-            load_record(seen, observations, row)
+            load_record(seen, observations, row, least)
             load_mask(legal, masks, row, moves)
             actions[row] = choose(seen, legal, weights[0])
 

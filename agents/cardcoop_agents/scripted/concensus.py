@@ -20,7 +20,7 @@ from cardcoop_env.core.cards import DECK, suit_of, whole_suit
 from cardcoop_env.core.jit import inline, rule
 from cardcoop_env.core.records import Float, Row, dtype_of
 from cardcoop_env.games.concensus.observation import Observation
-from cardcoop_env.games.concensus.rules import BID, CARD, NOBODY, beating, higher_than
+from cardcoop_env.games.concensus.rules import BID, CARD, NOBODY, Table, beating, higher_than
 
 
 class Weights:
@@ -233,3 +233,9 @@ def choose(seen: Observation, legal: Row, weights: Weights) -> int:
     if moves >> BID:
         return min(BID + choose_bid(seen, reading, weights), highest(moves))
     return CARD + choose_card(seen, reading, moves >> CARD, weights)
+
+
+@inline
+def stage(game: Table) -> int:
+    """For search: a move has no effect beyond its deal."""
+    return game.deals

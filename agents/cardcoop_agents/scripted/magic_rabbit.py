@@ -24,7 +24,7 @@ from cardcoop_env.core.jit import inline, rule
 from cardcoop_env.core.records import Float, Row
 from cardcoop_env.games.magic_rabbit.doves import PILES, ROW
 from cardcoop_env.games.magic_rabbit.observation import DOVES_FOLLOW_LOOKS, SHOW_OTHERS, Observation
-from cardcoop_env.games.magic_rabbit.rules import FLIGHTS, FLY, LEAVE_DOVES, LOOK, STOP, SWAP_PILES
+from cardcoop_env.games.magic_rabbit.rules import FLIGHTS, FLY, LEAVE_DOVES, LOOK, STOP, SWAP_PILES, Rabbits, home_of
 
 NEVER, URGENT = 1e6, 100.0
 LAST_TURNS = 4  # a guess is worth considering only this near the end
@@ -208,3 +208,16 @@ def choose(seen: Observation, legal: Row, weights: Weights) -> int:
         if worth > best:
             best, choice = worth, action
     return choice
+
+
+@rule
+def believe(game: Rabbits, seat: int) -> None:
+    """For search: makes a resampled row bear out the claims, as far as the seat's own eyes allow."""
+    free = ROW & ~(game.sighted[seat] & ~game.joker)
+    for pile in members(free & (game.hat_claims | game.place_claims)):
+        claimed = game.hat[pile] - 1 if has(game.hat_claims, pile) else pile
+        for other in members(free):
+            if home_of(game.rabbit[other], game.reversed_rabbits) == claimed:
+                game.rabbit[pile], game.rabbit[other] = game.rabbit[other], game.rabbit[pile]
+                free ^= 1 << pile
+                break

@@ -6,9 +6,9 @@ import numpy as np
 
 from cardcoop_env.core.bits import count, has, members
 from cardcoop_env.core.cards import NO_CARD, card_name, card_names, suit_of
+from cardcoop_env.core.prose import one_line
 from cardcoop_env.core.spec import Options, View
 from cardcoop_env.games.quiet_year import oracle, rules
-from cardcoop_env.games.quiet_year.prose import one_line
 from cardcoop_env.games.quiet_year.rules import Year
 
 RULES = """\

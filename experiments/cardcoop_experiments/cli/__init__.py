@@ -1,6 +1,7 @@
 """The `cardcoop` command. Subcommands import what is slow to load only when they run."""
 
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -12,7 +13,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     invoke_without_command=True,
 )
-COMMANDS = {
+COMMANDS: dict[str, Callable[..., None]] = {
     "list": listing.list_games,
     "benchmark": measure.benchmark,
     "train": train.train,

@@ -26,8 +26,9 @@ def open_spiel_rate(seconds: float) -> float | None:
         while (player := state.current_player()) != terminal:
             if player >= 0:
                 observation.set_from(state, player)
+                state.legal_actions_mask()
                 steps += 1
-            # The list stands in for a mask, and serves chance too, whose outcomes are all equally likely here.
+            # Chance's outcomes are all equally likely here, and this is a faster way to them than chance_outcomes().
             legal = state.legal_actions()
             state.apply_action(legal[int(random.random() * len(legal))])
         return steps
