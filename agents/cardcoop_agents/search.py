@@ -24,8 +24,8 @@ from cardcoop_env.core.streams import branch
 
 DEFAULT_BUDGET, MAX_BUDGET = 256, 100_000
 MAX_CANDIDATES = MAX_MOVES + 1  # listing them writes one place past the end
-FIRST_ROUND = 4  # samples for every move before any is dropped
-CLEAR_GAIN = 1.5  # standard errors by which a move must beat the scripted one
+FIRST_ROUND = 4  # the fewest samples for every move before any is dropped
+CLEAR_GAIN = 2.0  # standard errors by which a move must beat the scripted one
 PROGRESS_WEIGHT = 0.5  # tells near misses from routs, which makes few samples go further
 
 
@@ -93,7 +93,7 @@ def _driver_for(spec: GameSpec) -> Callable[..., Any]:
 
             samples, spent = 0, 0
             while number > 1 and (samples == 0 or spent + number <= budget):
-                more = FIRST_ROUND if samples == 0 else min(samples, (budget - spent) // number)
+                more = min(samples, (budget - spent) // number) if samples else max(FIRST_ROUND, budget // 3 // number)
                 for place in range(number):
                     for sample in range(samples, samples + more):
                         work[0] = root

@@ -18,10 +18,11 @@ from cardcoop_agents.facts.shamus import (
 )
 from cardcoop_env.core.bits import count, has, lowest, members
 from cardcoop_env.core.buffers import read_bits, read_row
-from cardcoop_env.core.cards import suit_of
+from cardcoop_env.core.cards import suit_of, whole_suit
 from cardcoop_env.core.game import is_legal, legal_among
 from cardcoop_env.core.jit import inline, rule
 from cardcoop_env.core.records import Float, Row
+from cardcoop_env.core.streams import below, pick
 from cardcoop_env.games.shamus.melds import score
 from cardcoop_env.games.shamus.observation import Observation
 from cardcoop_env.games.shamus.rules import (
@@ -34,6 +35,7 @@ from cardcoop_env.games.shamus.rules import (
     RUN,
     SENIOR_POINTS_A_SEAT,
     SET,
+    Shamus,
 )
 
 WIN = 1e6
@@ -238,3 +240,18 @@ def choose(seen: Observation, legal: Row, weights: Weights) -> int:
         if meld >= 0:
             return meld
     return choose_discard(seen, holding, share, weights)
+
+
+@rule
+def believe(game: Shamus, seat: int) -> None:
+    """For search: an Uno player who drew on a suit had none of it, so a sample mostly gives them none."""
+    for uno in range(0, game.players, 2):
+        if uno != seat and not game.open_hands and not game.senior_gone:
+            lacking = 0
+            for suit in range(4):
+                lacking |= whole_suit(suit) if game.suits_drawn_on[uno >> 1, suit] else 0
+            for card in members(game.hands[uno] & lacking):
+                if game.stock & ~lacking and below(game, 4):
+                    swapped = 1 << card | 1 << pick(game, game.stock & ~lacking)
+                    game.hands[uno] ^= swapped
+                    game.stock ^= swapped

@@ -24,8 +24,8 @@ class Recipe:
     reward: str = "shaped"
     learning_rate: float = 1e-3  # PPO's at the start; it falls to a tenth
     entropy: float = 0.01
-    gamma: float = 0.995
-    gae_lambda: float = 0.9
+    gamma: float = 0.9995  # any less, and a quick loss can outweigh a slow win
+    gae_lambda: float = 0.95
     epochs: int = 2
     games: int = 256
     rollout: int = 32
