@@ -59,8 +59,14 @@ def test_play_asks_again_gives_hints_hides_other_hands_and_saves_on_quit(tmp_pat
 
 
 def test_narration_reaches_the_replay_and_the_chronicle(tmp_path):
-    cardcoop("play", "quiet_year", "--save", tmp_path / "year.json", typed="say The <b>river</b> froze\n1\nquit\n")
-    assert Replay.load(tmp_path / "year.json").narration == {0: "The <b>river</b> froze"}
+    cardcoop(
+        "play",
+        "quiet_year",
+        "--save",
+        tmp_path / "year.json",
+        typed="say The <b>river</b> froze\n1\nsay A\nsay B\nquit\n",
+    )
+    assert Replay.load(tmp_path / "year.json").narration == {0: "The <b>river</b> froze", 1: "A\nB"}
     chronicle = (tmp_path / "year.md").read_text()
     assert "river" in chronicle
     assert "<b>" not in chronicle

@@ -63,9 +63,10 @@ class StoryEnv(CardEnv):
 
     @property
     def narration(self) -> dict[int, str]:
-        """The words of each narrated move, by its index in `history`. It is a copy: only `narrate` adds to it."""
+        """The words of each narrated move, the coming one too, by its index in `history`. It is a copy."""
         in_history = self._passages[len(self._passages) - len(self.history) :]
-        return {index: passage.text for index, passage in enumerate(in_history) if passage.text}
+        texts = [*(passage.text for passage in in_history), self._coming_text]
+        return {index: text for index, text in enumerate(texts) if text}
 
     def step(self, action: Any) -> None:
         if not self.agents or self._outcome.item() != PLAYING:

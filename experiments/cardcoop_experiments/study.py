@@ -11,8 +11,10 @@ from cardcoop_experiments.plan import Cell, Plan, cooperative_games, labelled_va
 from cardcoop_experiments.tables import Record
 
 GAMES_PER_CELL = {"random": 100_000, "scripted": 100_000, "ppo": 10_000, "search": 500}
+# Where search is quick, more games buy the power to see small differences.
+SEARCH_GAMES = {"controlled_infection": 10_000, "eleusis": 1000, "portraits": 1000, "shamus": 2000}
 AT_EVERY_COUNT = ("random", "scripted")
-TURN_BUDGETS = range(10, 51, 2)
+TURN_BUDGETS = range(12, 37)
 GAMES_PER_BUDGET = 10_000
 
 
@@ -25,14 +27,15 @@ def study_plans(seed: int = 0, scale: float = 1.0) -> dict[str, Plan]:
     labels, open_hands, turn_budget = Plan(seed), Plan(seed), Plan(seed)
     for game in cooperative_games():
         spec = cc.spec(game)
+        sizes = GAMES_PER_CELL | {"search": SEARCH_GAMES.get(game, GAMES_PER_CELL["search"])}
         for players in spec.players:
             base = cc.Setup(game, players)
-            for agent, games in GAMES_PER_CELL.items():
+            for agent, games in sizes.items():
                 if players == spec.default_players or agent in AT_EVERY_COUNT:
                     labels.add(base, labelled_variants(game, players), agent, _scaled(games, scale))
         if "open_hands" in spec.options:
             for agent in "scripted", "search":
-                games = _scaled(GAMES_PER_CELL[agent], scale)
+                games = _scaled(sizes[agent], scale)
                 open_hands.add(cc.Setup(game), [cc.Setup(game, open_hands=True)], agent, games, "open_hands")
     for variant in ["base", *cc.spec("magic_rabbit").variants]:
         for turns in TURN_BUDGETS:

@@ -86,7 +86,7 @@ class TerminalGame:
                 elif typed.lower() == "rules":
                     show(env.setup.spec.words.rules)
                 elif self.story and word.lower() == "say":
-                    env.narrate(rest.strip())
+                    env.narrate(f"{env.narration.get(len(env.history), '')}\n{rest}".strip())
                     show("Those words will go with your next move.")
                 elif typed.removesuffix(".").isdecimal() and 1 <= int(typed.removesuffix(".")) <= len(legal):
                     return legal[int(typed.removesuffix(".")) - 1]

@@ -28,7 +28,7 @@ class Observation:
     served: Annotated[Row, Field("Seats given a card this turn.", shape=(MAX_PLAYERS,))]
     to_move: Annotated[int, Field("The seat to move.", 3)]
     deck_size: Annotated[int, Field("Cards in the deck.", 48)]
-    idle_turns: Annotated[int, Field("Finished turns since anybody drew or played.", 2 * MAX_PLAYERS)]
+    idle_turns: Annotated[int, Field("Finished turns in a row with no draw and no play.", 2 * MAX_PLAYERS)]
     busy: Annotated[int, Field("Whether the seat to move has drawn or played this turn.")]
     first_seat: Annotated[int, Field("Where `player_0` sits, to whom a waiting role goes.", 3)]
     players: Annotated[int, Field("The number of players.", MAX_PLAYERS, low=2)]

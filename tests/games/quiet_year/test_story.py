@@ -37,7 +37,7 @@ def texts(env):
 def test_words_reach_every_seat_with_their_move_and_stay_out_of_the_record(env):
     silent = env.clone()
     env.narrate("Clean water")
-    assert (texts(env), env.narration) == ([], {})
+    assert (texts(env), env.narration) == ([], {0: "Clean water"})
     play(env, "name entry 1", "name entry 2")
     play(silent, "name entry 1", "name entry 2")
     assert env.narration == {0: "Clean water"}
