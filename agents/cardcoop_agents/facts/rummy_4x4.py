@@ -6,12 +6,12 @@ a series, and a *loose* card is one in no pair. Sets of ranks use the observatio
 """
 
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cardcoop_agents.facts import ByAction
-from cardcoop_env.core.bits import count, has, members
+from cardcoop_env.core.bits import has, lowest, members
 from cardcoop_env.core.buffers import local_ints, read_bits
 from cardcoop_env.core.game import legal_among
 from cardcoop_env.core.jit import inline, rule
@@ -21,6 +21,7 @@ from cardcoop_env.games.rummy_4x4.grid import (
     CORNERS,
     EMPTY,
     REMOVALS,
+    WHOLE_GRID,
     WILD,
     cells_taken,
     every_series,
@@ -29,6 +30,7 @@ from cardcoop_env.games.rummy_4x4.grid import (
 from cardcoop_env.games.rummy_4x4.observation import Observation
 from cardcoop_env.games.rummy_4x4.rules import MAX_HAND, PLACE, REMOVE
 
+ROWS, WINDOWS = 4, 24  # the numbers of windows have gaps
 ROW_STARTS, COLUMN_STARTS = 0x3333, 0x00FF
 NATURAL = (1 << WILD) - 2  # every rank but the joker
 
@@ -43,6 +45,11 @@ def _fitting_ranks() -> Array:
 
 
 FITTING = _fitting_ranks()  # by a window's ranks and an empty place in it: the ranks that keep a series possible there
+# The same for windows with one card and with two, the places of a window being 16 bits each of one word.
+_CARDS_IN_WINDOW = (np.indices((16, 16, 16)) != EMPTY).sum(0).ravel()
+PAIRING, COMPLETING = ((FITTING.astype(np.int64) << [0, 16, 32, 48]).sum(1) * (n == _CARDS_IN_WINDOW) for n in (1, 2))
+_WANTED = (np.bitwise_or.reduce(FITTING, 1) & NATURAL).astype(np.uint16)
+_SIZES = np.unpackbits(np.arange(1 << 16, dtype=np.uint16).view(np.uint8)).reshape(-1, 16).sum(1, dtype=np.uint8)
 
 
 class Facts:
@@ -103,6 +110,17 @@ class Knowledge(NamedTuple):
 
 
 @inline
+def size(bits: int) -> int:
+    """How many cells or ranks a set has. A move takes a dozen counts, and looking them up is faster."""
+    return int(_SIZES[bits & 0xFFFF])
+
+
+@inline
+def count_windows(windows: int) -> int:
+    return size(windows) + size(windows >> CELLS)
+
+
+@inline
 def cells_in(windows: int) -> int:
     across, down = windows & ROW_STARTS, windows >> CELLS
     return across | across << 1 | across << 2 | down | down << 4 | down << 8
@@ -137,6 +155,8 @@ def windows_with_two(cells: int) -> int:
 
 
 THROUGH = np.array([windows_meeting(1 << cell) for cell in range(CELLS)])
+_EVERY_SET: Any = np.arange(1 << CELLS)
+_TANGLED = _SIZES[_EVERY_SET & ~cells_in(windows_with_one(_EVERY_SET))]  # by the set of loose cards
 
 
 @inline
@@ -159,44 +179,62 @@ def place_in(window: int, cell: int) -> int:
 @inline
 def wanted_by(ranks: int) -> int:
     """The natural ranks that complete a window with two cards."""
-    return int(FITTING[ranks, 0] | FITTING[ranks, 1] | FITTING[ranks, 2]) & NATURAL
+    return int(_WANTED[ranks & 0xFFF])
 
 
 @inline
-def find_fitting(seen: Observation, windows: int, table: int, by_cell: Row) -> None:
-    """Adds to each empty cell the ranks that fit there in one of these windows."""
-    for window in members(windows):
-        ranks, stride = ranks_along(seen, window, table), 4 if window >= CELLS else 1
-        for place in range(3):
-            by_cell[(window & 15) + place * stride] |= int(FITTING[ranks, place])
+def read_windows(seen: Observation, window_ranks: Row) -> None:
+    """`ranks_along` for every window of the table as it lies."""
+    grid = seen.grid
+    for line in range(4):
+        for start in range(2):
+            left, top = 4 * line + start, 4 * start + line
+            window_ranks[left] = grid[left] << 8 | grid[left + 1] << 4 | grid[left + 2]
+            window_ranks[CELLS + top] = grid[top] << 8 | grid[top + 4] << 4 | grid[top + 8]
 
 
 @inline
-def on_ladder(ranks: int) -> int:
-    """Natural ranks, with the ace repeated above the king."""
-    return ranks & NATURAL | (ranks & 2) << 13
+def find_fitting(window_ranks: Row, fitting: Array, by_row: Row) -> None:
+    """Adds to each row what PAIRING or COMPLETING gives its cells: the bit 16 * column + rank."""
+    for line in range(4):
+        left, top = 4 * line, CELLS + line
+        by_row[line] |= fitting[window_ranks[left] & 0xFFF] | fitting[window_ranks[left + 1] & 0xFFF] << 16
+        down = fitting[window_ranks[top] & 0xFFF] | fitting[window_ranks[top + 4] & 0xFFF] << 16
+        for row in range(ROWS):
+            by_row[row] |= (down >> 16 * row & 0xFFFF) << 16 * line
 
 
 @inline
-def off_ladder(ladder: int) -> int:
-    return ladder & NATURAL | ladder >> 13 & 2
+def fitting_at(by_row: Row, cell: int) -> int:
+    """The ranks that fit an empty cell."""
+    return by_row[cell >> 2 & 3] >> 16 * (cell & 3) & 0xFFFF
+
+
+def _near_and_thirds() -> tuple[Array, Array]:
+    ranks = np.arange(0, NATURAL + 1, 2)
+    ladder = ranks | (ranks & 2) << 13  # the ace is repeated above the king
+    close = ladder | ladder << 1 | ladder << 2 | ladder >> 1 | ladder >> 2
+    thirds = ladder << 1 & ladder << 2 | ladder << 1 & ladder >> 1 | ladder >> 1 & ladder >> 2
+    near_ranks, third_ranks = ((found & NATURAL | found >> 13 & 2).astype(np.uint16) for found in (close, thirds))
+    return near_ranks, third_ranks
+
+
+_NEAR, _THIRDS = _near_and_thirds()
 
 
 @inline
 def near(ranks: int) -> int:
     """The ranks that share a series with one of these."""
-    ladder = on_ladder(ranks)
-    return off_ladder(ladder | ladder << 1 | ladder << 2 | ladder >> 1 | ladder >> 2)
+    return int(_NEAR[(ranks & NATURAL) >> 1])
 
 
 @inline
 def thirds_of(ranks: int) -> int:
     """The ranks that make a run with two of these."""
-    ladder = on_ladder(ranks)
-    return off_ladder(ladder << 1 & ladder << 2 | ladder << 1 & ladder >> 1 | ladder >> 1 & ladder >> 2)
+    return int(_THIRDS[(ranks & NATURAL) >> 1])
 
 
-@rule
+@inline
 def knowledge_of(seen: Observation, table: int) -> Knowledge:
     held = doubled = shown = wild_cells = 0
     for index in range(MAX_HAND):
@@ -220,8 +258,10 @@ def kept_after(known: Knowledge, rank: int) -> int:
 @inline
 def with_pair(seen: Observation, known: Knowledge, kept: int, before: Prospects, window: int, ranks: int) -> Prospects:
     """Adds a window with two cards, if any card that is left would complete it."""
-    wanted, outs = wanted_by(ranks), 0
-    for rank in members(wanted):
+    wanted = wanted_by(ranks)
+    # Only a pair with a joker wants more than one rank, so the loop is easy to predict once the first is left out.
+    outs = seen.unseen[lowest(wanted | 1 << WILD) - 1] * (wanted != 0)
+    for rank in members(wanted & wanted - 1):
         outs += seen.unseen[rank - 1]
     ready = wanted & (kept | known.shown) != 0
     return Prospects(
@@ -234,7 +274,7 @@ def with_pair(seen: Observation, known: Knowledge, kept: int, before: Prospects,
     )
 
 
-@rule
+@inline
 def survey(seen: Observation, known: Knowledge, kept: int, table: int) -> Prospects:
     found = Prospects(table, 0, 0, 0, 0, 0)
     for window in members(windows_with_two(table)):
@@ -250,15 +290,17 @@ def after_filling(now: Prospects, cell: int) -> Prospects:
 
 
 @inline
-def after_pairing(seen: Observation, known: Knowledge, now: Prospects, cell: int, rank: int) -> Prospects:
+def after_pairing(
+    seen: Observation, known: Knowledge, window_ranks: Row, now: Prospects, cell: int, rank: int
+) -> Prospects:
     after = after_filling(now, cell)
     for window in members(windows_with_one(now.table) & THROUGH[cell]):
-        ranks = ranks_along(seen, window, now.table) | rank << 8 - 4 * place_in(window, cell)
+        ranks = window_ranks[window] | rank << 8 - 4 * place_in(window, cell)
         after = with_pair(seen, known, kept_after(known, rank), after, window, ranks)
     return after
 
 
-@rule
+@inline
 def after_completing(seen: Observation, known: Knowledge, table: int, cell: int, rank: int) -> Prospects:
     """The table less every series of three that the card completes, or as it lies if a joker bars that."""
     completed = 0
@@ -275,72 +317,71 @@ def describe_table(after: Prospects, wild_cells: int, facts: Facts) -> None:
     table = after.table
     loose = table & ~cells_in(after.pairs)
     openings = windows_with_one(table) & windows_meeting(loose)
-    facts.cards = count(table)
-    facts.corner_cards = count(table & CORNERS)
-    facts.jokers = count(table & wild_cells)
-    facts.paired_cards = count(table ^ loose)
-    facts.shared_cards = count(table & cells_in(after.pairs & ROW_STARTS) & cells_in(after.pairs & ~ROW_STARTS))
-    facts.likely_cards = count(table & cells_in(after.likely))
-    facts.ready_cards = count(table & cells_in(after.ready))
-    facts.blocked_cards = count(loose & ~cells_in(openings))
-    facts.tangled_cards = count(loose & ~cells_in(windows_with_one(loose)))
-    facts.pairs = count(after.pairs)
+    facts.cards = size(table)
+    facts.corner_cards = size(table & CORNERS)
+    facts.jokers = size(table & wild_cells)
+    facts.paired_cards = size(table ^ loose)
+    facts.shared_cards = size(table & cells_in(after.pairs & ROW_STARTS) & cells_in(after.pairs & ~ROW_STARTS))
+    facts.likely_cards = size(table & cells_in(after.likely))
+    facts.ready_cards = size(table & cells_in(after.ready))
+    facts.blocked_cards = size(loose & ~cells_in(openings))
+    facts.tangled_cards = _TANGLED[loose & WHOLE_GRID]
+    facts.pairs = count_windows(after.pairs)
     facts.fresh_outs = after.fresh_outs
-    facts.openings = count(openings)
-    facts.last_card = count(table) == 1
-    facts.last_pair = (count(table) == 2) & (loose == 0)
+    facts.openings = count_windows(openings)
+    facts.last_card = size(table) == 1
+    facts.last_pair = (size(table) == 2) & (loose == 0)
     facts.wins = table == 0
 
 
 @inline
-def loose_and_needed(seen: Observation, now: Prospects) -> tuple[int, int]:
-    """The ranks of the loose cards, and those that ready pairs want."""
-    loose = needed = 0
+def loose_ranks(seen: Observation, now: Prospects) -> int:
+    loose = 0
     for cell in members(now.table & ~cells_in(now.pairs)):
         loose |= 1 << seen.grid[cell]
-    for window in members(now.ready):
-        needed |= wanted_by(ranks_along(seen, window, now.table))
-    return loose, needed
+    return loose
 
 
 @inline
-def describe_hand(seen: Observation, known: Knowledge, rank: int, loose: int, needed: int, facts: Facts) -> None:
-    """As if the card paired with nothing. The caller clears what does not apply."""
+def describe_hand(seen: Observation, known: Knowledge, rank: int, loose: int, wanted: int, facts: Facts) -> None:
+    """For a rank in the hand, as if the card paired with nothing. The caller clears what does not apply."""
     kept = kept_after(known, rank)
     thirds = thirds_of(kept) | known.doubled & NATURAL & ~(1 << rank)
     facts.spends_joker = rank == WILD
-    facts.spends_needed = has(needed & ~kept, rank)
+    facts.spends_needed = has(wanted & ~kept, rank)
     facts.spends_double = has(kept, rank)
     facts.copies = seen.unseen[rank - 1]
-    facts.served_ranks = count(thirds & loose)
-    facts.near_ranks = count(near(kept) & loose)
-    facts.reach = count(near(kept))
-    facts.third_ranks = count(thirds)
+    facts.served_ranks = size(thirds & loose)
+    facts.near_ranks = size(near(kept) & loose)
+    facts.reach = size(near(kept))
+    facts.third_ranks = size(thirds)
     facts.lone_served = has(thirds, rank)
-    facts.lone_near = count(kept & near(1 << rank))
+    facts.lone_near = size(kept & near(1 << rank))
     facts.lone_company = seen.unseen[max(rank - 2, 0)] + seen.unseen[rank - 1] + seen.unseen[min(rank, 12)]
 
 
 @rule
 def describe_placements(seen: Observation, known: Knowledge, table: int, facts: ByAction[Facts]) -> None:
     now = survey(seen, known, known.held, table)
-    loose, needed = loose_and_needed(seen, now)
-    completing, pairing = local_ints(CELLS), local_ints(CELLS)
-    find_fitting(seen, windows_with_two(table), table, completing)
-    find_fitting(seen, windows_with_one(table), table, pairing)
+    loose = loose_ranks(seen, now)
+    window_ranks, completing, pairing = local_ints(WINDOWS), local_ints(ROWS), local_ints(ROWS)
+    read_windows(seen, window_ranks)
+    find_fitting(window_ranks, COMPLETING, completing)
+    find_fitting(window_ranks, PAIRING, pairing)
     for cell in members(open_cells(table)):
+        completes, pairs = fitting_at(completing, cell), fitting_at(pairing, cell)
         for index in range(seen.hand_sizes[0]):
             move, rank = facts[PLACE + CELLS * index + cell], seen.hand[index]
-            describe_hand(seen, known, rank, loose, needed, move)
-            if has(completing[cell], rank):
+            describe_hand(seen, known, rank, loose, now.wanted, move)
+            if has(completes, rank):
                 after = after_completing(seen, known, table, cell, rank)
                 move.removes, move.spends_needed = 1, 0
-            elif has(pairing[cell], rank):
-                after = after_pairing(seen, known, now, cell, rank)
+            elif has(pairs, rank):
+                after = after_pairing(seen, known, window_ranks, now, cell, rank)
                 move.makes_pair = 1
             else:
                 after = after_filling(now, cell)
-            if has(completing[cell] | pairing[cell], rank):
+            if has(completes | pairs, rank):
                 move.lone_served = move.lone_near = move.lone_company = 0
             describe_table(after, known.wild_cells | (rank == WILD) << cell, move)
             describe_position(seen, table, move)
@@ -348,7 +389,7 @@ def describe_placements(seen: Observation, known: Knowledge, table: int, facts: 
 
 @inline
 def describe_position(seen: Observation, table: int, facts: Facts) -> None:
-    facts.cards_before, facts.deck_cards, facts.players = count(table), seen.deck_size, seen.players
+    facts.cards_before, facts.deck_cards, facts.players = size(table), seen.deck_size, seen.players
 
 
 @rule
