@@ -41,7 +41,10 @@ def drew_at_least(seat: int, doctors: int) -> int:
 
 @inline
 def possible_drawers(cases: int, region: int) -> int:
-    drawers = 0
-    for drawer in range(DRAWERS):
-        drawers |= (1 if cases & drew(drawer, region) else 0) << drawer
-    return drawers
+    """Who may have drawn a black region's doctor: the bytes in use for clubs, the bits used in any byte for spades."""
+    if region == CLUBS:
+        in_use = (cases + 63 * _EACH_BYTE) >> 6 & _EACH_BYTE
+        in_use |= in_use >> 21
+        return (in_use | in_use >> 7 | in_use >> 14) & 63
+    cases |= cases >> 24
+    return (cases | cases >> 8 | cases >> 16) & 63

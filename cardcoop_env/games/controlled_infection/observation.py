@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from cardcoop_env.core.bits import count, members
-from cardcoop_env.core.buffers import write_bits, write_row
+from cardcoop_env.core.buffers import copy_field, write_bits, write_row
 from cardcoop_env.core.cards import CLUBS, DECK, JOKER, JOKERS, SPADES, whole_suit
 from cardcoop_env.core.game import left_of, places_from
 from cardcoop_env.core.jit import inline, rule
@@ -55,7 +55,8 @@ def cases_for(game: Infection, seat: int) -> int:
     cases = game.cases
     for region in (CLUBS, SPADES):
         drawer = game.drawer[region]
-        cases &= drew(drawer, region) if game.open_hands or drawer == seat else ~drew(seat, region)
+        # The cases in which the seat drew it, or all the others: a branch on which could not be predicted.
+        cases &= drew(drawer, region) if game.open_hands else drew(seat, region) ^ -int(drawer != seat)
     return cases
 
 
@@ -66,21 +67,21 @@ def seen_from(game: Infection, viewer: int, seats: int) -> int:
     return ((seats & everyone) * (everyone + 2)) >> viewer & everyone | seats & ~everyone
 
 
-@rule
+@inline
 def observe(game: Infection, seat: int, seen: Observation) -> None:
     write_bits(seen.hand, game.hands[seat])
     write_bits(seen.discarded, game.discarded)
     write_bits(seen.open_regions, game.open_regions)
-    for region in range(REGIONS):
-        seen.deck_sizes[region] = count(deck_of(game, region))
+    copy_field(seen.deck_sizes, game.deck_sizes)
     for places in range(TOKENS):
         token = left_of(game, seat, places) if places < game.players else places
         write_row(seen.tokens, places, 1 << int(game.region[token]))
         seen.shown[places] = game.shown[token]
-        seen.hand_sizes[places] = count(game.hands[token])
+        seen.hand_sizes[places] = game.hand_sizes[token]
         seen.doctors_played[places] = game.doctors_played[token]
-        for region in range(REGIONS):
-            seen.tallies[places, region] = game.tally[token, region]
+        tally = game.tally[token, 0], game.tally[token, 1], game.tally[token, 2], game.tally[token, 3]
+        for region in range(REGIONS):  # read before any is written, the four are copied as one
+            seen.tallies[places, region] = tally[region]
     if game.open_hands:
         for places in range(1, game.players):
             write_row(seen.open_hands, places - 1, game.hands[left_of(game, seat, places)])

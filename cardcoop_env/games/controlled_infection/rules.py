@@ -6,6 +6,7 @@ import numpy as np
 
 from cardcoop_env.core.bits import count, lowest, members
 from cardcoop_env.core.cards import (
+    ACE,
     ACES,
     CLUBS,
     DECK,
@@ -21,7 +22,7 @@ from cardcoop_env.core.cards import (
 from cardcoop_env.core.game import PLAYING, Game, allow_each, lose, win
 from cardcoop_env.core.jit import inline, rule
 from cardcoop_env.core.records import Int, Row
-from cardcoop_env.core.streams import pick
+from cardcoop_env.core.streams import below
 from cardcoop_env.games.controlled_infection.cases import (
     BOTH_UNDRAWN,
     ROGUE,
@@ -42,6 +43,8 @@ CARD, DOCTOR_TO = 0, 52
 _DOCTORS = np.array([1 << JOKER, 0, 0, 2 << JOKER])
 _DECKS = np.array([whole_suit(region) for region in range(REGIONS)]) | _DOCTORS
 _PACES = [rank_of(card) + 1 if card < JOKER and rank_of(card) < JACK else 0 for card in range(JOKER + 2)]
+# By the cards from 2 to king left in a deck and a place in it: the rank there, or ACE past them, where a doctor lies.
+_RANK_AT = np.array([([*members(ranks << 1)] + [ACE] * 16)[:16] for ranks in range(1 << 12)], np.uint8)
 
 
 def _walks(open_regions: int, start: int) -> list[int]:
@@ -71,6 +74,8 @@ class Infection(Game):
     last_action: Int
     cases: Int  # see cases.py
 
+    deck_sizes: Annotated[Row, "i1", REGIONS]  # these sizes are kept because counting is slow
+    hand_sizes: Annotated[Row, "i1", MAX_PLAYERS]
     region: Annotated[Row, "i1", TOKENS]
     shown: Annotated[Row, "i1", TOKENS]  # the card that each token last moved by, JOKER for either doctor
     doctors_played: Annotated[Row, "i1", MAX_PLAYERS]
@@ -88,6 +93,7 @@ def reset(game: Infection) -> None:
     game.last_seat = -1
     for region in range(REGIONS):
         game.region[region], game.shown[region], game.drawer[region] = region, NO_CARD, UNDRAWN
+        game.deck_sizes[region] = count(deck_of(game, region))
     for seat in range(game.players):
         draw(game, seat, 2)
     move_rogues(game)
@@ -102,6 +108,13 @@ def doctor_of(region: int) -> int:
 @inline
 def deck_of(game: Infection, region: int) -> int:
     return game.decks & int(_DECKS[region])
+
+
+@inline
+def card_at(game: Infection, region: int, place: int) -> int:
+    """The card at a place in the deck, counting from its lowest. Looking it up is faster than `nth`."""
+    rank = int(_RANK_AT[game.decks >> 13 * region + 1 & 0xFFF, place & 15])
+    return lowest(doctor_of(region)) if rank == ACE else 13 * region + rank
 
 
 @inline
@@ -124,13 +137,13 @@ def tokens_in(game: Infection, region: int) -> int:
     return tokens
 
 
-@rule
+@inline
 def legal_moves(game: Infection) -> None:
     hand = game.hands[game.seat]
     allow_each(game, CARD, hand & DECK | (game.open_regions if hand & JOKERS else 0) << DOCTOR_TO)
 
 
-@rule
+@inline
 def step(game: Infection, action: int) -> None:
     game.last_seat, game.last_action = game.seat, action
     if action >= DOCTOR_TO:
@@ -151,7 +164,7 @@ def step(game: Infection, action: int) -> None:
 
 @inline
 def play_card(game: Infection, seat: int, card: int) -> None:
-    discard(game, seat, suit_of(card), 1 << card)
+    discard(game, seat, suit_of(card), 1 << card, 1)
     game.region[seat] = walk(game.open_regions, game.region[seat], card)
     game.shown[seat] = card
 
@@ -160,6 +173,7 @@ def play_card(game: Infection, seat: int, card: int) -> None:
 def play_doctor(game: Infection, seat: int, region: int) -> None:
     doctor = 1 << lowest(game.hands[seat] & JOKERS)
     game.hands[seat] ^= doctor
+    game.hand_sizes[seat] -= 1
     game.discarded |= doctor
     game.doctors_played[seat] += 1
     game.cases &= drew_at_least(seat, game.doctors_played[seat])
@@ -167,17 +181,20 @@ def play_doctor(game: Infection, seat: int, region: int) -> None:
 
 
 @inline
-def discard(game: Infection, seat: int, suit: int, cards: int) -> None:
+def discard(game: Infection, seat: int, suit: int, cards: int, number: int) -> None:
     game.hands[seat] ^= cards
+    game.hand_sizes[seat] -= number
     game.discarded |= cards
-    game.tally[seat, suit] -= count(cards)
-    game.cases &= ~(drew(seat, suit) if game.tally[seat, suit] == 0 else 0)
+    game.tally[seat, suit] -= number
+    game.cases &= ~(drew(seat, suit) * (game.tally[seat, suit] == 0))
 
 
 @inline
 def take_card(game: Infection, drawer: int, region: int) -> int:
     """Takes the top card of a deck. The team wins if no deck has another."""
-    card = pick(game, deck_of(game, region))
+    size = game.deck_sizes[region]
+    card = card_at(game, region, below(game, size))
+    game.deck_sizes[region] = size - 1
     game.decks ^= 1 << card
     doctor_drawn = if_drawn_now(game.cases, drawer, region)
     if drawer != ROGUE:
@@ -186,7 +203,7 @@ def take_card(game: Infection, drawer: int, region: int) -> int:
         game.drawer[region] = drawer
         if drawer == ROGUE:
             game.cases = doctor_drawn
-    if deck_of(game, region) == 0:
+    if size == 1:
         game.stocked ^= 1 << region
         game.cases &= ~drew(UNDRAWN, region)
         if game.stocked == 0:
@@ -194,7 +211,7 @@ def take_card(game: Infection, drawer: int, region: int) -> int:
     return card
 
 
-@rule
+@inline
 def move_rogues(game: Infection) -> None:
     """The start of a round."""
     game.rounds += 1
@@ -207,12 +224,13 @@ def move_rogues(game: Infection) -> None:
         game.region[rogue] = walk(game.open_regions, game.region[rogue], card)
 
 
-@rule
+@inline
 def draw(game: Infection, seat: int, number: int) -> None:
     start = int(game.region[seat])
     for _ in range(number):
         region = first_from(game.stocked, start)
         game.hands[seat] |= 1 << take_card(game, seat, region)
+        game.hand_sizes[seat] += 1
         game.tally[seat, region] += 1
         if game.outcome != PLAYING:
             return
@@ -251,7 +269,8 @@ def discard_infections(game: Infection, seat: int) -> bool:
         sick |= cards if cards & (cards - 1) else 0
     if sick:
         for suit in range(REGIONS):
-            discard(game, seat, suit, sick & whole_suit(suit))
+            cards, held = sick & whole_suit(suit), game.tally[seat, suit] - (game.drawer[suit] == seat)
+            discard(game, seat, suit, cards, held * (cards != 0))
     # A card from a black deck that should have been discarded, and was not, is that deck's doctor.
     for suit in (CLUBS, SPADES):
         if game.tally[seat, suit] > (0 if sick & whole_suit(suit) else 1):
