@@ -42,23 +42,26 @@ class Observation:
 
 @inline
 def observe(game: Table, seat: int, seen: Observation) -> None:
+    # Seats are renumbered before anything is written, since each write makes the compiler read `players` again.
+    players, winning_seat = game.players, game.winning_seat
+    winning_seat = NOBODY if winning_seat == NOBODY else places_from(game, seat, winning_seat)
+    leader, dealer = places_from(game, seat, game.leader), places_from(game, seat, game.dealer)
+    to_move = places_from(game, seat, game.seat)
     write_bits(seen.hand, game.hands[seat])
     write_bits(seen.gone, game.played | 1 << game.upcard)
-    twice_round = game.voids | game.voids << 4 * game.players
-    write_bits(seen.voids, twice_round >> 4 * seat & (1 << 4 * game.players) - 1)
+    twice_round = game.voids | game.voids << 4 * players
+    write_bits(seen.voids, twice_round >> 4 * seat & (1 << 4 * players) - 1)
     write_bits(seen.trump, 1 << game.trump)
     write_bits(seen.led_suit, 1 << game.led_suit + 1 >> 1)
     for places in range(MAX_PLAYERS):
         seen.bids[places], seen.trick[places], seen.last_trick[places] = NO_BID, NO_CARD, NO_CARD
     for places in range(MAX_PLAYERS):  # a constant count lets the loop be unrolled
-        if places == game.players:
+        if places == players:
             break
-        other = left_of(game, seat, places)
+        other = (seat + places - (players if seat + places >= players else 0)) & 7  # `left_of`, and never negative
         seen.bids[places], seen.tricks[places] = game.bids[other], game.tricks[other]
         seen.trick[places], seen.last_trick[places] = game.trick[other], game.last_trick[other]
-    seen.winning_seat = NOBODY if game.winning_seat == NOBODY else places_from(game, seat, game.winning_seat)
-    seen.leader, seen.dealer = places_from(game, seat, game.leader), places_from(game, seat, game.dealer)
-    seen.to_move = places_from(game, seat, game.seat)
+    seen.winning_seat, seen.leader, seen.dealer, seen.to_move = winning_seat, leader, dealer, to_move
     seen.unbid, seen.tricks_left, seen.deal_size = game.unbid, game.tricks_left, game.deal_size
     seen.deals_left, seen.lives_left = game.max_deals - game.deals, game.lives_left
     seen.players, seen.lives = game.players, game.lives
