@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import count, members
+from cardcoop_env.core.bits import count, lowest
 from cardcoop_env.core.buffers import write_bits
 from cardcoop_env.core.cards import NO_CARD
 from cardcoop_env.core.game import left_of, places_from
@@ -40,7 +40,7 @@ def unpack_portraits(packed: int) -> int:
     return (packed & 0o7) << 10 | (packed & 0o70) << 20 | (packed & 0o700) << 30 | (packed & 0o7000) << 40
 
 
-@rule
+@inline
 def observe(game: Portraits, seat: int, seen: Observation) -> None:
     line = game.lines[seat]
     write_bits(seen.line, line)
@@ -52,8 +52,10 @@ def observe(game: Portraits, seat: int, seen: Observation) -> None:
         for place in range(LINE_SIZE):
             seen.lines[places, place] = NO_CARD
     for places in range(game.players):
-        for place, card in enumerate(members(game.lines[left_of(game, seat, places)])):
-            seen.lines[places, place] = card
+        cards = game.lines[left_of(game, seat, places)]
+        for place in range(LINE_SIZE):  # a constant count lets the loop be unrolled
+            seen.lines[places, place] = lowest(cards) if cards else NO_CARD
+            cards &= cards - 1
     for suit in range(4):
         seen.worth[suit] = worth_in(line, suit)
     seen.wanted, seen.exchanges, seen.idle_turns = game.wanted, game.exchanges, game.idle_turns
