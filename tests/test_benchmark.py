@@ -84,6 +84,7 @@ def test_variants_players_and_options_go_where_they_fit():
         ("benchmark splitting_stacks --agent clever", "random, scripted"),
         ("benchmark splitting_stacks --agent no_such_module:make", "no_such_module"),
         ("benchmark splitting_stacks --agent json:nothing", "nothing"),
+        ("benchmark splitting_stacks --agent json:loads", "loads(setup, seed)"),
         ("benchmark splitting_stacks --agent .", "policy.json"),
         ("benchmark splitting_stacks --agent ppo --players 2", "cardcoop train splitting_stacks --players 2"),
         ("benchmark splitting_stacks --option hand_size", "name=value"),

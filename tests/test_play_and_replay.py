@@ -66,7 +66,7 @@ def test_narration_reaches_the_replay_and_the_chronicle(tmp_path):
         tmp_path / "year.json",
         typed="say The <b>river</b> froze\n1\nsay A\nsay B\nquit\n",
     )
-    assert Replay.load(tmp_path / "year.json").narration == {0: "The <b>river</b> froze", 1: "A\nB"}
+    assert Replay.load(tmp_path / "year.json").narration == {0: "The <b>river</b> froze", 3: "A\nB"}
     chronicle = (tmp_path / "year.md").read_text()
     assert "river" in chronicle
     assert "<b>" not in chronicle

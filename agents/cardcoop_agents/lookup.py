@@ -1,6 +1,7 @@
 """Agents by name: a built-in one, a training folder, or `module:factory`."""
 
 import hashlib
+import inspect
 import os
 import sys
 from functools import partial
@@ -40,6 +41,10 @@ def agent_factory(name: str) -> AgentFactory:
     factory: AgentFactory | None = getattr(_users_module(module), attribute, None)
     if not callable(factory):
         raise ValueError(f"agent {name!r}: the module {module} has no function or class called {attribute}")
+    try:
+        inspect.signature(factory).bind("setup", "seed")
+    except TypeError as error:
+        raise ValueError(f"agent {name!r} is called as {attribute}(setup, seed): {error}") from None
     return factory
 
 

@@ -32,7 +32,7 @@ def speed(
     console.print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     with console.status("Measuring"):
         open_spiel, hanabi = peers.open_spiel_rate(4 * seconds), peers.hanabi_rate(4 * seconds)
-        headers = "Game", "Batch", "vs OpenSpiel", "Fill limit", "AEC", "vs Hanabi", "Scripted cost"
+        headers = "Game", "Batch", "against\nOpenSpiel", "Fill\nlimit", "AEC", "against\nHanabi", "Scripted\ncost"
         table = plain_table(f"Steps per CPU-second; the batch is {games.BATCH:,} games on one thread", *headers)
         winnable = []
         for spec in specs:

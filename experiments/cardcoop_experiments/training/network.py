@@ -121,9 +121,10 @@ class MovePolicy(MaskableActorCriticPolicy):
     ) -> tuple[Tensor, Tensor, Tensor]:
         log_chances, values = self.judge(obs)
         running = log_chances.exp().cumsum(1)
-        # Drawn from (0, total], so that it can only land on an action that has a chance.
         drawn = (1 - torch.rand(len(obs), 1, device=self.device)) * running[:, -1:]
-        actions = log_chances.argmax(1, keepdim=True) if deterministic else torch.searchsorted(running, drawn)
+        sampled, likeliest = torch.searchsorted(running, drawn), log_chances.argmax(1, keepdim=True)
+        # A GPU's running sum is rounded unevenly, so once in a great while a draw lands on an illegal action.
+        actions = likeliest if deterministic else sampled.where(log_chances.gather(1, sampled) > ILLEGAL / 2, likeliest)
         return actions[:, 0], values, log_chances.gather(1, actions)[:, 0]
 
     def evaluate_actions(self, obs: Tensor, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:

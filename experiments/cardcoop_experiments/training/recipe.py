@@ -3,7 +3,7 @@
 import hashlib
 import json
 import tomllib
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from importlib.resources import files
 from typing import Any
 
@@ -62,4 +62,11 @@ def recipe_for(game: str, players: int | None = None, **choices: Any) -> Recipe:
     require_winnable(game)
     defaults = tomllib.loads((files(__package__) / "defaults.toml").read_text("utf-8")).get(game, {})
     count = Setup(game, players).players
-    return Recipe(game, count, **defaults | {name: value for name, value in choices.items() if value is not None})
+    recipe = Recipe(game, count, **defaults | {name: value for name, value in choices.items() if value is not None})
+    # A long run can afford larger batches, whose gradients are less noisy.
+    scale = min(max(recipe.steps // 4_000_000, 1), 4)
+    return replace(
+        recipe,
+        games=choices.get("games") or recipe.games * scale,
+        minibatch=choices.get("minibatch") or recipe.minibatch * scale,
+    )
