@@ -96,7 +96,7 @@ class Replay(BaseModel):
                 if index == len(self.moves):
                     return
                 env.step(env.parse_action(self.moves[index]))
-            except ValueError as error:
+            except (ValueError, RuntimeError) as error:
                 raise ValueError(f"move {index + 1} ({''.join(self.moves[index : index + 1])!r}): {error}") from None
             yield env
 

@@ -116,3 +116,36 @@ def test_torchrl_steps_the_environment(game):
     rollout = wrapped.rollout(20)
     assert len(env.history) == len(rollout) > 0
     assert is_over(env) or len(legal_actions(env))
+
+
+def test_a_sampled_action_is_not_replaced_once_the_game_is_under_way():
+    env = gymnasium.make(gym_id("concensus"))
+    env.reset(seed=0)
+    bid = env.action_space.sample()
+    with pytest.raises(cc.IllegalActionError):
+        for _ in range(4):
+            env.step(bid)
+
+
+@pytest.mark.parametrize("seat", [None, 1])
+def test_the_single_environment_renders_the_ending(seat):
+    env = gymnasium.make(gym_id("splitting_stacks"), render_mode="ansi", seat=seat)
+    env.reset(seed=0)
+    while not env.step(env.action_space.sample())[2]:
+        assert "Game over" not in env.render()
+    assert "Game over" in env.render()
+    env.reset()
+    assert "Game over" not in env.render()
+
+
+def test_a_callable_agent_is_not_taken_for_a_factory():
+    class Module:
+        def __call__(self, inputs):
+            return inputs.argmax(axis=1)
+
+        def act(self, turn):
+            return self(turn.action_mask)
+
+    learner = LearnerBatch("splitting_stacks", 2, seed=0, seat=2, partners=Module())
+    learner.reset()
+    assert learner.current.seat.tolist() == [2, 2]

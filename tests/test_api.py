@@ -88,3 +88,13 @@ def test_random_actions_are_uniform_over_the_legal_ones():
 def test_a_ten_may_be_typed_as_10():
     env = cc.make("splitting_stacks")
     assert env.parse_action("PLAY 10h") == env.parse_action("play TH")
+
+
+def test_step_some_moves_only_the_games_named():
+    batch = cc.make_batch("splitting_stacks", num_envs=3, seed=0)
+    before, draw = batch.reset().observation, cc.make("splitting_stacks").parse_action("draw")
+    for rows, actions in (0, draw), ([1, 1], [draw, draw]):
+        with pytest.raises(ValueError, match="distinct"):
+            batch.step_some(rows, actions)
+    assert np.array_equal(batch.step_some([], []).observation, before)
+    assert (batch.step_some([1], [draw]).observation != before).any(axis=1).tolist() == [False, True, False]

@@ -1,3 +1,4 @@
+import importlib
 import json
 import sys
 
@@ -188,3 +189,15 @@ def test_speed_reports_the_game_and_its_peers():
     printed = cardcoop("speed", "splitting_stacks", "--seconds", 0.01).out
     assert all(word in printed for word in ("splitting_stacks", "oh_hell", "hanabi_v5"))
     assert "not installed" not in printed
+
+
+def test_an_edited_agent_is_a_different_run_and_its_errors_are_placed(tmp_path):
+    source = "import functools, cardcoop_agents\ndef reply(prompt): return {}\n"
+    source += "make = functools.partial(cardcoop_agents.TextAgent, reply)\n"
+    command = *SMALL[:2], "--agent", "edited:make", "--games", 1, "--option", "max_steps=2", "--out", "run"
+    (tmp_path / "edited.py").write_text(source.format("'draw'"))
+    cardcoop(*command)
+    (tmp_path / "edited.py").write_text(source.format("int('seven')"))
+    importlib.reload(sys.modules["edited"])
+    assert "different run" in refused(*command)
+    assert "edited.py, line 2" in cardcoop(*command, "--overwrite", status=2).errors

@@ -1,11 +1,12 @@
 import json
+import subprocess
 
 import pytest
 from PIL import Image
 
 import cardcoop_env as cc
 from cardcoop_env.replay import Replay
-from tests.commands import cardcoop, refused
+from tests.commands import COMMAND, cardcoop, refused, running, wait_for
 from tests.support import dealt, moves, play
 
 STACKS = cc.Setup("splitting_stacks")
@@ -123,3 +124,21 @@ def test_saving_never_overwrites_or_invents_a_seed(saved):
         env.save_replay(saved)
     with pytest.raises(ValueError, match="resampled"):
         env.resample("player_0", 1).save_replay(saved, overwrite=True)
+
+
+def test_a_game_survives_its_terminal(tmp_path):
+    path = tmp_path / "game.json"
+    with running(*COMMAND, "play", "splitting_stacks", "--save", path, stdin=subprocess.PIPE) as process, process.stdin:
+        process.stdin.write(b"draw\ndraw\n")
+        process.stdin.flush()
+        wait_for(lambda: path.exists() and len(json.loads(path.read_text())["moves"]) == 2)
+        process.kill()
+    assert Replay.load(path).moves == ["draw", "draw"]
+
+
+def test_a_chronicle_replaces_neither_the_replay_nor_an_edited_chronicle(tmp_path):
+    assert "another ending" in refused("play", "quiet_year", "--save", tmp_path / "year.md")
+    cardcoop("play", "quiet_year", "--save", tmp_path / "year.json", typed="1\n")
+    cardcoop("play", "quiet_year", "--resume", tmp_path / "year.json", typed="1\n")
+    (tmp_path / "year.md").write_text("My own telling")
+    assert "year.md exists" in refused("play", "quiet_year", "--resume", tmp_path / "year.json")

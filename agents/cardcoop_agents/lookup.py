@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
+from cardcoop_agents.facts import facts_of
 from cardcoop_agents.interface import Agent, AgentFactory
 from cardcoop_agents.policy import PolicyAgent, policy_folder, shipped_agent
 from cardcoop_agents.random import RandomAgent
@@ -68,12 +69,12 @@ def make_agent(name: str | AgentFactory, setup: Setup, seed: int = 0) -> Agent:
 def fingerprint(name: str, setup: Setup) -> str:
     """Changes when the agent's code or weights do, so that results of two different agents are not mixed."""
     factory = agent_factory(name)
-    parts = [
-        source_digest(sys.modules[getattr(factory, "func", factory).__module__]),
-        source_digest(team_of(setup.name)),
-    ]
-    parts.append(repr(weights_of(setup.name)))
-    if name == "ppo" or getattr(factory, "func", None) is PolicyAgent:
-        folder = policy_folder(setup) if name == "ppo" else Path(name)
-        parts.append(hashlib.sha256((folder / "policy.safetensors").read_bytes()).hexdigest())
+    maker = getattr(factory, "func", factory)
+    modules = [sys.modules[maker.__module__], team_of(setup.name), facts_of(setup.name)]
+    if ":" in name and name.partition(":")[0] in sys.modules:
+        modules.append(sys.modules[name.partition(":")[0]])
+    parts = [*map(source_digest, modules), repr(weights_of(setup.name))]
+    if maker in (shipped_agent, PolicyAgent):
+        folder = getattr(factory, "keywords", {}).get("folder") or policy_folder(setup)
+        parts.append(hashlib.sha256(Path(folder, "policy.safetensors").read_bytes()).hexdigest())
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

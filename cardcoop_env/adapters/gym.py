@@ -35,7 +35,7 @@ class LegalActions(spaces.Discrete[np.int64]):
         return np.int64(legal[int(self._quantile * len(legal))])
 
     def resolve(self, action: Any) -> Any:
-        """The very object that `sample()` gave still means a random legal action if a reset has come in between."""
+        """For a game's first step: the very object that `sample()` gave before the reset is still a random move."""
         stale = self._sampled is not None and action is self._sampled and not self.mask[action]
         return self._at_quantile() if stale else action
 
@@ -48,9 +48,10 @@ class GymEnv(gymnasium.Env[Array, np.int64]):
             raise ValueError(f"render_mode must be None, ansi or rgb_array, not {render_mode!r}")
         self.render_mode = render_mode
         self._learner = LearnerBatch(game, 1, **settings)
+        self._learner.batch.keeps_ending = render_mode is not None
         self.observation_space = self._learner.setup.vector_space()
         self.action_space = self._actions = LegalActions(self._learner.setup.num_actions)
-        self._next_is_dealt = False
+        self._next_is_dealt = self._just_reset = False
 
     def action_masks(self) -> Array:
         return self._learner.action_masks().ravel()
@@ -60,15 +61,16 @@ class GymEnv(gymnasium.Env[Array, np.int64]):
         # The batch dealt the next game as the last one ended.
         dealt = self._next_is_dealt and seed is None
         observations = self._learner.current.observation if dealt else self._learner.reset(seed)
-        self._next_is_dealt = False
+        self._next_is_dealt, self._just_reset = False, True
+        self._learner.batch.ending = None
         return observations[0].copy(), self._info(False, 0)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if self._next_is_dealt:
             raise RuntimeError("the game is over; call reset()")
-        action = self._actions.resolve(action)
+        action = self._actions.resolve(action) if self._just_reset else action
         step = self._learner.step([action.item() if getattr(action, "ndim", None) == 0 else action])
-        self._next_is_dealt = bool(step.outcome[0])
+        self._next_is_dealt, self._just_reset = bool(step.outcome[0]), False
         observation = (step.final_observation if self._next_is_dealt else step.observation)[0]
         info = self._info(bool(step.won[0]), int(step.outcome[0]))
         return observation, float(step.reward[0]), bool(step.terminated[0]), bool(step.truncated[0]), info
@@ -79,10 +81,11 @@ class GymEnv(gymnasium.Env[Array, np.int64]):
         return {"action_mask": mask, "won": won, "outcome": outcome}
 
     def render(self) -> Any:
-        """The learner's view. Once a game has ended, that is the start of the next."""
+        """The learner's view."""
         if self.render_mode is None:
             return None
-        view = self._learner.batch.position(0).view(int(self._learner.current.seat[0]))
+        position = self._learner.batch.ending or self._learner.batch.position(0)
+        view = position.view(int(position.game.seat if self._learner.seats is None else self._learner.seats[0]))
         if self.render_mode == "ansi":
             return describe_view(self._learner.setup.spec, view)
         from cardcoop_env.render.picture import picture_of

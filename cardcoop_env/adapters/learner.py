@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cardcoop_env.core.batch import Batch, Step
+from cardcoop_env.core.position import Position
 from cardcoop_env.core.records import Array
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.streams import Purpose, branch, key_for
@@ -27,6 +28,23 @@ class Transition(NamedTuple):
     outcome: Array
 
 
+class WatchedBatch(Batch):
+    """With `keeps_ending`, holds slot 0's next final position until `ending` is cleared, so that it can be drawn."""
+
+    keeps_ending = False
+    ending: Position | None = None
+
+    def _advance(self, actions: Array) -> Step:
+        if not self.keeps_ending or self.ending:
+            return super()._advance(actions)
+        game = self._games[:1].copy()
+        step = super()._advance(actions)
+        if step.outcome[0]:
+            self._drivers.step(game, actions[:1])
+            self.ending = Position(self.setup, game)
+        return step
+
+
 class LearnerBatch:
     """The learner plays every seat or, given `seat`, only that one: one for all games, or one for each.
 
@@ -43,10 +61,13 @@ class LearnerBatch:
         partners: Agent | AgentFactory | None = None,
         reward: str = "sparse",
         threads: int = 1,
+        render_mode: None = None,
         **settings: Any,
     ) -> None:
+        if render_mode is not None:
+            raise ValueError("a batch is not rendered; make a single environment for that")
         self.setup = Setup(game, **settings)
-        self.batch = Batch(self.setup, num_envs, seed, threads, reward=reward)
+        self.batch = WatchedBatch(self.setup, num_envs, seed, threads, reward=reward)
         self.seats: Array | None = None
         if seat is not None or self.setup.spec.kind == "competitive":
             seats = np.arange(num_envs) % self.setup.players if seat is None else np.asarray(seat)
@@ -63,8 +84,10 @@ class LearnerBatch:
         self._step: Step | None = None
 
     def _seed_partners(self, seed: int | None) -> None:
-        given = self._given_partners
-        self._partners = given(self.setup, key_for(seed, Purpose.AGENTS) % 2**32) if callable(given) else given
+        given: Any = self._given_partners
+        # An agent may be callable too, as a torch module is.
+        is_factory = callable(given) and (isinstance(given, type) or not hasattr(given, "act"))
+        self._partners = given(self.setup, key_for(seed, Purpose.AGENTS) % 2**32) if is_factory else given
         self._imagining_key = key_for(seed, Purpose.RESAMPLING)
 
     @property

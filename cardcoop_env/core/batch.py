@@ -133,7 +133,10 @@ class Batch:
     def step_some(self, rows: ArrayLike, actions: ArrayLike) -> Step:
         """Like `step` for the games in `rows`, which are distinct indices or a boolean mask. The others wait."""
         self._need_games()
-        indices = np.arange(self.num_envs)[np.asarray(rows)]
+        chosen = np.asarray(rows)
+        indices = np.arange(self.num_envs)[chosen] if chosen.size else np.zeros(0, int)
+        if chosen.ndim != 1 or np.bincount(indices).max(initial=0) > 1:
+            raise ValueError(f"rows must be a list of distinct games or a boolean mask, not {rows!r}")
         checked = checked_actions(self.setup, self._games[indices], actions)
         row = self._drivers.first_illegal(self._legal[indices], checked)
         if row >= 0:

@@ -3,10 +3,9 @@
 import sys
 from pathlib import Path
 
-import numpy as np
-
 from cardcoop_agents import Agent, make_agent, turn_in
 from cardcoop_env import CardEnv, IllegalActionError
+from cardcoop_env.core.batch import checked_actions
 from cardcoop_env.core.files import write_atomically
 from cardcoop_env.core.position import player_name
 
@@ -31,7 +30,6 @@ class TerminalGame:
 
     def run(self) -> None:
         """Plays until the game ends or somebody quits. The game is saved however this ends."""
-        self._save()
         try:
             while self.env.view(None)["outcome"] is None:
                 action = self._ask_person() if self.env.agent_selection in self.humans else self._ask_agent()
@@ -53,7 +51,8 @@ class TerminalGame:
             write_atomically(self.story, self.env.chronicle())
 
     def _choice_of(self, agent: Agent, first: bool = False) -> int:
-        return int(np.asarray(agent.act(turn_in(self.env, agent, first)))[0])
+        chosen = agent.act(turn_in(self.env, agent, first))
+        return int(checked_actions(self.env.setup, self.env.records(), chosen)[0])
 
     def _ask_agent(self) -> int:
         first, self._agent_has_moved = not self._agent_has_moved, True
@@ -61,6 +60,7 @@ class TerminalGame:
 
     def _hand_over(self, mover: str) -> None:
         if len(self.humans) > 1 and mover != self._at_keyboard and sys.stdout.isatty() and not self.story:
+            self._save()
             input(f"{CLEAR_SCREEN}Pass the keyboard to {mover}, then press Enter. ")
         self._at_keyboard = mover
 
@@ -76,6 +76,7 @@ class TerminalGame:
         show("\n".join(f"{number:>4}. {name}" for number, name in enumerate(names, 1)))
         commands = "hint, rules, quit" + (", say TEXT" if self.story else "")
         while True:
+            self._save()  # the terminal may close while it waits
             typed = input(f"{mover}: a move's number or name ({commands})> ").strip()
             word, _, rest = typed.partition(" ")
             try:

@@ -8,6 +8,7 @@ zeroed beforehand, for each legal action.
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -38,13 +39,17 @@ class Moves(NamedTuple):
     largest: Array  # (rows, facts): each fact's largest value among the row's moves
 
 
+def facts_of(game: str) -> ModuleType:
+    return import_module(f"{__name__}.{game}")
+
+
 def fact_names(game: str) -> list[str]:
-    return list(annotations_of(import_module(f"{__name__}.{game}").Facts))
+    return list(annotations_of(facts_of(game).Facts))
 
 
 @cache
 def _driver_for(spec: GameSpec) -> tuple[Callable[..., Any], np.dtype[Any]]:
-    module = import_module(f"{__name__}.{spec.name}")
+    module = facts_of(spec.name)
     describe_moves, kind = module.describe_moves, dtype_of(module.Facts)
     sight, moves = dtype_of(spec.observation), len(spec.words.moves)
     least = Layout(spec.observation).size

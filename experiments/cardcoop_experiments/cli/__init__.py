@@ -1,6 +1,7 @@
 """The `cardcoop` command. Subcommands import what is slow to load only when they run."""
 
 import sys
+import traceback
 from collections.abc import Callable
 
 import typer
@@ -43,7 +44,7 @@ def main() -> None:
     except typer.TyperException as error:
         _fail(f"{error.format_message()} {_choices(error)}")
     except (ValueError, OSError) as error:
-        _fail(str(error))
+        _fail(f"{error}{_place_in_users_agent(error)}")
 
 
 def _choices(error: Exception) -> str:
@@ -51,6 +52,16 @@ def _choices(error: Exception) -> str:
     if context is None or context.parent is None:
         return f"The commands are {', '.join(COMMANDS)}." if context else ""
     return f"See `cardcoop {context.info_name} --help`."
+
+
+def _place_in_users_agent(error: Exception) -> str:
+    modules = {argument.removeprefix("--agent=").partition(":")[0] for argument in sys.argv if ":" in argument}
+    places = [
+        f" (raised in your agent, at {frame.f_code.co_filename}, line {line})"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") in modules
+    ]
+    return places[-1] if places else ""
 
 
 def _fail(message: str) -> None:

@@ -39,9 +39,14 @@ def play(
         env.reset(seed=seed)
     path = save or resume or Path(f"{game}-{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3] + ".json")
     story = path.with_suffix(".md") if env.setup.spec.kind == "story" else None
+    if story == path:
+        raise ValueError(f"the chronicle goes to {story}, so --save needs another ending, such as .json")
     for target in filter(None, (path, story)):
-        if target.exists() and path != resume and not overwrite:
-            raise ValueError(f"{target} exists; choose another --save, or pass --overwrite")
+        ours = path == resume and (
+            target == path or not target.exists() or target.read_bytes() == env.chronicle().encode()
+        )
+        if target.exists() and not ours and not overwrite:
+            raise ValueError(f"{target} exists and would be replaced; choose another --save, or pass --overwrite")
     table = TerminalGame(env, set(human or [0]), agent, path, story)
     path.parent.mkdir(parents=True, exist_ok=True)
     if hasattr(sys.stdin, "reconfigure"):
