@@ -158,7 +158,7 @@ def describe_moves(seen: Observation, legal: Row, facts: ByAction[Facts]) -> Non
         describe_play(seen, sides, card, targets_for(seen, sides, card), facts[CARD + card])
         describe_position(seen, sides, facts[CARD + card])
     for target in members(legal_among(legal, TARGET, CHARACTERS)):
-        describe_play(seen, sides, int(seen.last_card), 1 << target, facts[TARGET + target])
+        describe_play(seen, sides, max(int(seen.last_card), 0), 1 << target, facts[TARGET + target])
         describe_position(seen, sides, facts[TARGET + target])
     facts[PASS].passes = 1
     describe_position(seen, sides, facts[PASS])

@@ -71,7 +71,7 @@ def table_of(seen: Observation) -> Table:
         sizes |= int(seen.deck_sizes[region]) << 8 * region
         stocked |= (1 if seen.deck_sizes[region] else 0) << region
     for token in range(TOKENS):
-        regions |= lowest(read_row(seen.tokens, token)) << 8 * token
+        regions |= (lowest(read_row(seen.tokens, token)) & 3) << 8 * token  # an empty row gives 64
     clubs_drawers, spades_drawers = read_row(seen.doctor_drawers, 0), read_row(seen.doctor_drawers, 1)
     for seat in range(seen.players):
         for suit in range(REGIONS):

@@ -146,7 +146,7 @@ def _chart_flocks() -> tuple[Array, Array]:
                     flocks.append(after)
                 starts.append(start)
                 ends.append(numbers[after])
-    by_key = np.zeros((PILES + 1) ** 2 << PILES, np.int16)
+    by_key = np.zeros(flock_key(ROW, ROW, ROW, 1) + 1, np.int16)  # impossible flocks have keys too
     by_key[[flock_key(*flock) for flock in flocks]] = range(len(flocks))
     openings = np.repeat(WITHIN[[ROW & ~flock[0] for flock in flocks]][:, None], FARTHEST + 1, axis=1)
     flights_from, flights_to = np.array(starts), np.array(ends)
@@ -160,7 +160,7 @@ FLOCKS, OPENINGS = _chart_flocks()
 
 @inline
 def jobs_within(piles: int) -> int:
-    return int(WITHIN[piles])
+    return int(WITHIN[piles & ROW])  # repeated hats can name piles past the row
 
 
 @inline
@@ -421,6 +421,8 @@ def describe_moves(seen: Observation, legal: Row, facts: ByAction[Facts]) -> Non
     if is_legal(legal, LEAVE_DOVES):
         describe_leaving(seen, reading, facts[LEAVE_DOVES])
     for flight in members(legal_among(legal, FLY, FLIGHTS)):
+        if flight >= PILES * count(reading.doves):  # no such dove
+            break
         source, target = flight_of(FLY + flight, reading.doves)
         describe_landing(seen, reading, source, target, facts[FLY + flight])
     for word in range(2):

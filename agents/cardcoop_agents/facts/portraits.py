@@ -123,14 +123,15 @@ _SHARE = (np.minimum(np.arange(66), ENOUGH) / ENOUGH) ** 2
 def line_of(seen: Observation, seat: int) -> int:
     line = 0
     for place in range(LINE_SIZE):
-        line |= 1 << seen.lines[seat, place]
+        line |= 1 << (seen.lines[seat, place] & 63)  # never a shift by -1
     return line
 
 
 @inline
 def table_of(seen: Observation) -> Table:
+    line = read_bits(seen.line)
     return Table(
-        read_bits(seen.line),
+        line if count(line) <= LINE_SIZE else 0,  # an impossibly long line would have too many payments to try
         read_bits(seen.teammates),
         line_of(seen, 1) if seen.players > 1 else 0,
         read_bits(seen.markets),
@@ -286,7 +287,7 @@ def describe_moves(seen: Observation, legal: Row, facts: ByAction[Facts]) -> Non
     for card in members(legal_among(legal, TAKE, 52)):
         describe_taking(seen, table, card, cheapest_payment(table, card), facts[TAKE + card])
     for way in members(legal_among(legal, GIVE_UP, PAYMENTS)):
-        describe_taking(seen, table, int(seen.wanted), cards_at(table.line, way + 1), facts[GIVE_UP + way])
+        describe_taking(seen, table, max(int(seen.wanted), 0), cards_at(table.line, way + 1), facts[GIVE_UP + way])
     if is_legal(legal, PASS):
         facts[PASS].passes = 1
         describe_position(seen, table, facts[PASS])

@@ -68,7 +68,7 @@ def top_cards(seen: Observation) -> int:
 
 @inline
 def role_of(seen: Observation, seat: int) -> int:
-    return lowest(read_row(seen.roles, seat))
+    return lowest(read_row(seen.roles, seat & 3))  # `receiver` may be -1, and `read_row` does not wrap round
 
 
 @inline
@@ -107,6 +107,8 @@ def role_after(seen: Observation, card: int) -> int:
 
 @rule
 def describe_play(seen: Observation, card: int, stack: int, facts: Facts) -> None:
+    if card < 0 or seen.top[stack] < 0:  # only in an impossible position
+        return
     hand, unplayed = read_bits(seen.hand) & ~(1 << card), DECK & ~read_bits(seen.played) & ~(1 << card)
     others = 0
     for other in range(MAX_STACKS):

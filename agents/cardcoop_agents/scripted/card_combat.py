@@ -49,7 +49,7 @@ def best_target(seen: Observation, sides: Sides, card: int, weights: Weights) ->
 def choose(seen: Observation, legal: Row, weights: Weights) -> int:
     sides = sides_of(seen)
     if seen.aiming:
-        return TARGET + best_target(seen, sides, int(seen.last_card), weights)[1]
+        return TARGET + best_target(seen, sides, max(int(seen.last_card), 0), weights)[1]
     best, choice = 0.0, PASS
     for card in members(legal_among(legal, CARD, TARGET)):
         worth = best_target(seen, sides, card, weights)[0]

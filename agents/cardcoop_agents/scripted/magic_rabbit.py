@@ -125,7 +125,7 @@ def choose_flight(seen: Observation, reading: Reading, flights: int, weights: We
     if go_anywhere(reading) and not seen.variants[DOVES_FOLLOW_LOOKS] and targets & ~reading.unfinished:
         targets &= ~reading.unfinished
     for source in members(reading.doves):
-        for target in members(flights >> first & targets if has(sources, source) else 0):
+        for target in members(flights >> (first & 63) & targets if has(sources, source) else 0):
             worth = worth_of_flight(seen, reading, source, target, weights)
             if worth > best:
                 best, choice = worth, FLY + first + target

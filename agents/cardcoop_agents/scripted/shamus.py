@@ -141,7 +141,7 @@ def choose_draw(seen: Observation, legal: Row, holding: Holding, share: float, w
             + weights.stock_on_last_turn * (seen.circle_size == 1)
         )
         if wanted and not holding.hand & wanted:
-            best += share * FEEDING * count(unseen & wanted) / count(unseen)
+            best += share * FEEDING * count(unseen & wanted) / max(count(unseen), 1)
     for card in members(legal_among(legal, CARD, 52)):
         taken = 1 << card if card == seen.top else top_of_pile(seen, seen.pile_size - seen.pile[card] + 1)
         after = melded_out(Holding(holding.hand | taken, holding.runs, holding.sets))
@@ -218,7 +218,7 @@ def choose_uno_move(seen: Observation, legal: Row, weights: Weights) -> int:
         value = (
             weights.play
             + share * weights.play_cover * count(cover_of(hand ^ 1 << card) & offers) * 4 / max(count(offers), 1)
-            + weights.play_meldable * has(meldable_with(holding, 1 << seen.top | 1 << card), card)
+            + weights.play_meldable * has(meldable_with(holding, 1 << max(seen.top, 0) | 1 << card), card)
             + weights.play_meldable_later * has(meldable_with(holding, pile | 1 << card), card)
             + weights.play_points * score(1 << card, 0) * 0.1
             + weights.play_staller * has(PENALTY_CARDS, card)

@@ -8,7 +8,7 @@ from cardcoop_env.core.jit import inline, rule
 from cardcoop_env.core.records import Row
 from cardcoop_env.games.eleusis import family
 from cardcoop_env.games.eleusis.family import FIRST_WORD, SPLIT_RULES, WORDS
-from cardcoop_env.games.eleusis.grammar import NO_FORM, sentence_number
+from cardcoop_env.games.eleusis.grammar import NO_FORM, NUM_FORMS, sentence_number
 from cardcoop_env.games.eleusis.rules import MAX_GUESSES, MAX_MAINLINE
 
 ACCEPTING = family.accepting_rules()  # must stay under 1 MB, or Numba will not cache its readers
@@ -53,7 +53,7 @@ def keep_fitting(rules: Row, mainline: Row, sidelines: Row, wrong_guesses: Row) 
         for word in range(WORDS):
             rules[word] &= ~ACCEPTING[last, card, word]
     for guess in range(MAX_GUESSES):
-        if wrong_guesses[guess, 0] == NO_FORM:
+        if not NO_FORM < wrong_guesses[guess, 0] < NUM_FORMS:  # the field's bounds are those of a test
             break
         sentence = sentence_number(wrong_guesses[guess, 0], wrong_guesses[guess, 1], wrong_guesses[guess, 2])
         for entry in range(SOLVED_STARTS[sentence], SOLVED_STARTS[sentence + 1]):
