@@ -20,7 +20,7 @@ from cardcoop_experiments.training.recipe import recipe_for
 from tests.commands import COMMAND, cardcoop, refused, rows_of, running, wait_for
 
 STACKS = cc.Setup("splitting_stacks")
-PUBLISHED = Path(__file__).parents[1] / "experiments/results/policies/results.csv"
+PUBLISHED = Path(__file__).parents[1] / "experiments/results/study/labels/results.csv"
 
 
 def test_training_learns_from_scratch_and_resumes_after_a_kill(tmp_path):
@@ -76,7 +76,9 @@ def test_the_shipped_policy_plays_as_published(game):
     assert {"command", "seed", "steps", "cpu_seconds", "began_by_imitation"} <= set(
         json.loads((folder / "policy.json").read_text())
     )
-    (published,) = (row for row in read_csv(PUBLISHED) if (row["game"], row["agent"]) == (game, "ppo"))
+    (published,) = (
+        row for row in read_csv(PUBLISHED) if (row["game"], row["variant"], row["agent"]) == (game, "base", "ppo")
+    )
     now = rate(int(evaluate(cc.Setup(game), "ppo", 600, seed=1).won.sum()), 600)
     assert now.low <= published["ci_high"]
     assert now.high >= published["ci_low"]

@@ -16,6 +16,7 @@ SEARCH_GAMES = {"controlled_infection": 10_000, "eleusis": 1000, "portraits": 10
 AT_EVERY_COUNT = ("random", "scripted")
 TURN_BUDGETS = range(12, 37)
 GAMES_PER_BUDGET = 10_000
+TIGHT_CLOCK = 21  # the turns that Magic Rabbit's scripted team needs on average, rounded up
 
 
 def _scaled(games: int, scale: float) -> int:
@@ -24,7 +25,7 @@ def _scaled(games: int, scale: float) -> int:
 
 def study_plans(seed: int = 0, scale: float = 1.0) -> dict[str, Plan]:
     """Each part is a run of its own, and so has its own Holm adjustment."""
-    labels, open_hands, turn_budget = Plan(seed), Plan(seed), Plan(seed)
+    labels, open_hands, turn_budget, tight_clock = (Plan(seed) for _ in range(4))
     for game in cooperative_games():
         spec = cc.spec(game)
         sizes = GAMES_PER_CELL | {"search": SEARCH_GAMES.get(game, GAMES_PER_CELL["search"])}
@@ -41,7 +42,13 @@ def study_plans(seed: int = 0, scale: float = 1.0) -> dict[str, Plan]:
         for turns in TURN_BUDGETS:
             setup = cc.Setup("magic_rabbit", variants=variant, max_turns=turns)
             turn_budget.cells.append(Cell(setup, ("scripted",), _scaled(GAMES_PER_BUDGET, scale)))
-    return {"labels": labels, "open_hands": open_hands, "turn_budget": turn_budget}
+    base, *variants = (
+        cc.Setup("magic_rabbit", variants=variant, max_turns=TIGHT_CLOCK)
+        for variant in ["base", *cc.spec("magic_rabbit").variants]
+    )
+    for agent in "scripted", "ppo":
+        tight_clock.add(base, variants, agent, _scaled(GAMES_PER_CELL[agent], scale))
+    return {"labels": labels, "open_hands": open_hands, "turn_budget": turn_budget, "tight_clock": tight_clock}
 
 
 def run_study(plans: Mapping[str, Plan], folder: Path, workers: int, scheduler: str | None, overwrite: bool) -> None:

@@ -97,7 +97,9 @@ def crossplay(
 
 def study(
     out: Annotated[Path, typer.Option(help="The output folder, with a run for each part inside it.")],
-    part: Annotated[list[str] | None, typer.Option(help="Repeatable: labels, open_hands or turn_budget.")] = None,
+    part: Annotated[
+        list[str] | None, typer.Option(help="Repeatable: labels, open_hands, turn_budget, tight_clock.")
+    ] = None,
     scale: Annotated[float, typer.Option(min=0, max=100, help="Multiplies the number of games in every cell.")] = 1.0,
     seed: Seed = 0,
     workers: Workers = 1,
