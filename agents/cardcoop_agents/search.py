@@ -17,7 +17,7 @@ from cardcoop_env import Setup
 from cardcoop_env.core.bits import has, members
 from cardcoop_env.core.buffers import local_ints, local_record
 from cardcoop_env.core.game import MAX_MOVES, MOVE_WORDS, PLAYING, Game, close_step, is_legal
-from cardcoop_env.core.jit import driver, inline, rule
+from cardcoop_env.core.jit import driver, rule
 from cardcoop_env.core.records import Array, Row, dtype_of
 from cardcoop_env.core.spec import GameSpec, is_whole
 from cardcoop_env.core.streams import branch
@@ -29,13 +29,13 @@ CLEAR_GAIN = 2.0  # standard errors by which a move must beat the scripted one
 PROGRESS_WEIGHT = 0.5  # tells near misses from routs, which makes few samples go further
 
 
-@inline
+@rule
 def whole_game(game: Game) -> int:
     """A team's module may define `stage(game)` in place of this. A rollout ends when it changes."""
     return 0
 
 
-@inline
+@rule
 def believe_nothing(game: Game, seat: int) -> None:
     """A team's module may define `believe(game, seat)` in place of this, to fit a sample to the team's convention."""
 

@@ -9,7 +9,7 @@ from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from cardcoop_env.core.jit import compiled_form, inline
+from cardcoop_env.core.jit import compiled_form, rule
 
 _WORD = (1 << 64) - 1
 
@@ -47,7 +47,7 @@ def nth(bits: int, index: int) -> int:
     return list(members(bits))[index]
 
 
-@inline
+@rule
 def has(bits: int, member: int) -> bool:
     return (bits >> member) & 1 != 0
 

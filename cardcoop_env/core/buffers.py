@@ -284,3 +284,17 @@ def _load_mask(call: _Call) -> None:
     actions, mask, legal = call.types[3].literal_value, call.address(1, row=2), call.address(0)
     for start in range(0, actions, 64):
         call.builder.store(call.gather(mask, start, min(64, actions - start)), call.typed(legal, start // 8, _INT64))
+
+
+def arguments_are_apart() -> None:
+    """Promises that the calling function's arrays do not overlap.
+
+    Otherwise any byte written to an observation might have changed the game, which must then be read again.
+    """
+
+
+@_emits(arguments_are_apart, _nothing)
+def _arguments_are_apart(call: _Call) -> None:
+    for argument in call.builder.function.args:
+        if isinstance(argument.type, ir.PointerType):
+            argument.add_attribute("noalias")

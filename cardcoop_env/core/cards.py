@@ -1,7 +1,7 @@
 """Cards are numbers, suit * 13 + rank, and sets of cards are bit sets. The jokers are 52 and 53."""
 
 from cardcoop_env.core.bits import members
-from cardcoop_env.core.jit import inline
+from cardcoop_env.core.jit import rule
 
 CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
 ACE, TEN, JACK, QUEEN, KING = 0, 9, 10, 11, 12
@@ -21,34 +21,34 @@ SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")
 CARD_NAMES = (*(rank + suit for suit in "CDHS" for rank in RANK_NAMES), "JK1", "JK2")
 
 
-@inline
+@rule
 def suit_of(card: int) -> int:
     """A joker's suit is 4."""
     return card * 79 >> 10  # card // 13, without the division
 
 
-@inline
+@rule
 def rank_of(card: int) -> int:
     return card - 13 * (card * 79 >> 10)
 
 
-@inline
+@rule
 def is_red(card: int) -> bool:
     return (RED >> card) & 1 != 0
 
 
-@inline
+@rule
 def whole_suit(suit: int) -> int:
     return ALL_RANKS << 13 * suit
 
 
-@inline
+@rule
 def ranks_in(cards: int) -> int:
     """The set of ranks among the cards, jokers aside."""
     return (cards | cards >> 13 | cards >> 26 | cards >> 39) & ALL_RANKS
 
 
-@inline
+@rule
 def with_ranks(ranks: int) -> int:
     """Every card whose rank is in the set."""
     return ranks * ACES

@@ -8,7 +8,7 @@ from functools import cache
 from numpy import int64, uint64
 
 from cardcoop_env.core.bits import count, has, nth
-from cardcoop_env.core.buffers import close_row, local_ints, open_row, store_mask
+from cardcoop_env.core.buffers import arguments_are_apart, close_row, local_ints, open_row, store_mask
 from cardcoop_env.core.game import MOVE_WORDS, PLAYING, TRUNCATED, clear_moves, close_step, is_legal
 from cardcoop_env.core.jit import driver
 from cardcoop_env.core.layout import Layout
@@ -107,6 +107,7 @@ class Drivers:
             outcomes: Array,
         ) -> None:
             """A batch step in one pass: move, reward, restart and observe. The small outputs come zeroed."""
+            arguments_are_apart()
             for row in range(uint64(start), uint64(stop)):  # unsigned, so that no index is checked for wrapping round
                 game, action = games[row], actions[row]
                 if action >= 0:

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from cardcoop_env.core.bits import signed
-from cardcoop_env.core.jit import compiled_form, inline
+from cardcoop_env.core.jit import compiled_form, rule
 from cardcoop_env.core.records import Int, Row
 
 MOVE_WORDS = 4
@@ -22,26 +22,26 @@ class Game:
     winners: Int  # a set of seats
 
 
-@inline
+@rule
 def left_of(game: Game, seat: int, places: int) -> int:
     """The seat `places` clockwise from `seat`, for 0 <= places <= players."""
     ahead = seat + places
     return ahead - game.players if ahead >= game.players else ahead
 
 
-@inline
+@rule
 def places_from(game: Game, viewer: int, seat: int) -> int:
     """How far clockwise of the viewer a seat is: the number under which observations list it."""
     return seat - viewer if seat >= viewer else seat - viewer + game.players
 
 
-@inline
+@rule
 def win(game: Game, outcome: int) -> None:
     game.outcome = outcome
     game.winners = (1 << game.players) - 1
 
 
-@inline
+@rule
 def lose(game: Game, outcome: int) -> None:
     game.outcome = outcome
 
@@ -59,13 +59,13 @@ def _allow_each(game: Game, first: int, choices: int) -> None:
         game.legal[(first >> 6) + 1] |= choices >> 1 >> (63 - (first & 63))
 
 
-@inline
+@rule
 def allow(game: Game, move: int, condition: bool) -> None:
     """Makes the move legal if the condition holds."""
     allow_each(game, move, 1 if condition else 0)
 
 
-@inline
+@rule
 def is_legal(legal: Row, move: int) -> bool:
     return (legal[move >> 6] >> (move & 63)) & 1 != 0
 
@@ -84,13 +84,13 @@ def _legal_among(legal: Row, first: int, number: int) -> int:
     return moves & ((1 << number) - 1)
 
 
-@inline
+@rule
 def clear_moves(game: Game) -> None:
     for word in range(MOVE_WORDS):
         game.legal[word] = 0
 
 
-@inline
+@rule
 def close_step(game: Game, mover: int) -> bool:
     """The bookkeeping after a move. Says whether the game goes on, and so needs its legal moves worked out."""
     clear_moves(game)

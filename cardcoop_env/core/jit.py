@@ -18,7 +18,7 @@ COMPILED = not numba.config.DISABLE_JIT
 
 # Without Numba's runtime nothing can allocate, and no array's references are counted.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INNER = {**_OPTIONS, "no_cpython_wrapper": True}
+_INNER = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
 
 
 def _stamp(function: Callable[..., Any]) -> str:
@@ -32,23 +32,16 @@ def _stamp(function: Callable[..., Any]) -> str:
 
 
 def rule(function: Function) -> Function:
-    """Lets compiled code call the function. Python can still call it too."""
+    """Lets compiled code call the function, which is inlined there. Python can still call it too."""
     _stamp(function)
-    return cast(Function, register_jitable(**_INNER, forceinline=False)(function))
-
-
-def inline(function: Function) -> Function:
-    """Like `rule`, for a small function that is always worth inlining."""
-    _stamp(function)
-    return cast(Function, register_jitable(**_INNER, forceinline=True)(function))
+    return cast(Function, register_jitable(**_INNER)(function))
 
 
 def compiled_form(plain: Callable[..., Any]) -> Callable[[Function], Function]:
     """Compiled code runs the decorated function wherever it calls `plain`."""
 
     def register(compiled: Function) -> Function:
-        options = {**_INNER, "forceinline": True}
-        overload(plain, jit_options=options, strict=False)(lambda *arguments: compiled)
+        overload(plain, jit_options=_INNER, strict=False)(lambda *arguments: compiled)
         return compiled
 
     return register

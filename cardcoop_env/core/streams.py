@@ -12,7 +12,7 @@ from numba import uint64
 
 from cardcoop_env.core.bits import count, nth, signed
 from cardcoop_env.core.game import Game
-from cardcoop_env.core.jit import compiled_form, inline, rule
+from cardcoop_env.core.jit import compiled_form, rule
 
 _GOLDEN = signed(0x9E3779B97F4A7C15)
 _WORD = (1 << 64) - 1
@@ -61,25 +61,25 @@ def _compiled_mix(stream: int) -> int:
     return int(np.int64(word ^ word >> uint64(31)))
 
 
-@inline
+@rule
 def branch(key: int, index: int) -> int:
     """The `index`-th of the streams under a key. It serves as a key in its turn, or as 64 random bits."""
     return _mix(_skip(key, index + 1))
 
 
-@inline
+@rule
 def scale(bits: int, limit: int) -> int:
     """Turns random bits into a number below `limit`, which is under 2**31."""
     return (bits & 0xFFFFFFFF) * limit >> 32
 
 
-@inline
+@rule
 def random_bits(game: Game) -> int:
     game.stream = _skip(game.stream, 1)
     return _mix(game.stream)
 
 
-@inline
+@rule
 def below(game: Game, limit: int) -> int:
     """A random number from 0 to `limit` - 1."""
     return scale(random_bits(game), limit)

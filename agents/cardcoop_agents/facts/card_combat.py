@@ -7,7 +7,7 @@ from cardcoop_env.core.bits import count, has, members
 from cardcoop_env.core.buffers import read_bits, read_row
 from cardcoop_env.core.cards import FACES, JOKER, suit_of
 from cardcoop_env.core.game import legal_among
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Float, Row
 from cardcoop_env.games.card_combat.observation import Observation
 from cardcoop_env.games.card_combat.rules import (
@@ -88,7 +88,7 @@ def sides_of(seen: Observation) -> Sides:
     return Sides(friends, alive & ~friends, damaged, revivable, alone)
 
 
-@inline
+@rule
 def targets_for(seen: Observation, sides: Sides, card: int) -> int:
     """A face card's target is itself."""
     if card >= JOKER:
@@ -99,7 +99,7 @@ def targets_for(seen: Observation, sides: Sides, card: int) -> int:
     return number_targets(suit_of(card), sides.friends, sides.enemies, sides.damaged, suited_buffs, overheal)
 
 
-@inline
+@rule
 def effect_of(seen: Observation, sides: Sides, card: int, target: int) -> Effect:
     health = int(seen.health[target])
     if has(sides.enemies, target):

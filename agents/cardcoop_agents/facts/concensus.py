@@ -10,7 +10,7 @@ from cardcoop_env.core.bits import count, has, lowest, members
 from cardcoop_env.core.buffers import local_record, read_bits, read_row
 from cardcoop_env.core.cards import DECK, suit_of, whole_suit
 from cardcoop_env.core.game import legal_among
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Float, Int, Row, dtype_of
 from cardcoop_env.games.concensus.observation import Observation, cards_of_suits
 from cardcoop_env.games.concensus.rules import BID, CARD, MAX_HAND, MAX_PLAYERS, NOBODY, beating, higher_than
@@ -65,25 +65,25 @@ _SPARE = np.maximum(np.arange(53)[:, None] - np.arange(53), 0)
 _LACKS = np.ascontiguousarray(_HANDS[:, _SPARE] / np.maximum(_HANDS, 1)[:, :, None])
 
 
-@inline
+@rule
 def lacks(held: int, pool: int, cards: int) -> float:
     """The chance that a hand of `held` cards, out of `pool`, has none of a number of `cards`."""
     return float(_LACKS[held, pool, cards])
 
 
-@inline
+@rule
 def fade(hazard: float) -> float:
     """Close to exp(-hazard), and cheaper."""
     root = max(1 - 0.25 * hazard, 0.0)
     return (root * root) * (root * root)
 
 
-@inline
+@rule
 def need_of(seen: Observation, seat: int) -> int:
     return seen.bids[seat] - seen.tricks[seat]
 
 
-@inline
+@rule
 def read_deal(seen: Observation, reading: Reading) -> None:
     reading.hand, reading.trump = read_bits(seen.hand), lowest(read_bits(seen.trump)) & 3
     reading.later = (seen.leader if seen.leader else seen.players) - 1
@@ -104,13 +104,13 @@ def read_deal(seen: Observation, reading: Reading) -> None:
         reading.pool_counts[seat] = count(reading.pools[seat])
 
 
-@inline
+@rule
 def void_chance(reading: Reading, suit: int, tricks: int) -> float:
     """The chance that another hand, of `tricks` cards, has none of the suit."""
     return lacks(tricks, reading.unseen_count, count(reading.unseen & whole_suit(suit)))
 
 
-@inline
+@rule
 def fair_share(seen: Observation, reading: Reading, worth: float) -> float:
     """How far above its worth each remaining hand would have to bid, if the later hands are average."""
     later_worth = reading.later * (seen.deal_size - worth) / (seen.players - 1)

@@ -7,7 +7,7 @@ from cardcoop_env.core.bits import count, lowest, members
 from cardcoop_env.core.buffers import read_bits, read_row
 from cardcoop_env.core.cards import CLUBS, FACES, JOKERS, SPADES, suit_of
 from cardcoop_env.core.game import legal_among
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Float, Row
 from cardcoop_env.games.controlled_infection.observation import Observation
 from cardcoop_env.games.controlled_infection.rules import CARD, DOCTOR_TO, REGIONS, TOKENS, first_from, walk
@@ -59,7 +59,7 @@ class Forecast(NamedTuple):
     waiting_there: int
 
 
-@inline
+@rule
 def byte(packed: int, index: int) -> int:
     return packed >> 8 * index & 255
 
@@ -115,7 +115,7 @@ def forecast(seen: Observation, table: Table, action: int) -> Forecast:
     return Forecast(infected if stocked else 0, suits_kept, sizes, stocked, byte(crowds, destination), waiting_there)
 
 
-@inline
+@rule
 def ranked_decks(sizes: int) -> tuple[int, int, int]:
     """The sizes of the longest deck, the next and the shortest."""
     high_a, low_a = max(byte(sizes, 0), byte(sizes, 1)), min(byte(sizes, 0), byte(sizes, 1))
@@ -123,7 +123,7 @@ def ranked_decks(sizes: int) -> tuple[int, int, int]:
     return max(high_a, high_b), max(min(high_a, high_b), max(low_a, low_b)), min(low_a, low_b)
 
 
-@inline
+@rule
 def hospitals_lost(seen: Observation, infected: int) -> int:
     """A hospital that is turned face down can be removed in the same round."""
     return max(count(infected) - seen.face_up, 0)

@@ -11,7 +11,7 @@ from cardcoop_agents.facts import ByAction
 from cardcoop_env.core.bits import count, members
 from cardcoop_env.core.buffers import local_floats, local_ints
 from cardcoop_env.core.game import legal_among
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Float, Row
 from cardcoop_env.games.eleusis.evidence import ACCEPTING, TIER_OF_WORD, fill_with_pool, keep_fitting
 from cardcoop_env.games.eleusis.family import FIRST_WORD, FOLLOWERS, POOL_SIZES, WORDING, WORDS, rule_set
@@ -55,7 +55,7 @@ def find_possible(seen: Observation, possible: Row) -> None:
     keep_fitting(possible, seen.mainline, seen.sidelines, seen.wrong_guesses)
 
 
-@inline
+@rule
 def next_part(seen: Observation) -> int:
     """Which part of a guess is being chosen: 0 for the form, and then 1 and 2 for the tests."""
     return 0 if seen.guess[0] == NO_FORM else 1 if seen.guess[1] == NO_TEST else 2

@@ -12,7 +12,7 @@ from cardcoop_agents.facts import ByAction
 from cardcoop_env.core.bits import count, has, highest, lowest, members
 from cardcoop_env.core.buffers import local_record, read_bits, read_row
 from cardcoop_env.core.game import is_legal, legal_among
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Array, Float, Int, Row, dtype_of
 from cardcoop_env.games.magic_rabbit.claims import singled_out
 from cardcoop_env.games.magic_rabbit.doves import (
@@ -123,7 +123,7 @@ class Reading:
 READING, FACTS = dtype_of(Reading), dtype_of(Facts)
 
 
-@inline
+@rule
 def flock_key(doves: int, owl: int, lovebirds: int, lazy: int) -> int:
     """Lazy doves are never lovebirds, so one digit serves for both."""
     return ((highest(lovebirds) + 1 + lazy) * (PILES + 1) + highest(owl) + 1) << PILES | doves
@@ -158,17 +158,17 @@ def _chart_flocks() -> tuple[Array, Array]:
 FLOCKS, OPENINGS = _chart_flocks()
 
 
-@inline
+@rule
 def jobs_within(piles: int) -> int:
     return int(WITHIN[piles & ROW])  # repeated hats can name piles past the row
 
 
-@inline
+@rule
 def swaps_within(piles: int) -> int:
     return jobs_within(piles) & ~ROW
 
 
-@inline
+@rule
 def needed_by(needs: Row, piles: int) -> int:
     needed = 0
     for pile in members(piles):
@@ -176,7 +176,7 @@ def needed_by(needs: Row, piles: int) -> int:
     return needed
 
 
-@inline
+@rule
 def shortening_swaps(needs: Row, piles: int) -> int:
     """Each of these piles needs something from another. A swap shortens the sort if both its piles lie on one chain."""
     needed = needed_by(needs, piles)
@@ -233,7 +233,7 @@ def read_table(seen: Observation, reading: Reading) -> None:
     reading.lovebirds, reading.lazy = read_bits(seen.lovebirds), seen.variants[LAZY_DOVES]
 
 
-@inline
+@rule
 def honest_swaps(needs: Row, piles: int, swaps: int, sighted: int, claimed: int) -> int:
     """Those of the shortening swaps that make no false claim when made by a seat that has seen these rabbits."""
     unclaimed = sighted & ~claimed
@@ -259,7 +259,7 @@ def swaps_open_to(reading: Reading, sighted: int) -> int:
     return hat_swaps | honest_swaps(reading.home, known & ~reading.right_place, pile_swaps, sighted, claimed)
 
 
-@inline
+@rule
 def is_overdue(seen: Observation) -> bool:
     return seen.max_turns - seen.turns_left >= PATIENCE
 
@@ -284,12 +284,12 @@ def plan_ahead(seen: Observation, reading: Reading) -> None:
         reading.wanted = swaps_within(reading.unfinished)
 
 
-@inline
+@rule
 def secrets_of(reading: Reading) -> int:
     return reading.secrets & reading.known & reading.sighted
 
 
-@inline
+@rule
 def informing_looks(seen: Observation, reading: Reading) -> int:
     witness = 1 if seen.variants[SHOW_OTHERS] else 0
     return ROW & ~read_row(seen.sighted, witness) & ~reading.hat_claims & ~reading.place_claims
@@ -310,7 +310,7 @@ def hat_sorting_swaps(seen: Observation) -> tuple[int, int]:
     return swaps, needed
 
 
-@inline
+@rule
 def describe_look(seen: Observation, reading: Reading, pile: int, facts: Facts) -> None:
     facts.looks = 1
     facts.first_look = has(reading.first_looks, pile)
@@ -318,7 +318,7 @@ def describe_look(seen: Observation, reading: Reading, pile: int, facts: Facts) 
     facts.matching = has(reading.matching, pile)
 
 
-@inline
+@rule
 def describe_swap(seen: Observation, reading: Reading, job: int, whole: bool, facts: Facts) -> None:
     """`whole` swaps the piles, not just their hats."""
     pair = int(TOUCHED[job])
@@ -338,7 +338,7 @@ def describe_swap(seen: Observation, reading: Reading, job: int, whole: bool, fa
     facts.matching = count(pair & reading.matching)
 
 
-@inline
+@rule
 def describe_doves(reading: Reading, flight: int, facts: Facts) -> None:
     """`flight` is the two piles of a dove move, or empty if the doves stay."""
     owl, lovebirds = exchanged(reading.owl, flight), exchanged(reading.lovebirds, flight)
@@ -360,28 +360,28 @@ def describe_doves(reading: Reading, flight: int, facts: Facts) -> None:
     facts.open_secrets, facts.near_pairs = count(now & reading.secrets), count(near & pairs)
 
 
-@inline
+@rule
 def describe_approval(reading: Reading, pile: int, facts: Facts) -> None:
     """For a dove step that claims the hat of `pile`, a set."""
     claim = pile & ~reading.hat_claims & ~reading.place_claims
     facts.true_claim, facts.false_claim = claim & reading.right_hat != 0, claim & ~reading.right_hat != 0
 
 
-@inline
+@rule
 def describe_leaving(seen: Observation, reading: Reading, facts: Facts) -> None:
     describe_doves(reading, 0, facts)
     if seen.last_deed[0] and not (seen.variants[SHOW_OTHERS] or seen.variants[DOVES_FOLLOW_LOOKS]):
         describe_approval(reading, read_bits(seen.last_piles), facts)
 
 
-@inline
+@rule
 def describe_landing(seen: Observation, reading: Reading, source: int, target: int, facts: Facts) -> None:
     describe_doves(reading, 1 << source | 1 << target, facts)
     if seen.variants[DOVES_FOLLOW_LOOKS] and not seen.variants[SHOW_OTHERS]:
         describe_approval(reading, 1 << target & reading.matching & ~reading.looked_by_others, facts)
 
 
-@inline
+@rule
 def followers(reading: Reading, pile: int) -> int:
     """The piles from which a dove may move to this one."""
     sources = 0

@@ -14,7 +14,7 @@ from cardcoop_env.core.bits import count, has, members
 from cardcoop_env.core.buffers import read_bits
 from cardcoop_env.core.cards import suit_of, whole_suit
 from cardcoop_env.core.game import is_legal, legal_among
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Array, Float, Row
 from cardcoop_env.games.portraits.observation import Observation, unpack_portraits
 from cardcoop_env.games.portraits.rules import (
@@ -119,7 +119,7 @@ _ARRIVAL_CHANCES = _arrival_chances()
 _SHARE = (np.minimum(np.arange(66), ENOUGH) / ENOUGH) ** 2
 
 
-@inline
+@rule
 def line_of(seen: Observation, seat: int) -> int:
     line = 0
     for place in range(LINE_SIZE):
@@ -127,7 +127,7 @@ def line_of(seen: Observation, seat: int) -> int:
     return line
 
 
-@inline
+@rule
 def table_of(seen: Observation) -> Table:
     line = read_bits(seen.line)
     return Table(
@@ -150,12 +150,12 @@ def line_holding(seen: Observation, card: int) -> int:
     return 0
 
 
-@inline
+@rule
 def pool_of(table: Table, line: int, held: int) -> int:
     return line | held & same_rank(line) & table.shared
 
 
-@inline
+@rule
 def strength_of(table: Table, assets: int, markets: int) -> Strength:
     offered = coming = 0.0
     for suit in range(4):
@@ -166,7 +166,7 @@ def strength_of(table: Table, assets: int, markets: int) -> Strength:
     return Strength(offered, coming, count(reach & markets & PORTRAITS), count(reach), reach & markets)
 
 
-@inline
+@rule
 def strengths_after(table: Table, card: int, payment: int) -> tuple[Strength, Strength]:
     """Of the mover's pool and the next seat's, after a market transaction paid from the pool and before any draw."""
     line, gained = table.line & ~payment, 1 << card & ASSETS
@@ -180,12 +180,12 @@ def strengths_after(table: Table, card: int, payment: int) -> tuple[Strength, St
     )
 
 
-@inline
+@rule
 def draws_after(card: int, payment: int) -> int:
     return count(payment) - has(ASSETS, card)
 
 
-@inline
+@rule
 def chance_of_reaching(table: Table, card: int, draws: int, size: int) -> float:
     """That the private market grows to this size, once the card is taken and the line has drawn so many assets."""
     needed = max(size - count(table.private & ~(1 << card)), 0)
@@ -193,7 +193,7 @@ def chance_of_reaching(table: Table, card: int, draws: int, size: int) -> float:
     return float(_ARRIVAL_CHANCES[portraits, assets, draws, needed])
 
 
-@inline
+@rule
 def portraits_wanted(table: Table, cards: int) -> int:
     """How many portraits are still to be bought in the suits of these cards."""
     suits = 0

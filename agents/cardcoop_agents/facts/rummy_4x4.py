@@ -14,7 +14,7 @@ from cardcoop_agents.facts import ByAction
 from cardcoop_env.core.bits import has, lowest, members
 from cardcoop_env.core.buffers import local_ints, read_bits
 from cardcoop_env.core.game import legal_among
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Array, Float, Row
 from cardcoop_env.games.rummy_4x4.grid import (
     CELLS,
@@ -109,24 +109,24 @@ class Knowledge(NamedTuple):
     wild_cells: int
 
 
-@inline
+@rule
 def size(bits: int) -> int:
     """How many cells or ranks a set has. A move takes a dozen counts, and looking them up is faster."""
     return int(_SIZES[bits & 0xFFFF])
 
 
-@inline
+@rule
 def count_windows(windows: int) -> int:
     return size(windows) + size(windows >> CELLS)
 
 
-@inline
+@rule
 def cells_in(windows: int) -> int:
     across, down = windows & ROW_STARTS, windows >> CELLS
     return across | across << 1 | across << 2 | down | down << 4 | down << 8
 
 
-@inline
+@rule
 def windows_by_place(cells: int) -> tuple[int, int, int]:
     """The windows whose first, second and third cell is one of these."""
     return (
@@ -136,19 +136,19 @@ def windows_by_place(cells: int) -> tuple[int, int, int]:
     )
 
 
-@inline
+@rule
 def windows_meeting(cells: int) -> int:
     first, second, third = windows_by_place(cells)
     return first | second | third
 
 
-@inline
+@rule
 def windows_with_one(cells: int) -> int:
     first, second, third = windows_by_place(cells)
     return (first ^ second ^ third) & ~(first & second)
 
 
-@inline
+@rule
 def windows_with_two(cells: int) -> int:
     first, second, third = windows_by_place(cells)
     return (first | second) & ~(first ^ second ^ third)
@@ -159,7 +159,7 @@ _EVERY_SET: Any = np.arange(1 << CELLS)
 _TANGLED = _SIZES[_EVERY_SET & ~cells_in(windows_with_one(_EVERY_SET))]  # by the set of loose cards
 
 
-@inline
+@rule
 def ranks_along(seen: Observation, window: int, table: int) -> int:
     """A window's three ranks as an index of FITTING. Cells outside `table` count as empty."""
     first, stride = window & 15, 4 if window >= CELLS else 1
@@ -171,18 +171,18 @@ def ranks_along(seen: Observation, window: int, table: int) -> int:
     )
 
 
-@inline
+@rule
 def place_in(window: int, cell: int) -> int:
     return (cell - (window & 15)) >> (2 if window >= CELLS else 0)
 
 
-@inline
+@rule
 def wanted_by(ranks: int) -> int:
     """The natural ranks that complete a window with two cards."""
     return int(_WANTED[ranks & 0xFFF])
 
 
-@inline
+@rule
 def read_windows(seen: Observation, window_ranks: Row) -> None:
     """`ranks_along` for every window of the table as it lies."""
     grid = seen.grid
@@ -193,7 +193,7 @@ def read_windows(seen: Observation, window_ranks: Row) -> None:
             window_ranks[CELLS + top] = grid[top] << 8 | grid[top + 4] << 4 | grid[top + 8]
 
 
-@inline
+@rule
 def find_fitting(window_ranks: Row, fitting: Array, by_row: Row) -> None:
     """Adds to each row what PAIRING or COMPLETING gives its cells: the bit 16 * column + rank."""
     for line in range(4):
@@ -204,7 +204,7 @@ def find_fitting(window_ranks: Row, fitting: Array, by_row: Row) -> None:
             by_row[row] |= (down >> 16 * row & 0xFFFF) << 16 * line
 
 
-@inline
+@rule
 def fitting_at(by_row: Row, cell: int) -> int:
     """The ranks that fit an empty cell."""
     return by_row[cell >> 2 & 3] >> 16 * (cell & 3) & 0xFFFF
@@ -222,19 +222,19 @@ def _near_and_thirds() -> tuple[Array, Array]:
 _NEAR, _THIRDS = _near_and_thirds()
 
 
-@inline
+@rule
 def near(ranks: int) -> int:
     """The ranks that share a series with one of these."""
     return int(_NEAR[(ranks & NATURAL) >> 1])
 
 
-@inline
+@rule
 def thirds_of(ranks: int) -> int:
     """The ranks that make a run with two of these."""
     return int(_THIRDS[(ranks & NATURAL) >> 1])
 
 
-@inline
+@rule
 def knowledge_of(seen: Observation, table: int) -> Knowledge:
     held = doubled = shown = wild_cells = 0
     for index in range(MAX_HAND):
@@ -250,12 +250,12 @@ def knowledge_of(seen: Observation, table: int) -> Knowledge:
     return Knowledge(held & ~1, doubled, shown, wild_cells)
 
 
-@inline
+@rule
 def kept_after(known: Knowledge, rank: int) -> int:
     return known.held & ~(1 << rank & ~known.doubled)
 
 
-@inline
+@rule
 def with_pair(seen: Observation, known: Knowledge, kept: int, before: Prospects, window: int, ranks: int) -> Prospects:
     """Adds a window with two cards, if any card that is left would complete it."""
     wanted = wanted_by(ranks)
@@ -274,7 +274,7 @@ def with_pair(seen: Observation, known: Knowledge, kept: int, before: Prospects,
     )
 
 
-@inline
+@rule
 def survey(seen: Observation, known: Knowledge, kept: int, table: int) -> Prospects:
     found = Prospects(table, 0, 0, 0, 0, 0)
     for window in members(windows_with_two(table)):
@@ -282,14 +282,14 @@ def survey(seen: Observation, known: Knowledge, kept: int, table: int) -> Prospe
     return Prospects(table, found.pairs, found.likely, found.ready, found.wanted, 0)
 
 
-@inline
+@rule
 def after_filling(now: Prospects, cell: int) -> Prospects:
     """What is left once a card that fits nothing lies on the cell."""
     spared = ~int(THROUGH[cell])
     return Prospects(now.table | 1 << cell, now.pairs & spared, now.likely & spared, now.ready & spared, now.wanted, 0)
 
 
-@inline
+@rule
 def after_pairing(
     seen: Observation, known: Knowledge, window_ranks: Row, now: Prospects, cell: int, rank: int
 ) -> Prospects:
@@ -300,7 +300,7 @@ def after_pairing(
     return after
 
 
-@inline
+@rule
 def after_completing(seen: Observation, known: Knowledge, table: int, cell: int, rank: int) -> Prospects:
     """The table less every series of three that the card completes, or as it lies if a joker bars that."""
     completed = 0
@@ -312,7 +312,7 @@ def after_completing(seen: Observation, known: Knowledge, table: int, cell: int,
     return survey(seen, known, kept_after(known, rank), left)
 
 
-@inline
+@rule
 def describe_table(after: Prospects, wild_cells: int, facts: Facts) -> None:
     table = after.table
     loose = table & ~cells_in(after.pairs)
@@ -334,7 +334,7 @@ def describe_table(after: Prospects, wild_cells: int, facts: Facts) -> None:
     facts.wins = table == 0
 
 
-@inline
+@rule
 def loose_ranks(seen: Observation, now: Prospects) -> int:
     loose = 0
     for cell in members(now.table & ~cells_in(now.pairs)):
@@ -342,7 +342,7 @@ def loose_ranks(seen: Observation, now: Prospects) -> int:
     return loose
 
 
-@inline
+@rule
 def describe_hand(seen: Observation, known: Knowledge, rank: int, loose: int, wanted: int, facts: Facts) -> None:
     """For a rank in the hand, as if the card paired with nothing. The caller clears what does not apply."""
     kept = kept_after(known, rank)
@@ -387,7 +387,7 @@ def describe_placements(seen: Observation, known: Knowledge, table: int, facts: 
             describe_position(seen, table, move)
 
 
-@inline
+@rule
 def describe_position(seen: Observation, table: int, facts: Facts) -> None:
     facts.cards_before, facts.deck_cards, facts.players = size(table), seen.deck_size, seen.players
 

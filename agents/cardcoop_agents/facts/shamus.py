@@ -7,7 +7,7 @@ from cardcoop_env.core.bits import count, has, members
 from cardcoop_env.core.buffers import read_bits, read_row
 from cardcoop_env.core.cards import ACES, DECK, KING, suit_of, whole_suit
 from cardcoop_env.core.game import MOVE_WORDS
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Float, Row
 from cardcoop_env.games.shamus.melds import (
     RUN_STARTS,
@@ -77,7 +77,7 @@ class Holding(NamedTuple):
     sets: int
 
 
-@inline
+@rule
 def marked_two(field: Row) -> int:
     cards = 0
     for card in members(read_bits(field)):
@@ -85,7 +85,7 @@ def marked_two(field: Row) -> int:
     return cards
 
 
-@inline
+@rule
 def holding_of(seen: Observation) -> Holding:
     """The observer's own cards if it plays Rummy, and else those that it knows the next seat to hold."""
     sets = marked_two(seen.melded)
@@ -96,19 +96,19 @@ def holding_of(seen: Observation) -> Holding:
     return Holding(hand, read_bits(seen.melded) ^ sets, sets)
 
 
-@inline
+@rule
 def unseen_cards(seen: Observation) -> int:
     held = read_bits(seen.hand) | read_bits(seen.taken) | read_row(seen.open_hands, 0)
     return DECK & ~(held | read_bits(seen.pile) | read_bits(seen.melded))
 
 
-@inline
+@rule
 def uno_cards(seen: Observation) -> int:
     """The size of the larger Uno hand."""
     return max(seen.hand_sizes[seen.plays_rummy], seen.hand_sizes[seen.plays_rummy + 2])
 
 
-@inline
+@rule
 def cover_of(cards: int) -> int:
     """The top cards that one of these could be played on without a penalty."""
     cover = same_rank(cards)
@@ -117,7 +117,7 @@ def cover_of(cards: int) -> int:
     return cover & ~PENALTY_CARDS
 
 
-@inline
+@rule
 def outs_of(holding: Holding) -> int:
     """The cards that could be melded if they joined the hand. Some may be gone already."""
     pool = holding.hand | holding.runs
@@ -127,7 +127,7 @@ def outs_of(holding: Holding) -> int:
     return for_runs | same_rank(pool & (pool >> 13 | pool >> 26 | pool >> 39))
 
 
-@inline
+@rule
 def loose_cards(holding: Holding) -> int:
     """The cards of the hand that are more than one card short of a meld."""
     hand, pool = holding.hand, holding.hand | holding.runs
@@ -135,12 +135,12 @@ def loose_cards(holding: Holding) -> int:
     return hand & ~(near | next_suit(hand | next_suit(hand | next_suit(hand))))
 
 
-@inline
+@rule
 def after_laying(holding: Holding, in_runs: int, in_sets: int) -> Holding:
     return Holding(holding.hand ^ in_runs ^ in_sets, holding.runs | in_runs, holding.sets | in_sets)
 
 
-@inline
+@rule
 def after_meld(seen: Observation, holding: Holding, action: int) -> Holding:
     if action >= SET:
         return after_laying(holding, 0, laid_in_set(action - SET, holding.sets))
@@ -176,17 +176,17 @@ def kept_back(in_runs: int, in_sets: int, runs: int, sets: int) -> int:
     return in_sets & same_rank(in_sets & -in_sets) if in_sets else 7 * (in_runs & -in_runs)
 
 
-@inline
+@rule
 def points_of(holding: Holding) -> int:
     return score(holding.runs, holding.sets)
 
 
-@inline
+@rule
 def senior_is_won(seen: Observation, points: int) -> bool:
     return uno_cards(seen) == 0 and not seen.senior_gone and points >= SENIOR_POINTS_A_SEAT * seen.players
 
 
-@inline
+@rule
 def wins(seen: Observation, holding: Holding) -> bool:
     """Whether the Rummy player to move wins this turn by melding down to this."""
     points = points_of(holding)
@@ -194,7 +194,7 @@ def wins(seen: Observation, holding: Holding) -> bool:
     return senior_is_won(seen, points) or (goes_out and points >= JUNIOR_POINTS_A_SEAT * seen.players)
 
 
-@inline
+@rule
 def top_of_pile(seen: Observation, depth: int) -> int:
     cards = 0
     for card in members(read_bits(seen.pile)):
@@ -202,7 +202,7 @@ def top_of_pile(seen: Observation, depth: int) -> int:
     return cards
 
 
-@inline
+@rule
 def match_chance(seen: Observation, card: int, unseen: int) -> float:
     """The chance that the next seat, an Uno player, holds a match for the card."""
     shown = read_row(seen.open_hands, 0)
@@ -212,7 +212,7 @@ def match_chance(seen: Observation, card: int, unseen: int) -> float:
     return 1 - 1 / (1 + expected + expected * expected)  # near enough to the hypergeometric tail
 
 
-@inline
+@rule
 def meldable_with(holding: Holding, cards: int) -> int:
     """Which of the hand and these cards could be melded."""
     return fit_for_runs(holding.hand | cards, holding.runs) | fit_for_sets(holding.hand | cards, holding.sets)

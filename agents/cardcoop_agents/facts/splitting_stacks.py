@@ -5,7 +5,7 @@ from cardcoop_env.core.bits import count, has, lowest, members
 from cardcoop_env.core.buffers import read_bits, read_row
 from cardcoop_env.core.cards import ACES, DECK, FACES, JACK, ranks_in, with_ranks
 from cardcoop_env.core.game import is_legal, legal_among
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Float, Row
 from cardcoop_env.games.splitting_stacks.observation import Observation
 from cardcoop_env.games.splitting_stacks.rules import (
@@ -66,17 +66,17 @@ def top_cards(seen: Observation) -> int:
     return tops
 
 
-@inline
+@rule
 def role_of(seen: Observation, seat: int) -> int:
     return lowest(read_row(seen.roles, seat & 3))  # `receiver` may be -1, and `read_row` does not wrap round
 
 
-@inline
+@rule
 def beside(cards: int) -> int:
     return one_higher(cards) | one_lower(cards)
 
 
-@inline
+@rule
 def near(cards: int) -> int:
     """Every card within two ranks."""
     return beside(cards) | beside(beside(cards))
@@ -90,7 +90,7 @@ def cut_off(tops: int, unplayed: int) -> int:
     return count(unplayed & ~linked)
 
 
-@inline
+@rule
 def rotating_cards(seen: Observation) -> int:
     return FACES if seen.variants[2] else ACES << JACK
 

@@ -17,7 +17,7 @@ import numpy as np
 from cardcoop_agents.inputs import checked_inputs
 from cardcoop_agents.interface import Turn
 from cardcoop_env import Setup
-from cardcoop_env.core.buffers import load_mask, load_record, local_ints, local_record
+from cardcoop_env.core.buffers import arguments_are_apart, load_mask, load_record, local_ints, local_record
 from cardcoop_env.core.game import MOVE_WORDS
 from cardcoop_env.core.jit import driver
 from cardcoop_env.core.layout import Layout
@@ -50,6 +50,7 @@ def _driver_for(spec: GameSpec) -> Callable[..., Any]:
 
     @driver(choose, sight, moves)
     def choose_all(observations: Array, masks: Array, weights: Array, actions: Array) -> None:
+        arguments_are_apart()
         for row in range(len(observations)):
             seen, legal = local_record(sight), local_ints(MOVE_WORDS)
             load_record(seen, observations, row, least)

@@ -3,7 +3,7 @@
 from cardcoop_agents.facts.card_combat import Sides, effect_of, sides_of, targets_for
 from cardcoop_env.core.bits import members
 from cardcoop_env.core.game import legal_among
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Float, Row
 from cardcoop_env.games.card_combat.observation import Observation
 from cardcoop_env.games.card_combat.rules import CARD, PASS, TARGET, strength
@@ -23,7 +23,7 @@ class Weights:
     card_spent: Float = -0.25
 
 
-@inline
+@rule
 def best_target(seen: Observation, sides: Sides, card: int, weights: Weights) -> tuple[float, int]:
     """What the card is worth at best, and on whom."""
     best, choice = -1e9, 0

@@ -17,7 +17,7 @@ from cardcoop_agents.facts.concensus import (
 from cardcoop_env.core.bits import count, has, highest, lowest, members
 from cardcoop_env.core.buffers import local_record, read_bits, read_row
 from cardcoop_env.core.cards import DECK, suit_of, whole_suit
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Float, Row, dtype_of
 from cardcoop_env.games.concensus.observation import Observation
 from cardcoop_env.games.concensus.rules import BID, CARD, NOBODY, Table, beating, higher_than
@@ -101,7 +101,7 @@ class Outlook:
 PROSPECTS, OUTLOOK = dtype_of(Prospects), dtype_of(Outlook)
 
 
-@inline
+@rule
 def look_ahead(reading: Reading, tricks: int, weights: Weights, outlook: Outlook) -> None:
     outlook.tricks = tricks
     outlook.trump_fall = reading.density * weights.trump_fall / (1 + abs(weights.trump_softening) * (tricks - 1))
@@ -111,7 +111,7 @@ def look_ahead(reading: Reading, tricks: int, weights: Weights, outlook: Outlook
     outlook.unled_on_lead = weights.unled * (1 - 1 / tricks)
 
 
-@inline
+@rule
 def add_card(reading: Reading, outlook: Outlook, card: int, weights: Weights, prospects: Prospects) -> None:
     higher, is_trump = count(reading.unseen & higher_than(card)), suit_of(card) == reading.trump
     void = 0.0 if is_trump else void_chance(reading, suit_of(card), outlook.tricks)
@@ -160,12 +160,12 @@ def choose_bid(seen: Observation, reading: Reading, weights: Weights) -> int:
     return int(max(worth + weights.bid_fair_share * fair_share(seen, reading, worth) + 0.5, 0.0))
 
 
-@inline
+@rule
 def squash(margin: float) -> float:
     return 0.5 + 0.5 * margin / sqrt(1 + margin * margin)
 
 
-@inline
+@rule
 def odds_of_exact(able: float, forced: float, need: int, tricks: int, sharpness: float, weights: Weights) -> float:
     not_over = squash((need + weights.over_margin - forced) * weights.over_sharpness * sharpness)
     reach = able + weights.under_margin + weights.under_margin_per_trick * tricks
@@ -235,7 +235,7 @@ def choose(seen: Observation, legal: Row, weights: Weights) -> int:
     return CARD + choose_card(seen, reading, moves >> CARD, weights)
 
 
-@inline
+@rule
 def stage(game: Table) -> int:
     """For search: a move has no effect beyond its deal."""
     return game.deals

@@ -20,7 +20,7 @@ from cardcoop_agents.facts.magic_rabbit import (
 from cardcoop_env.core.bits import count, has, members
 from cardcoop_env.core.buffers import local_record
 from cardcoop_env.core.game import is_legal, legal_among
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Float, Row
 from cardcoop_env.games.magic_rabbit.doves import PILES, ROW
 from cardcoop_env.games.magic_rabbit.observation import DOVES_FOLLOW_LOOKS, SHOW_OTHERS, Observation
@@ -68,7 +68,7 @@ class Weights:
     follow_open_secrets: Float = 0.5
 
 
-@inline
+@rule
 def worth_of_doves(seen: Observation, move: Facts, weights: Weights) -> float:
     follow = seen.variants[DOVES_FOLLOW_LOOKS]
     return (
@@ -88,7 +88,7 @@ def worth_of_doves(seen: Observation, move: Facts, weights: Weights) -> float:
     )
 
 
-@inline
+@rule
 def worth_of_flight(seen: Observation, reading: Reading, source: int, target: int, weights: Weights) -> float:
     move = local_record(FACTS)
     describe_landing(seen, reading, source, target, move)
@@ -102,12 +102,12 @@ def worth_of_leaving(seen: Observation, reading: Reading, weights: Weights) -> f
     return worth_of_doves(seen, move, weights)
 
 
-@inline
+@rule
 def go_anywhere(reading: Reading) -> bool:
     return reading.lazy | reading.owl | reading.lovebirds == 0
 
 
-@inline
+@rule
 def distinct_piles(reading: Reading, piles: int) -> int:
     """To doves that go anywhere, finished piles are alike, as are unseen ones that no rabbit needs. Keeps one each."""
     if not go_anywhere(reading):
@@ -162,7 +162,7 @@ def best_look(seen: Observation, reading: Reading, piles: int, weights: Weights)
     return best, choice
 
 
-@inline
+@rule
 def best_swap(seen: Observation, reading: Reading, jobs: int, whole: bool, weights: Weights) -> tuple[float, int]:
     move, best, choice = local_record(FACTS), -NEVER, 0
     for job in members(jobs):

@@ -17,7 +17,7 @@ from cardcoop_agents.facts.portraits import (
 from cardcoop_env.core.bits import count, has, lowest, members
 from cardcoop_env.core.cards import ACES, ALL_RANKS, NO_CARD, rank_of, suit_of, whole_suit, with_ranks
 from cardcoop_env.core.game import legal_among
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Float, Row
 from cardcoop_env.games.portraits.observation import Observation
 from cardcoop_env.games.portraits.rules import (
@@ -69,7 +69,7 @@ NO_PLAN = Plan(-1e9, NO_CARD, 0)
 DRAW_ALONE = 1.5  # with nobody to exchange with, only fresh cards keep the market from freezing
 
 
-@inline
+@rule
 def value_of(strength: Strength, weights: Weights) -> float:
     return (
         weights.towards_offered * strength.towards_offered
@@ -78,7 +78,7 @@ def value_of(strength: Strength, weights: Weights) -> float:
     )
 
 
-@inline
+@rule
 def outlook(own: Strength, teammate: Strength, weights: Weights) -> float:
     takeable = count(own.takeable | teammate.takeable)
     return (
@@ -95,7 +95,7 @@ def outlook_of(table: Table, own: int, teammate: int, weights: Weights) -> float
     return outlook(strength_of(table, own, table.markets), strength_of(table, teammate, table.markets), weights)
 
 
-@inline
+@rule
 def score_of(table: Table, card: int, payment: int, weights: Weights) -> float:
     own, teammate = strengths_after(table, card, payment)
     draws = draws_after(card, payment)
@@ -112,14 +112,14 @@ def score_of(table: Table, card: int, payment: int, weights: Weights) -> float:
     )
 
 
-@inline
+@rule
 def single_payers(card: int, tender: int) -> int:
     """The assets that get this card unaided, by a swap or a purchase."""
     higher = with_ranks(ALL_RANKS & -2 << rank_of(card)) | ACES
     return same_rank(1 << card) | higher & tender if has(ASSETS, card) else 0
 
 
-@inline
+@rule
 def better(plan: Plan, table: Table, card: int, payment: int, weights: Weights) -> Plan:
     score = score_of(table, card, payment, weights)
     return Plan(score, card, payment) if score > plan.score else plan
@@ -159,13 +159,13 @@ def best_exchange(seen: Observation, table: Table, cards: int, weights: Weights)
     return best
 
 
-@inline
+@rule
 def is_safe(table: Table, plan: Plan, weights: Weights) -> bool:
     risk = chance_of_reaching(table, plan.card, draws_after(plan.card, plan.payment), MARKET_SIZE + 1)
     return 100 * risk <= abs(weights.negligible_percent)
 
 
-@inline
+@rule
 def first_step(table: Table, plan: Plan) -> int:
     missing = plan.payment & table.teammates
     return TAKE + (lowest(missing) if missing else plan.card)

@@ -27,7 +27,7 @@ from cardcoop_agents.facts.rummy_4x4 import (
 from cardcoop_env.core.bits import lowest, members
 from cardcoop_env.core.buffers import local_floats, local_ints, local_record, read_bits
 from cardcoop_env.core.game import legal_among
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Float, Row, dtype_of
 from cardcoop_env.games.rummy_4x4.grid import CELLS, REMOVALS, WILD, cells_taken, open_cells
 from cardcoop_env.games.rummy_4x4.observation import Observation
@@ -72,14 +72,14 @@ class Weights:
     removes: Float = 2.0
 
 
-@inline
+@rule
 def worth_of_number(cards: int, weights: Weights) -> float:
     """The part of a table's worth that is the same for every placement that removes nothing."""
     number = np.float32(cards)
     return float((weights.cards + weights.crowding * number / 8) * number + WIN * (cards == 0))
 
 
-@inline
+@rule
 def worth_of_layout(seen: Observation, after: Prospects, wild_cells: int, weights: Weights) -> float:
     facts: Facts = local_record(FACTS)
     describe_table(after, wild_cells, facts)
@@ -99,12 +99,12 @@ def worth_of_layout(seen: Observation, after: Prospects, wild_cells: int, weight
     )
 
 
-@inline
+@rule
 def worth_of_table(seen: Observation, after: Prospects, wild_cells: int, weights: Weights) -> float:
     return worth_of_number(size(after.table), weights) + worth_of_layout(seen, after, wild_cells, weights)
 
 
-@inline
+@rule
 def most_after_filling(seen: Observation, now: Prospects, wild_cells: int, weights: Weights) -> float:
     """A bound on `worth_of_layout` after a card that fits nothing, whatever the weights. Such a card adds no pair."""
     facts: Facts = local_record(FACTS)
@@ -125,14 +125,14 @@ def most_after_filling(seen: Observation, now: Prospects, wild_cells: int, weigh
     )
 
 
-@inline
+@rule
 def better(best: float, choice: int, score: float, action: int) -> tuple[float, int]:
     """The higher score and its action. The lower action wins a tie."""
     ahead = (score > best) | (score == best) & (action < choice)
     return max(best, score), action if ahead else choice
 
 
-@inline
+@rule
 def choose_placement(seen: Observation, known: Knowledge, table: int, weights: Weights) -> int:
     """Tries the cards that complete a series, then those that make a pair, then the rest if they could do better."""
     now = survey(seen, known, known.held, table)
@@ -195,7 +195,7 @@ def choose_placement(seen: Observation, known: Knowledge, table: int, weights: W
     return choice
 
 
-@inline
+@rule
 def choose_removal(seen: Observation, known: Knowledge, table: int, removals: int, weights: Weights) -> int:
     best, choice = WORST, 0
     for removal in members(removals):

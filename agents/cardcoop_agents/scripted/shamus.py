@@ -20,7 +20,7 @@ from cardcoop_env.core.bits import count, has, lowest, members
 from cardcoop_env.core.buffers import read_bits, read_row
 from cardcoop_env.core.cards import suit_of, whole_suit
 from cardcoop_env.core.game import is_legal, legal_among
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Float, Row
 from cardcoop_env.core.streams import below, pick
 from cardcoop_env.games.shamus.melds import score
@@ -88,7 +88,7 @@ class Weights:
     play_staller: Float = 0.5
 
 
-@inline
+@rule
 def senior_share(seen: Observation, weights: Weights) -> float:
     """How much of the team's effort goes to Senior rather than Junior."""
     if seen.senior_gone:
@@ -100,7 +100,7 @@ def senior_share(seen: Observation, weights: Weights) -> float:
     return min(max(share, 0.0), 1.0)
 
 
-@inline
+@rule
 def wanted_cards(seen: Observation) -> int:
     """The discards that the next Uno hand is known to match, while that matters."""
     return 0 if seen.senior_gone else cover_of(read_row(seen.open_hands, 0))

@@ -6,7 +6,7 @@ from cardcoop_env.core.bits import count
 from cardcoop_env.core.buffers import copy_field, write_bits, write_row
 from cardcoop_env.core.cards import JOKER
 from cardcoop_env.core.game import left_of, places_from
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.layout import Field
 from cardcoop_env.core.records import Row
 from cardcoop_env.core.streams import deal
@@ -37,12 +37,12 @@ class Observation:
     variants: Annotated[Row, Field("`joker_revive`, `suited_buffs`, `overheal`, `teams`.", shape=(4,))]
 
 
-@inline
+@rule
 def held_by_others(game: Combat, seat: int) -> int:
     return (game.hands[0] | game.hands[1] | game.hands[2] | game.hands[3]) ^ game.hands[seat]
 
 
-@inline
+@rule
 def known_to_be_held(game: Combat, seat: int) -> int:
     """An unseen card that cannot be in the draw pile is in somebody's hand."""
     return held_by_others(game, seat) & ~(game.lots[game.rebuilds] if game.deck else 0)

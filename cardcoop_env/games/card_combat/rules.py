@@ -16,7 +16,7 @@ from cardcoop_env.core.cards import (
     whole_suit,
 )
 from cardcoop_env.core.game import PLAYING, Game, allow, allow_each, left_of, lose
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Int, Row
 from cardcoop_env.core.streams import deal, pick
 
@@ -67,17 +67,17 @@ class Combat(Game):
     lots: Annotated[Row, "i8", MAX_LOTS]
 
 
-@inline
+@rule
 def character_of(card: int) -> int:
     return card - JACK - 10 * suit_of(card)
 
 
-@inline
+@rule
 def card_of(character: int) -> int:
     return character + JACK + 10 * (character // 3)
 
 
-@inline
+@rule
 def strength(card: int) -> int:
     return rank_of(card) + 1 if has(NUMBERS, card) else 0
 
@@ -102,34 +102,34 @@ def reset(game: Combat) -> None:
     start_turn(game)
 
 
-@inline
+@rule
 def partner_of(game: Combat, seat: int) -> int:
     """Without teams, a seat is its own partner."""
     return seat ^ 2 if game.teams else seat
 
 
-@inline
+@rule
 def friends_of(game: Combat, seat: int) -> int:
     return game.fighters[seat] | game.fighters[partner_of(game, seat)]
 
 
-@inline
+@rule
 def enemies_of(game: Combat, seat: int) -> int:
     return (game.fighters[0] | game.fighters[1] | game.fighters[2] | game.fighters[3]) ^ friends_of(game, seat)
 
 
-@inline
+@rule
 def revivable(game: Combat, seat: int) -> int:
     partner = partner_of(game, seat)
     return game.fallen[seat] | (game.fallen[partner] if game.fighters[partner] else 0)
 
 
-@inline
+@rule
 def of_suit(suit: int) -> int:
     return 0o7 << 3 * suit
 
 
-@inline
+@rule
 def number_targets(suit: int, friends: int, enemies: int, damaged: int, suited_buffs: int, overheal: int) -> int:
     """The characters that a number card of this suit may attack or buff."""
     colour = RED_CHARACTERS if is_red(13 * suit) else BLACK_CHARACTERS
@@ -137,7 +137,7 @@ def number_targets(suit: int, friends: int, enemies: int, damaged: int, suited_b
     return enemies & ~colour | friends & buffs
 
 
-@inline
+@rule
 def targets_of(game: Combat, card: int) -> int:
     if card >= JOKER:
         return revivable(game, game.seat)
@@ -170,7 +170,7 @@ def step(game: Combat, action: int) -> None:
         end_turn(game)
 
 
-@inline
+@rule
 def show(game: Combat, card: int) -> None:
     """The first half of a play. The second is skipped when the card needs no target, or has only one."""
     game.hands[game.seat] ^= 1 << card
@@ -183,19 +183,19 @@ def show(game: Combat, card: int) -> None:
         game.aiming = 1
 
 
-@inline
+@rule
 def bring_in(game: Combat, seat: int, character: int) -> None:
     game.fighters[seat] |= 1 << character
     set_health(game, character, FULL_HEALTH)
 
 
-@inline
+@rule
 def set_health(game: Combat, character: int, health: int) -> None:
     game.health[character] = health
     game.damaged = game.damaged & ~(1 << character) | (1 if health < FULL_HEALTH else 0) << character
 
 
-@inline
+@rule
 def owner_of(game: Combat, character: int) -> int:
     owner = 0
     for seat in range(1, MAX_PLAYERS):
@@ -203,7 +203,7 @@ def owner_of(game: Combat, character: int) -> int:
     return owner
 
 
-@inline
+@rule
 def buffed(health: int, card: int, character: int, overheal: int) -> int:
     if overheal and has(of_suit(suit_of(card)), character):
         return health + strength(card)
@@ -228,7 +228,7 @@ def aim(game: Combat, character: int) -> None:
             fall(game, character)
 
 
-@inline
+@rule
 def cards_on(game: Combat, character: int) -> int:
     cards = 0
     for card in range(52):
@@ -252,7 +252,7 @@ def fall(game: Combat, character: int) -> None:
         game.winners = 1 << game.seat | 1 << partner_of(game, game.seat)
 
 
-@inline
+@rule
 def seats_left(game: Combat) -> int:
     seats = 0
     for seat in range(MAX_PLAYERS):
@@ -260,7 +260,7 @@ def seats_left(game: Combat) -> int:
     return seats
 
 
-@inline
+@rule
 def end_turn(game: Combat) -> None:
     game.turns += 1
     game.idle_turns = 0 if game.drew or game.last_card != NO_CARD else game.idle_turns + 1
@@ -273,7 +273,7 @@ def end_turn(game: Combat) -> None:
         start_turn(game)
 
 
-@inline
+@rule
 def start_turn(game: Combat) -> None:
     if game.overheal:
         for character in members(game.fighters[game.seat]):

@@ -6,7 +6,7 @@ from cardcoop_env.core.bits import count, has, members
 from cardcoop_env.core.buffers import local_ints, write_bits, write_row
 from cardcoop_env.core.cards import NO_CARD, whole_suit
 from cardcoop_env.core.game import left_of, places_from
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.layout import Field
 from cardcoop_env.core.records import Row
 from cardcoop_env.core.streams import below, deal
@@ -40,7 +40,7 @@ class Observation:
     open_hands: Annotated[Row, Field("Each other seat's cards.", shape=(MAX_PLAYERS - 1, 52))]
 
 
-@inline
+@rule
 def observe(game: Table, seat: int, seen: Observation) -> None:
     # Seats are renumbered before anything is written, since each write makes the compiler read `players` again.
     players, winning_seat = game.players, game.winning_seat
@@ -70,7 +70,7 @@ def observe(game: Table, seat: int, seen: Observation) -> None:
             write_row(seen.open_hands, places - 1, game.hands[left_of(game, seat, places)])
 
 
-@inline
+@rule
 def cards_of_suits(suits: int) -> int:
     cards = 0
     for suit in range(4):
@@ -117,7 +117,7 @@ def try_dealing(game: Table, others: int, unseen: int, sizes: Row, fitting: Row)
     return True
 
 
-@inline
+@rule
 def tightest(seats: int, fitting: Row) -> int:
     fewest, choice = 52, 0
     for seat in members(seats):

@@ -8,7 +8,7 @@ from cardcoop_env.core.bits import has
 from cardcoop_env.core.buffers import copy_field, local_ints
 from cardcoop_env.core.cards import ACE, DECK, NO_CARD, rank_of, suit_of, whole_suit
 from cardcoop_env.core.game import Game, allow_each, left_of, lose, win
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Int, Row
 from cardcoop_env.core.streams import below
 
@@ -69,13 +69,13 @@ def _higher_in_suit(card: int) -> int:
 _HIGHER = np.array([_higher_in_suit(card) for card in range(52)], np.int64)
 
 
-@inline
+@rule
 def higher_than(card: int) -> int:
     """The higher cards of the same suit, aces being high."""
     return int(_HIGHER[card])
 
 
-@inline
+@rule
 def beating(card: int, trump: int) -> int:
     """The cards that would take a trick from this one."""
     return higher_than(card) | (0 if suit_of(card) == trump else whole_suit(trump))
@@ -91,7 +91,7 @@ def reset(game: Table) -> None:
     start_deal(game, game.players - 1)
 
 
-@inline
+@rule
 def draw(game: Table, pack: Row, remaining: int) -> int:
     """Takes one of the pack's first `remaining` cards, and fills the gap with the last of them."""
     place = below(game, remaining)
@@ -123,14 +123,14 @@ def start_deal(game: Table, dealer: int) -> None:
     game.seat = game.leader = left_of(game, dealer, 1)
 
 
-@inline
+@rule
 def clear_trick(game: Table) -> None:
     for seat in range(MAX_PLAYERS):
         game.trick[seat] = NO_CARD
     game.led_suit, game.winning_seat = NO_SUIT, NOBODY
 
 
-@inline
+@rule
 def legal_moves(game: Table) -> None:
     hand = game.hands[game.seat]
     following = 0 if game.led_suit == NO_SUIT else hand & whole_suit(game.led_suit)
@@ -138,7 +138,7 @@ def legal_moves(game: Table) -> None:
     allow_each(game, 0, bids << BID if game.unbid else cards << CARD)
 
 
-@inline
+@rule
 def step(game: Table, action: int) -> None:
     game.last_seat, game.last_action = game.seat, action
     if action >= BID:
@@ -147,7 +147,7 @@ def step(game: Table, action: int) -> None:
         play(game, action - CARD)
 
 
-@inline
+@rule
 def bid(game: Table, tricks: int) -> None:
     """Bids that leave no choice are made at once: the dealer's, and the zeros after the last trick is claimed."""
     game.bids[game.seat] = tricks
@@ -160,7 +160,7 @@ def bid(game: Table, tricks: int) -> None:
         game.seat = game.leader
 
 
-@inline
+@rule
 def play(game: Table, card: int) -> None:
     seat = game.seat
     game.hands[seat] ^= 1 << card
@@ -177,7 +177,7 @@ def play(game: Table, card: int) -> None:
         take_trick(game, game.winning_seat)
 
 
-@inline
+@rule
 def take_trick(game: Table, taker: int) -> None:
     copy_field(game.last_trick, game.trick)
     clear_trick(game)

@@ -8,7 +8,7 @@ has happened in public. It is empty in a game without doctors.
 import numpy as np
 
 from cardcoop_env.core.cards import CLUBS, SPADES
-from cardcoop_env.core.jit import inline
+from cardcoop_env.core.jit import rule
 
 ROGUE, UNDRAWN = 4, 5  # drawers other than the seats
 DRAWERS = 6
@@ -21,25 +21,25 @@ _DREW[CLUBS] = [63 << 8 * drawer for drawer in range(DRAWERS)]
 _DREW[SPADES] = [_EACH_BYTE << drawer for drawer in range(DRAWERS)]
 
 
-@inline
+@rule
 def drew(drawer: int, region: int) -> int:
     """The cases in which this drawer drew the region's doctor. A red region has none."""
     return int(_DREW[region, drawer])
 
 
-@inline
+@rule
 def if_drawn_now(cases: int, drawer: int, region: int) -> int:
     """What the cases become if the card just taken from the region was its doctor."""
     return (cases & drew(UNDRAWN, region)) >> int(_STRIDE[region]) * (UNDRAWN - drawer)
 
 
-@inline
+@rule
 def drew_at_least(seat: int, doctors: int) -> int:
     clubs, spades = drew(seat, CLUBS), drew(seat, SPADES)
     return clubs | spades if doctors == 1 else clubs & spades
 
 
-@inline
+@rule
 def possible_drawers(cases: int, region: int) -> int:
     """Who may have drawn a black region's doctor: the bytes in use for clubs, the bits used in any byte for spades."""
     if region == CLUBS:

@@ -6,7 +6,7 @@ from cardcoop_env.core.bits import count, members
 from cardcoop_env.core.buffers import copy_field, write_bits, write_row
 from cardcoop_env.core.cards import CLUBS, DECK, JOKER, JOKERS, SPADES, whole_suit
 from cardcoop_env.core.game import left_of, places_from
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.layout import Field
 from cardcoop_env.core.records import Row
 from cardcoop_env.core.streams import below, deal
@@ -49,7 +49,7 @@ class Observation:
     open_hands: Annotated[Row, Field("Each other seat's cards.", shape=(MAX_PLAYERS - 1, 54))]
 
 
-@inline
+@rule
 def cases_for(game: Infection, seat: int) -> int:
     """The public cases, narrowed by the hands that the seat sees."""
     cases = game.cases
@@ -60,14 +60,14 @@ def cases_for(game: Infection, seat: int) -> int:
     return cases
 
 
-@inline
+@rule
 def seen_from(game: Infection, viewer: int, seats: int) -> int:
     """A set of seats, renumbered from the viewer. Members that are not seats stay."""
     everyone = (1 << game.players) - 1
     return ((seats & everyone) * (everyone + 2)) >> viewer & everyone | seats & ~everyone
 
 
-@inline
+@rule
 def observe(game: Infection, seat: int, seen: Observation) -> None:
     write_bits(seen.hand, game.hands[seat])
     write_bits(seen.discarded, game.discarded)

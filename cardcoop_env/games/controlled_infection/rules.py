@@ -20,7 +20,7 @@ from cardcoop_env.core.cards import (
     whole_suit,
 )
 from cardcoop_env.core.game import PLAYING, Game, allow_each, lose, win
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Int, Row
 from cardcoop_env.core.streams import below
 from cardcoop_env.games.controlled_infection.cases import (
@@ -99,37 +99,37 @@ def reset(game: Infection) -> None:
     move_rogues(game)
 
 
-@inline
+@rule
 def doctor_of(region: int) -> int:
     """The region's doctor as a set, which is empty for a red region."""
     return int(_DOCTORS[region])
 
 
-@inline
+@rule
 def deck_of(game: Infection, region: int) -> int:
     return game.decks & int(_DECKS[region])
 
 
-@inline
+@rule
 def card_at(game: Infection, region: int, place: int) -> int:
     """The card at a place in the deck, counting from its lowest. Looking it up is faster than `nth`."""
     rank = int(_RANK_AT[game.decks >> 13 * region + 1 & 0xFFF, place & 15])
     return lowest(doctor_of(region)) if rank == ACE else 13 * region + rank
 
 
-@inline
+@rule
 def first_from(regions: int, start: int) -> int:
     """The first of these regions, going clockwise from `start` itself, which may be REGIONS."""
     return (start + lowest((regions | regions << REGIONS) >> start)) & 3
 
 
-@inline
+@rule
 def walk(open_regions: int, start: int, card: int) -> int:
     """Where the card takes a token. Face cards and doctors count as 0."""
     return int(_WALKS[open_regions, start, card])
 
 
-@inline
+@rule
 def tokens_in(game: Infection, region: int) -> int:
     tokens = 0
     for token in range(TOKENS):
@@ -137,13 +137,13 @@ def tokens_in(game: Infection, region: int) -> int:
     return tokens
 
 
-@inline
+@rule
 def legal_moves(game: Infection) -> None:
     hand = game.hands[game.seat]
     allow_each(game, CARD, hand & DECK | (game.open_regions if hand & JOKERS else 0) << DOCTOR_TO)
 
 
-@inline
+@rule
 def step(game: Infection, action: int) -> None:
     game.last_seat, game.last_action = game.seat, action
     if action >= DOCTOR_TO:
@@ -162,14 +162,14 @@ def step(game: Infection, action: int) -> None:
             seat += 1
 
 
-@inline
+@rule
 def play_card(game: Infection, seat: int, card: int) -> None:
     discard(game, seat, suit_of(card), 1 << card, 1)
     game.region[seat] = walk(game.open_regions, game.region[seat], card)
     game.shown[seat] = card
 
 
-@inline
+@rule
 def play_doctor(game: Infection, seat: int, region: int) -> None:
     doctor = 1 << lowest(game.hands[seat] & JOKERS)
     game.hands[seat] ^= doctor
@@ -180,7 +180,7 @@ def play_doctor(game: Infection, seat: int, region: int) -> None:
     game.region[seat], game.shown[seat] = region, JOKER
 
 
-@inline
+@rule
 def discard(game: Infection, seat: int, suit: int, cards: int, number: int) -> None:
     game.hands[seat] ^= cards
     game.hand_sizes[seat] -= number
@@ -189,7 +189,7 @@ def discard(game: Infection, seat: int, suit: int, cards: int, number: int) -> N
     game.cases &= ~(drew(seat, suit) * (game.tally[seat, suit] == 0))
 
 
-@inline
+@rule
 def take_card(game: Infection, drawer: int, region: int) -> int:
     """Takes the top card of a deck. The team wins if no deck has another."""
     size = game.deck_sizes[region]
@@ -211,7 +211,7 @@ def take_card(game: Infection, drawer: int, region: int) -> int:
     return card
 
 
-@inline
+@rule
 def move_rogues(game: Infection) -> None:
     """The start of a round."""
     game.rounds += 1
@@ -224,7 +224,7 @@ def move_rogues(game: Infection) -> None:
         game.region[rogue] = walk(game.open_regions, game.region[rogue], card)
 
 
-@inline
+@rule
 def draw(game: Infection, seat: int, number: int) -> None:
     start = int(game.region[seat])
     for _ in range(number):
@@ -260,7 +260,7 @@ def finish_round(game: Infection) -> None:
     move_rogues(game)
 
 
-@inline
+@rule
 def discard_infections(game: Infection, seat: int) -> bool:
     """Says whether the seat was infected."""
     hand, sick = game.hands[seat], 0
@@ -278,7 +278,7 @@ def discard_infections(game: Infection, seat: int) -> bool:
     return sick != 0
 
 
-@inline
+@rule
 def cure(game: Infection) -> None:
     if game.face_up:
         game.face_up -= 1

@@ -4,7 +4,7 @@ import numpy as np
 
 from cardcoop_env.core.bits import has, members
 from cardcoop_env.core.buffers import read_bits
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Row
 from cardcoop_env.games.eleusis import family
 from cardcoop_env.games.eleusis.family import FIRST_WORD, SPLIT_RULES, WORDS
@@ -19,12 +19,12 @@ WEIGHTS = (1 << 40) // (family.POOL_SIZES[:, TIER_OF_WORD.repeat(64)] * np.bitwi
 _STARTING_WITH = family.rule_set(family.LAST_CARDS >> np.arange(52)[:, None] & 1 != 0)
 
 
-@inline
+@rule
 def holds(rules: Row, secret: int) -> bool:
     return has(rules[secret >> 6], secret & 63)
 
 
-@inline
+@rule
 def drop(rules: Row, secret: int) -> None:
     word, bit = secret >> 6, secret & 63
     rules[word] ^= (rules[word] >> bit & 1) << bit  # a plain `1 << 63` would not fit an int64 without the JIT

@@ -6,7 +6,7 @@ import numpy as np
 
 from cardcoop_env.core.bits import has
 from cardcoop_env.core.cards import CLUBS, DIAMONDS, HEARTS, SPADES
-from cardcoop_env.core.jit import inline
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Array
 
 
@@ -78,7 +78,7 @@ _PASSING = np.array([_card_sets(test.passes & ~_same(_CARDS)) for test in TESTS]
 _MEETING = np.array([_card_sets(condition.passes) for condition in CONDITIONS])
 
 
-@inline
+@rule
 def accepted_after(form: int, first: int, second: int, last: int) -> int:
     """The cards that a sentence lets follow `last`."""
     one, other = int(_PASSING[first, last]), int(_PASSING[second, last])
@@ -87,7 +87,7 @@ def accepted_after(form: int, first: int, second: int, last: int) -> int:
     return one | other if form == EITHER else one & other
 
 
-@inline
+@rule
 def sentence_number(form: int, first: int, second: int) -> int:
     """A sentence's place in `all_sentences`."""
     return first if form == ONE_TEST else NUM_TESTS + ((form - BOTH) * NUM_TESTS + first) * NUM_TESTS + second

@@ -5,7 +5,7 @@ from typing import Annotated
 from cardcoop_env.core.bits import has, members
 from cardcoop_env.core.cards import DECK, NO_CARD
 from cardcoop_env.core.game import Game, allow_each, left_of, lose, win
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Int, Row
 from cardcoop_env.core.streams import below, deal, pick
 from cardcoop_env.games.eleusis.family import LAST_CARDS, POOL_SIZES, POOLS, TIERS, WORDING
@@ -62,18 +62,18 @@ def reset(game: Eleusis) -> None:
     game.last_seat = -1
 
 
-@inline
+@rule
 def extend_mainline(game: Eleusis, card: int) -> None:
     game.mainline[game.length] = game.last_card = card
     game.length += 1
 
 
-@inline
+@rule
 def clear_guess(game: Eleusis) -> None:
     game.guess[0], game.guess[1], game.guess[2] = NO_FORM, NO_TEST, NO_TEST
 
 
-@inline
+@rule
 def may_follow(secret: int, last: int) -> int:
     """The cards that a rule of the family accepts after `last`."""
     return accepted_after(int(WORDING[secret, 0]), int(WORDING[secret, 1]), int(WORDING[secret, 2]), last)
@@ -153,7 +153,7 @@ def judge_guess(game: Eleusis) -> None:
     end_turn(game)
 
 
-@inline
+@rule
 def end_turn(game: Eleusis) -> None:
     game.phase = PLAYING
     game.seat = left_of(game, game.seat, 1)

@@ -4,10 +4,10 @@ A seat that has seen a rabbit and singles it out is taken to claim that its hat,
 depends on a claim, and a claim may be false.
 """
 
-from cardcoop_env.core.jit import inline
+from cardcoop_env.core.jit import rule
 
 
-@inline
+@rule
 def singled_out(pair: int, sighted: int, claimed: int, matching: int) -> int:
     """The pile, as a set, about which a swap makes a claim. The sets describe the row after the swap.
 

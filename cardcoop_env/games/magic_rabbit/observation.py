@@ -7,7 +7,7 @@ import numpy as np
 from cardcoop_env.core.bits import count, members
 from cardcoop_env.core.buffers import copy_field, write_bits, write_row
 from cardcoop_env.core.game import PLAYING, left_of, places_from
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.layout import Field
 from cardcoop_env.core.records import Row
 from cardcoop_env.core.streams import pick
@@ -61,7 +61,7 @@ class Observation:
     variants: Annotated[Row, Field("The variants, in the order of the table above.", shape=(9,))]
 
 
-@inline
+@rule
 def known_to(game: Rabbits, seat: int) -> tuple[int, int]:
     """The piles whose number the seat knows, and the joker's pile if it knows that. Eight numbers tell all."""
     numbers = game.sighted[seat] & ~game.joker

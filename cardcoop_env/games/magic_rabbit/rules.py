@@ -7,7 +7,7 @@ import numpy as np
 
 from cardcoop_env.core.bits import count, highest, lowest, members, nth
 from cardcoop_env.core.game import Game, allow, allow_each, left_of, lose, win
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Int, Row
 from cardcoop_env.core.streams import below, pick
 from cardcoop_env.games.magic_rabbit.claims import singled_out
@@ -76,13 +76,13 @@ class Rabbits(Game):
     flown_to: Int
 
 
-@inline
+@rule
 def belonging_on(pile: int, reversed_rabbits: int) -> int:
     """The number of the rabbit that must end on this pile."""
     return PILES - pile if reversed_rabbits else pile + 1
 
 
-@inline
+@rule
 def home_of(rabbit: int, reversed_rabbits: int) -> int:
     return PILES - rabbit if reversed_rabbits else rabbit - 1
 
@@ -151,7 +151,7 @@ def step(game: Rabbits, action: int) -> None:
         game.seat = left_of(game, game.seat, 1)
 
 
-@inline
+@rule
 def look(game: Rabbits, pile: int) -> None:
     game.looked[game.seat] |= pile
     if game.show_others:
@@ -161,7 +161,7 @@ def look(game: Rabbits, pile: int) -> None:
         game.sighted[game.seat] |= pile
 
 
-@inline
+@rule
 def exchange_hats(game: Rabbits, pair: int) -> None:
     left, right = lowest(pair), highest(pair)
     game.hat[left], game.hat[right] = game.hat[right], game.hat[left]
@@ -170,12 +170,12 @@ def exchange_hats(game: Rabbits, pair: int) -> None:
     game.matching |= (1 if game.hat[right] == right + 1 else 0) << right
 
 
-@inline
+@rule
 def claim_of(game: Rabbits, pair: int) -> int:
     return singled_out(pair, game.sighted[game.seat], game.hat_claims | game.place_claims, game.matching)
 
 
-@inline
+@rule
 def swap_hats(game: Rabbits, pair: int) -> None:
     exchange_hats(game, pair)
     game.hat_mover[lowest(pair)] = game.hat_mover[highest(pair)] = game.seat + 1
@@ -183,7 +183,7 @@ def swap_hats(game: Rabbits, pair: int) -> None:
     game.hat_claims |= claim_of(game, pair)
 
 
-@inline
+@rule
 def swap_piles(game: Rabbits, pair: int) -> None:
     """All that is known of a rabbit moves with it."""
     left, right = lowest(pair), highest(pair)
@@ -200,7 +200,7 @@ def swap_piles(game: Rabbits, pair: int) -> None:
     game.place_claims |= claim_of(game, pair)
 
 
-@inline
+@rule
 def open_flights(game: Rabbits, onto: int) -> int:
     flights, first = 0, 0
     for pile in members(game.doves):
@@ -209,14 +209,14 @@ def open_flights(game: Rabbits, onto: int) -> int:
     return flights
 
 
-@inline
+@rule
 def flight_of(action: int, doves: int) -> tuple[int, int]:
     """The piles that the dove leaves and lands on."""
     dove = (action - FLY) * 57 >> 9  # divides by PILES
     return nth(doves, dove), action - FLY - PILES * dove
 
 
-@inline
+@rule
 def approved_hat(game: Rabbits) -> int:
     """The pile, as a set, whose hat is claimed by what a looker has just done with the doves."""
     if not game.doves_follow_looks:
@@ -227,7 +227,7 @@ def approved_hat(game: Rabbits) -> int:
     return approved
 
 
-@inline
+@rule
 def dove_step(game: Rabbits, action: int) -> None:
     if action != LEAVE_DOVES:
         source, target = flight_of(action, game.doves)
@@ -250,7 +250,7 @@ def rabbits_at_home(game: Rabbits) -> int:
     return piles
 
 
-@inline
+@rule
 def is_sorted(game: Rabbits) -> bool:
     return game.matching == ROW and rabbits_at_home(game) == ROW
 

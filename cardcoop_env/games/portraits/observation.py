@@ -6,7 +6,7 @@ from cardcoop_env.core.bits import count, lowest
 from cardcoop_env.core.buffers import write_bits
 from cardcoop_env.core.cards import NO_CARD
 from cardcoop_env.core.game import left_of, places_from
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.layout import Field
 from cardcoop_env.core.records import Row
 from cardcoop_env.games.portraits.rules import LINE_SIZE, MAX_EXCHANGES, MAX_PLAYERS, Portraits, in_lines, worth_in
@@ -29,18 +29,18 @@ class Observation:
     variants: Annotated[Row, Field("`any_suit`, `costly_swaps`.", shape=(2,))]
 
 
-@inline
+@rule
 def pack_portraits(cards: int) -> int:
     """A set of portraits as a set of numbers below 12."""
     return cards >> 10 & 0o7 | cards >> 20 & 0o70 | cards >> 30 & 0o700 | cards >> 40 & 0o7000
 
 
-@inline
+@rule
 def unpack_portraits(packed: int) -> int:
     return (packed & 0o7) << 10 | (packed & 0o70) << 20 | (packed & 0o700) << 30 | (packed & 0o7000) << 40
 
 
-@inline
+@rule
 def observe(game: Portraits, seat: int, seen: Observation) -> None:
     line = game.lines[seat]
     write_bits(seen.line, line)

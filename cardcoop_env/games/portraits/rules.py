@@ -7,7 +7,7 @@ import numpy as np
 from cardcoop_env.core.bits import count, has, lowest, members
 from cardcoop_env.core.cards import DECK, FACES, NO_CARD, rank_of, ranks_in, suit_of, whole_suit, with_ranks
 from cardcoop_env.core.game import Game, allow, allow_each, left_of, lose, win
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Int, Row
 from cardcoop_env.core.streams import deal, pick
 
@@ -71,28 +71,28 @@ def set_up(game: Portraits) -> bool:
     return True
 
 
-@inline
+@rule
 def price(card: int) -> int:
     return rank_of(card) + 1
 
 
-@inline
+@rule
 def worth_in(assets: int, suit: int) -> int:
     """What the assets of one suit pay."""
     return int(_WORTH[assets >> 13 * suit & 1023])
 
 
-@inline
+@rule
 def worth(assets: int) -> int:
     return worth_in(assets, 0) + worth_in(assets, 1) + worth_in(assets, 2) + worth_in(assets, 3)
 
 
-@inline
+@rule
 def same_rank(cards: int) -> int:
     return with_ranks(ranks_in(cards))
 
 
-@inline
+@rule
 def affordable(line: int, any_suit: int) -> int:
     """Every card that this line could buy."""
     cards = with_ranks(int(_CHEAPER[min(worth(line), 65)])) & ASSETS if any_suit else 0
@@ -101,24 +101,24 @@ def affordable(line: int, any_suit: int) -> int:
     return cards
 
 
-@inline
+@rule
 def tender_for(card: int, any_suit: int) -> int:
     """The assets that may go towards the price of this card."""
     return ASSETS if any_suit and has(ASSETS, card) else ASSETS & whole_suit(suit_of(card))
 
 
-@inline
+@rule
 def next_subset(subset: int, cards: int) -> int:
     """Counts through the subsets of the cards as through binary numbers, from 0 round to 0."""
     return (subset - cards) & cards
 
 
-@inline
+@rule
 def place_in(line: int, card: int) -> int:
     return count(line & ((1 << card) - 1))
 
 
-@inline
+@rule
 def cards_at(line: int, places: int) -> int:
     cards = 0
     for place in range(LINE_SIZE):
@@ -127,18 +127,18 @@ def cards_at(line: int, places: int) -> int:
     return cards
 
 
-@inline
+@rule
 def in_lines(game: Portraits) -> int:
     return game.lines[0] | game.lines[1] | game.lines[2] | game.lines[3]
 
 
-@inline
+@rule
 def holder_of(game: Portraits, card: int) -> int:
     """The seat whose line has this card."""
     return has(game.lines[1], card) + 2 * has(game.lines[2], card) + 3 * has(game.lines[3], card)
 
 
-@inline
+@rule
 def overflows(game: Portraits) -> bool:
     return count(game.private) > MARKET_SIZE
 
@@ -194,7 +194,7 @@ def step(game: Portraits, action: int) -> None:
         transact(game, card, payment)
 
 
-@inline
+@rule
 def deed_of(game: Portraits, card: int, payment: int) -> int:
     if has(in_lines(game), card):
         return EXCHANGED
@@ -231,7 +231,7 @@ def transact(game: Portraits, card: int, payment: int) -> None:
         lose(game, OVERFLOW)
 
 
-@inline
+@rule
 def draw(game: Portraits) -> int:
     """One card, as a set. There always is one: lines and market hold at most 25 of the 40 assets."""
     if game.draw_pile == 0:
@@ -250,14 +250,14 @@ def fill_line(game: Portraits, seat: int) -> None:
         game.private |= card & PORTRAITS
 
 
-@inline
+@rule
 def end_turn(game: Portraits) -> None:
     game.turns += 1
     game.exchanges = 0
     game.seat = left_of(game, game.seat, 1)
 
 
-@inline
+@rule
 def end_idle_turn(game: Portraits) -> None:
     end_turn(game)
     game.idle_turns += 1

@@ -5,7 +5,7 @@ from typing import Annotated
 from cardcoop_env.core.bits import count, has, lowest, members
 from cardcoop_env.core.cards import CLUBS, DECK, DIAMONDS, HEARTS, KING, NO_CARD, QUEEN, SPADES, whole_suit
 from cardcoop_env.core.game import Game, allow, allow_each, left_of
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Int, Row
 from cardcoop_env.core.streams import deal, pick
 
@@ -81,7 +81,7 @@ def reset(game: Year) -> None:
     game.card, game.chosen, game.last_seat = NO_CARD, NO_OPTION, -1
 
 
-@inline
+@rule
 def double_card(game: Year) -> int:
     return 13 * DIAMONDS + (QUEEN if game.deep_forest else KING)
 
@@ -95,7 +95,7 @@ def shorten(game: Year) -> None:
     game.deck &= ~game.set_aside
 
 
-@inline
+@rule
 def chosen_effect(game: Year) -> int:
     return NO_EFFECT if game.chosen == NO_OPTION else int(game.effects[game.card, game.chosen])
 
@@ -109,29 +109,29 @@ def dice_showing(game: Year, least: int, most: int) -> int:
     return dice
 
 
-@inline
+@rule
 def free_dice(game: Year) -> int:
     return dice_showing(game, 0, 0)
 
 
-@inline
+@rule
 def affected_projects(game: Year) -> int:
     """The dice that the chosen option could finish, fail or delay."""
     return dice_showing(game, 1, LONGEST_PROJECT - 1 if chosen_effect(game) == DELAY_PROJECT else LONGEST_PROJECT)
 
 
-@inline
+@rule
 def affected_list(game: Year) -> int:
     effect = chosen_effect(game)
     return SCARCITIES if effect in (ADD_SCARCITY, REMOVE_SCARCITY) else ABUNDANCES
 
 
-@inline
+@rule
 def next_entry(game: Year) -> int:
     return lowest(~(game.named | game.lists[ABUNDANCES] | game.lists[SCARCITIES]))
 
 
-@inline
+@rule
 def contempt_left(game: Year) -> int:
     return CONTEMPT_TOKENS - game.contempt[0] - game.contempt[1] - game.contempt[2] - game.contempt[3]
 
@@ -204,7 +204,7 @@ def step(game: Year, action: int) -> None:
             begin_week(game, left_of(game, game.active, 1))
 
 
-@inline
+@rule
 def pass_round(game: Year) -> bool:
     """Moves on one seat, and says whether that is the active player again."""
     game.seat = left_of(game, game.seat, 1)

@@ -11,7 +11,7 @@ import numpy as np
 
 from cardcoop_env.core.bits import members
 from cardcoop_env.core.cards import JOKER, rank_of
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Array, Row
 
 CELLS = 16
@@ -55,19 +55,19 @@ TAKEN = np.array([[_cells_taken(cell, removal) for removal in range(REMOVALS)] f
 OPEN_TO = np.array([sum(1 << part for part in range(4) if not part or place in PLACES[part]) for place in range(4)])
 
 
-@inline
+@rule
 def rank_number(card: int) -> int:
     return WILD if card >= JOKER else rank_of(card) + 1
 
 
-@inline
+@rule
 def open_cells(table: int) -> int:
     """The empty cells that share a side with an occupied one."""
     beside = (table & ~RIGHT_EDGE) << 1 | (table & ~LEFT_EDGE) >> 1 | table << 4 | table >> 4
     return beside & WHOLE_GRID & ~table
 
 
-@inline
+@rule
 def cells_taken(cell: int, removal: int) -> int:
     return int(TAKEN[cell, removal])
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from cardcoop_env.core.bits import count, members, nth
 from cardcoop_env.core.cards import DECK, JOKERS, NO_CARD
 from cardcoop_env.core.game import Game, allow_each, left_of, lose, win
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Int, Row
 from cardcoop_env.core.streams import deal, pick
 from cardcoop_env.games.rummy_4x4.grid import (
@@ -69,7 +69,7 @@ def reset(game: Rummy) -> None:
     game.last_card = NO_CARD
 
 
-@inline
+@rule
 def lay(game: Rummy, card: int, cell: int) -> None:
     game.grid[cell], game.ranks[cell] = card, rank_number(card)
     game.table |= 1 << cell
@@ -97,7 +97,7 @@ def step(game: Rummy, action: int) -> None:
         end_turn(game)
 
 
-@inline
+@rule
 def place(game: Rummy, card: int, cell: int) -> None:
     game.hands[game.seat] ^= 1 << card
     lay(game, card, cell)
@@ -119,7 +119,7 @@ def remove(game: Rummy, removal: int) -> None:
     game.removals = 0
 
 
-@inline
+@rule
 def end_turn(game: Rummy) -> None:
     game.turns += 1
     if game.table == 0:

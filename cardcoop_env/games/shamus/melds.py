@@ -6,7 +6,7 @@ run, so nothing more needs keeping. `owed` is the set of the one card that a dee
 
 from cardcoop_env.core.bits import count
 from cardcoop_env.core.cards import ACES, DECK, KING, QUEEN, rank_of, ranks_in, with_ranks
-from cardcoop_env.core.jit import inline
+from cardcoop_env.core.jit import rule
 
 RUN_STARTS = DECK & ~(ACES << QUEEN | ACES << KING)
 # For each binary digit of a card's score in a run, the cards that have it.
@@ -15,50 +15,50 @@ ONES, TWOS, FOURS, EIGHTS = (
 )
 
 
-@inline
+@rule
 def score(in_runs: int, in_sets: int) -> int:
     cards = in_runs | in_sets
     plain = count(cards & ONES) + 2 * count(cards & TWOS) + 4 * count(cards & FOURS) + 8 * count(cards & EIGHTS)
     return plain + 14 * count(in_sets & ACES)
 
 
-@inline
+@rule
 def beside(cards: int) -> int:
     """The cards one rank from these in the same suit. The ace is low."""
     return (cards & ~(ACES << KING)) << 1 | (cards & ~ACES) >> 1
 
 
-@inline
+@rule
 def same_rank(cards: int) -> int:
     return with_ranks(ranks_in(cards))
 
 
-@inline
+@rule
 def next_suit(cards: int) -> int:
     """The same ranks, each one suit on, with clubs after spades."""
     return (cards & DECK >> 13) << 13 | cards >> 39
 
 
-@inline
+@rule
 def run_starts(cards: int) -> int:
     """The lowest card of every three in a row."""
     return cards & cards >> 1 & cards >> 2 & RUN_STARTS
 
 
-@inline
+@rule
 def fit_for_runs(cards: int, runs: int) -> int:
     """Those of the cards that can go into runs together, new or on the table."""
     starts = run_starts(cards | runs)
     return cards & (starts | starts << 1 | starts << 2)
 
 
-@inline
+@rule
 def fit_for_sets(cards: int, sets: int) -> int:
     pool = cards | sets
     return cards & same_rank(pool & pool >> 13 & (pool >> 26 | pool >> 39) | pool & pool >> 26 & pool >> 39)
 
 
-@inline
+@rule
 def run_choices(hand: int, runs: int, owed: int) -> int:
     """The cards that name a legal move into a run: see `laid_in_run`."""
     ends, starts = hand & beside(runs), run_starts(hand)
@@ -68,7 +68,7 @@ def run_choices(hand: int, runs: int, owed: int) -> int:
     return (singles if held > 1 else 0) | (pairs if held > 2 else 0) | (triples if held > 3 else 0)
 
 
-@inline
+@rule
 def laid_in_run(card: int, runs: int, owed: int) -> int:
     """The card extends a run, with the owed card if that comes next. Otherwise it is the lowest of a new three."""
     named = 1 << card
@@ -76,7 +76,7 @@ def laid_in_run(card: int, runs: int, owed: int) -> int:
     return named | owed if extends else 7 << card
 
 
-@inline
+@rule
 def set_choices(hand: int, sets: int, owed: int) -> int:
     """The cards that name a legal move into a set: see `laid_in_set`."""
     fourths, left_out = hand & same_rank(sets), next_suit(hand & next_suit(hand & next_suit(hand)))
@@ -86,13 +86,13 @@ def set_choices(hand: int, sets: int, owed: int) -> int:
     return (fourths if count(hand) > 1 else 0) | (left_out if count(hand) > 3 else 0)
 
 
-@inline
+@rule
 def laid_in_set(card: int, sets: int) -> int:
     """The card completes its rank's set. If there is none, the other three cards of the rank make one."""
     rank = ACES << rank_of(card)
     return 1 << card if rank & sets else rank ^ 1 << card
 
 
-@inline
+@rule
 def can_meld(owed: int, hand: int, runs: int, sets: int) -> bool:
     return run_choices(hand, runs, owed) | set_choices(hand, sets, owed) != 0

@@ -5,7 +5,7 @@ from typing import Annotated
 from cardcoop_env.core.bits import count, members
 from cardcoop_env.core.cards import ACES, DECK, NO_CARD, rank_of, suit_of, whole_suit
 from cardcoop_env.core.game import Game, allow, allow_each, left_of, lose, win
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Int, Row
 from cardcoop_env.core.streams import deal, pick
 from cardcoop_env.games.shamus.melds import (
@@ -80,17 +80,17 @@ def reset(game: Shamus) -> None:
     start_uno_turn(game)
 
 
-@inline
+@rule
 def top_card(game: Shamus) -> int:
     return game.pile[count(game.discards) - 1] if game.discards else NO_CARD
 
 
-@inline
+@rule
 def matching(card: int) -> int:
     return whole_suit(suit_of(card)) | ACES << rank_of(card)
 
 
-@inline
+@rule
 def put_on_pile(game: Shamus, card: int) -> None:
     game.pile[count(game.discards)] = card
     game.discards |= 1 << card
@@ -153,7 +153,7 @@ def step(game: Shamus, action: int) -> None:
         play(game, action - CARD)
 
 
-@inline
+@rule
 def draw(game: Shamus) -> None:
     card = pick(game, game.stock)
     game.stock ^= 1 << card
@@ -165,14 +165,14 @@ def draw(game: Shamus) -> None:
         game.phase = RUMMY_MELD
 
 
-@inline
+@rule
 def shed(game: Shamus, card: int) -> None:
     game.hands[game.seat] ^= 1 << card
     game.last_cards = 1 << card
     put_on_pile(game, card)
 
 
-@inline
+@rule
 def play(game: Shamus, card: int) -> None:
     shed(game, card)
     game.suits_played[game.seat >> 1, suit_of(card)] += 1
@@ -182,7 +182,7 @@ def play(game: Shamus, card: int) -> None:
         end_uno_turn(game)
 
 
-@inline
+@rule
 def take(game: Shamus, deepest: int) -> None:
     cards = 0
     for place in range(game.height[deepest] - 1, count(game.discards)):
@@ -210,7 +210,7 @@ def meld(game: Shamus, in_run: int, in_set: int) -> None:
         win(game, SENIOR)
 
 
-@inline
+@rule
 def discard(game: Shamus, card: int) -> None:
     shed(game, card)
     if junior_is_reached(game):
@@ -220,13 +220,13 @@ def discard(game: Shamus, card: int) -> None:
         start_uno_turn(game)
 
 
-@inline
+@rule
 def senior_is_reached(game: Shamus) -> bool:
     emptied = game.hands[0] | game.hands[2] == 0
     return emptied and not game.senior_gone and game.points >= SENIOR_POINTS_A_SEAT * game.players
 
 
-@inline
+@rule
 def junior_is_reached(game: Shamus) -> bool:
     emptied = game.hands[1] | game.hands[3] == 0
     return emptied and not game.senior_only and game.points >= JUNIOR_POINTS_A_SEAT * game.players
@@ -260,7 +260,7 @@ def end_uno_turn(game: Shamus) -> None:
     game.seat, game.phase = game.seat + 1, RUMMY_DRAW
 
 
-@inline
+@rule
 def compare_with_circle(game: Shamus) -> None:
     if max(count(game.hands[0]), count(game.hands[2])) > count(game.circle):
         game.senior_gone = 1

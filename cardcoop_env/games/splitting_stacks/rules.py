@@ -15,7 +15,7 @@ from cardcoop_env.core.cards import (
     with_ranks,
 )
 from cardcoop_env.core.game import Game, allow, allow_each, left_of, lose, win
-from cardcoop_env.core.jit import inline, rule
+from cardcoop_env.core.jit import rule
 from cardcoop_env.core.records import Int, Row
 from cardcoop_env.core.streams import deal, pick
 
@@ -82,24 +82,24 @@ def reset(game: Stacks) -> None:
     game.last_seat = -1
 
 
-@inline
+@rule
 def split_height(game: Stacks) -> int:
     return 5 if game.late_split else 4
 
 
-@inline
+@rule
 def held_cards(game: Stacks) -> int:
     return game.hands[0] | game.hands[1] | game.hands[2] | game.hands[3]
 
 
-@inline
+@rule
 def one_higher(cards: int) -> int:
     """Every card that is one rank above one of these, the ace being above the king."""
     ranks = ranks_in(cards)
     return with_ranks((ranks << 1 | ranks >> 12) & ALL_RANKS)
 
 
-@inline
+@rule
 def one_lower(cards: int) -> int:
     ranks = ranks_in(cards)
     return with_ranks((ranks >> 1 | ranks << 12) & ALL_RANKS)
@@ -117,7 +117,7 @@ def playable_on(tops: int, role: int) -> int:
     return beside_red & RED | beside_black & BLACK if role == MONOCHROME else beside_red & BLACK | beside_black & RED
 
 
-@inline
+@rule
 def playable_under(card: int, role: int) -> int:
     """The top cards that would take this card."""
     return playable_on(1 << card, UPWARD + DOWNWARD - role if role >= UPWARD else role)
