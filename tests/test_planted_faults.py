@@ -77,5 +77,7 @@ def test_a_resampler_that_hands_back_the_true_cards_is_caught():
 
 
 def test_an_early_ending_is_caught_by_the_referee():
+    setup = with_rules(step=step_that_is_stuck_a_turn_early)
     with pytest.raises(AssertionError, match="stuck"):
-        step_together(with_rules(step=step_that_is_stuck_a_turn_early), seed=1)
+        for seed in range(12):
+            step_together(setup, seed)

@@ -59,7 +59,8 @@ def test_the_mean_has_students_interval():
     assert statistics.mean(np.array([4])) is None
 
 
-def test_runs_of_equal_variants_are_rarely_called_different():
+def test_runs_of_equal_variants_are_rarely_called_different(monkeypatch):
+    monkeypatch.setattr("gc.collect", lambda: 0)  # statsmodels collects after each adjustment, which takes minutes here
     random, false_alarms = np.random.default_rng(1), 0
     for _ in range(400):
         base, *variants = random.random((6, 400)) < 0.4

@@ -110,7 +110,11 @@ def test_a_pickle_is_not_loaded_as_weights(tmp_path):
 
 def test_without_torch_policies_play_and_training_says_what_to_install(tmp_path):
     def without_torch(*arguments):
-        script = "import sys; sys.modules['torch'] = None; from cardcoop_experiments.cli import main; main()"
+        script = (
+            "from importlib.machinery import PathFinder; find = PathFinder.find_spec;"
+            "PathFinder.find_spec = lambda name, *rest: None if name == 'torch' else find(name, *rest);"
+            "from cardcoop_experiments.cli import main; main()"
+        )
         return subprocess.run([sys.executable, "-c", script, *arguments], cwd=tmp_path, capture_output=True, text=True)
 
     assert without_torch("benchmark", "splitting_stacks", "--agent", "ppo", "--games", "20").returncode == 0

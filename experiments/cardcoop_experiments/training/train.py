@@ -3,6 +3,7 @@
 import json
 import shutil
 import time
+from contextlib import ExitStack
 from dataclasses import asdict
 from math import ceil
 from pathlib import Path
@@ -106,7 +107,7 @@ def train(recipe: Recipe, folder: str | Path, device: str = "auto", overwrite: b
     folder, console = Path(folder), Console(stderr=True)
     checkpoint = folder / "checkpoint.safetensors"
     torch.set_num_threads(1)  # the network is too small to gain from more
-    with exclusive(folder), Progress(console=console) as progress:
+    with exclusive(folder), ExitStack() as stack:
         command, started = _claim(folder, recipe, overwrite)["command"], time.process_time()
         learner = Learner(recipe, _seed(recipe, LEARNING), device)
         best: dict[str, torch.Tensor] = {}
@@ -118,7 +119,9 @@ def train(recipe: Recipe, folder: str | Path, device: str = "auto", overwrite: b
         else:
             learner.standardise(_seed(recipe, STANDARDISING))
         learner.set_logger(configure(str(folder / "tensorboard"), ["tensorboard"]))
+        stack.callback(learner.logger.close)
         started -= history.cpu_seconds
+        progress = stack.enter_context(Progress(console=console))
         bar, saved = progress.add_task("Training", total=recipe.steps), time.monotonic()
         stage, next_evaluation = -1, history.steps + bool(history.curve)
         interval = ceil(recipe.steps / EVALUATIONS)
@@ -139,7 +142,6 @@ def train(recipe: Recipe, folder: str | Path, device: str = "auto", overwrite: b
                 _publish(folder, recipe, command, best, history)
             progress.update(bar, completed=steps, description=f"Training, winning {history.curve[-1]['win_rate']:.0%}")
             if steps >= recipe.steps:
-                learner.logger.close()
                 return history.curve
             if stage != recipe.stage_at(steps):
                 stage = recipe.stage_at(steps)
