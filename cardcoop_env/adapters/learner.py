@@ -87,7 +87,7 @@ class LearnerBatch:
         given: Any = self._given_partners
         # An agent may be callable too, as a torch module is.
         is_factory = callable(given) and (isinstance(given, type) or not hasattr(given, "act"))
-        self._partners = given(self.setup, key_for(seed, Purpose.AGENTS) % 2**32) if is_factory else given
+        self._partners: Agent | None = given(self.setup, key_for(seed, Purpose.AGENTS) % 2**32) if is_factory else given
         self._imagining_key = key_for(seed, Purpose.RESAMPLING)
 
     @property
