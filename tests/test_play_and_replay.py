@@ -1,5 +1,6 @@
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -142,3 +143,8 @@ def test_a_chronicle_replaces_neither_the_replay_nor_an_edited_chronicle(tmp_pat
     cardcoop("play", "quiet_year", "--resume", tmp_path / "year.json", typed="1\n")
     (tmp_path / "year.md").write_text("My own telling")
     assert "year.md exists" in refused("play", "quiet_year", "--resume", tmp_path / "year.json")
+
+
+def test_a_released_replay_still_opens():
+    replay = Replay.load(Path(__file__).parent / "stored" / "replay-format-1.json")
+    assert (len(replay.moves), replay.final_position().view(None)["outcome"]) == (37, "circle ran out")

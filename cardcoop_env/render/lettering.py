@@ -19,7 +19,7 @@ def font(size: int) -> ImageFont.FreeTypeFont:
     loaded = ImageFont.load_default(size)
     if isinstance(loaded, ImageFont.FreeTypeFont):
         return loaded
-    raise RuntimeError("pictures need a build of Pillow with FreeType, such as the wheels on PyPI")
+    raise RuntimeError("pictures need a build of Pillow with FreeType, such as its official wheels")
 
 
 def text_width(text: str, size: int) -> float:

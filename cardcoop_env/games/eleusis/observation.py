@@ -5,10 +5,11 @@ from typing import Annotated
 from cardcoop_env.core.bits import count, members
 from cardcoop_env.core.buffers import copy_field, local_ints, write_bits, write_row
 from cardcoop_env.core.game import left_of, places_from
+from cardcoop_env.core.hands import redeal_other_hands
 from cardcoop_env.core.jit import rule
 from cardcoop_env.core.layout import Field
 from cardcoop_env.core.records import Row
-from cardcoop_env.core.streams import deal, random_bits
+from cardcoop_env.core.streams import random_bits
 from cardcoop_env.games.eleusis.evidence import WEIGHTS, drop, fill_with_pool, keep_fitting
 from cardcoop_env.games.eleusis.family import WORDS
 from cardcoop_env.games.eleusis.grammar import NUM_TESTS
@@ -86,11 +87,5 @@ def redraw_secret(game: Eleusis) -> None:
 @rule
 def resample(game: Eleusis, seat: int) -> None:
     redraw_secret(game)
-    if game.open_hands:
-        return
-    for places in range(1, game.players):
-        game.deck |= game.hands[left_of(game, seat, places)]
-    for places in range(1, game.players):
-        holder = left_of(game, seat, places)
-        game.hands[holder] = deal(game, game.deck, count(game.hands[holder]))
-        game.deck ^= game.hands[holder]
+    if not game.open_hands:
+        game.deck = redeal_other_hands(game, game.hands, game.deck, seat)

@@ -5,10 +5,10 @@ from typing import Annotated
 from cardcoop_env.core.bits import count, members
 from cardcoop_env.core.buffers import copy_field, write_bits
 from cardcoop_env.core.game import left_of, places_from
+from cardcoop_env.core.hands import redeal_other_hands
 from cardcoop_env.core.jit import rule
 from cardcoop_env.core.layout import Field
 from cardcoop_env.core.records import Row
-from cardcoop_env.core.streams import deal
 from cardcoop_env.games.rummy_4x4.grid import CELLS, WILD, rank_number
 from cardcoop_env.games.rummy_4x4.rules import MAX_HAND, MAX_PLAYERS, Rummy
 
@@ -53,11 +53,5 @@ def observe(game: Rummy, seat: int, seen: Observation) -> None:
 
 @rule
 def resample(game: Rummy, seat: int) -> None:
-    if game.open_hands:
-        return
-    for places in range(1, game.players):
-        game.deck |= game.hands[left_of(game, seat, places)]
-    for places in range(1, game.players):
-        holder = left_of(game, seat, places)
-        game.hands[holder] = deal(game, game.deck, count(game.hands[holder]))
-        game.deck ^= game.hands[holder]
+    if not game.open_hands:
+        game.deck = redeal_other_hands(game, game.hands, game.deck, seat)
