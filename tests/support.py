@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 import cardcoop_env as cc
-from cardcoop_agents import Turn, make_agent
+from cardcoop_agents import make_agent, turn_in
 from cardcoop_env.adapters.registry import make_from
 from cardcoop_env.core.cards import CARD_NAMES
 from cardcoop_env.core.setup import UnplayableError
@@ -55,14 +55,6 @@ def legal_actions(env):
     return np.flatnonzero(env.observe(env.agent_selection)["action_mask"])
 
 
-def turn_of(env):
-    seen = env.observe(env.agent_selection)
-    seat = env.possible_agents.index(env.agent_selection)
-    return Turn(
-        seen["observation"][None], seen["action_mask"][None], np.array([0]), np.array([seat]), np.array([False])
-    )
-
-
 def moves(env, seed, skill=None):
     """Yields a move for each position until the game ends; the caller makes it.
 
@@ -72,7 +64,9 @@ def moves(env, seed, skill=None):
     skill = (0.9, 0.0, 1.0, 0.6)[seed % 4] if skill is None else skill
     scripted = make_agent("scripted", env.setup) if skill else None
     while not is_over(env):
-        yield int(scripted.act(turn_of(env))[0] if random.random() < skill else random.choice(legal_actions(env)))
+        yield int(
+            scripted.act(turn_in(env, scripted))[0] if random.random() < skill else random.choice(legal_actions(env))
+        )
 
 
 def dealt(setup, seed=0, **keywords):

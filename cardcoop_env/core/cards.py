@@ -4,7 +4,7 @@ from cardcoop_env.core.bits import members
 from cardcoop_env.core.jit import rule
 
 CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
-ACE, TEN, JACK, QUEEN, KING = 0, 9, 10, 11, 12
+ACE, JACK, QUEEN, KING = 0, 10, 11, 12
 JOKER = 52
 NO_CARD = -1
 

@@ -1,6 +1,6 @@
 """Every pairing of some agents, in every seating."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
@@ -32,16 +32,16 @@ def crossplay_plan(setup: Setup, agents: Sequence[str], games: int, seed: int) -
     return Plan(seed, [Cell(setup, team, games) for team in dict.fromkeys(seatings)])
 
 
-def _pair_rows(run: Run) -> list[Record]:
+def _pair_rows(wins_of: Mapping[Cell, int]) -> list[Record]:
     """Pools the seatings that have the same agent in seat 0 and the same other agent."""
     by_pair: dict[tuple[str, str], list[Cell]] = {}
-    for cell in run.plan.cells:
+    for cell in wins_of:
         first = cell.team[0]
         by_pair.setdefault((first, next((agent for agent in cell.team if agent != first), first)), []).append(cell)
     rows = []
     for (first, second), cells in by_pair.items():
         setup, games = cells[0].setup, cells[0].games
-        wins = float(np.mean([run.outcomes(cell).won.sum() for cell in cells]))
+        wins = float(np.mean([wins_of[cell] for cell in cells]))
         rows.append(
             {
                 "game": setup.name,
@@ -53,7 +53,7 @@ def _pair_rows(run: Run) -> list[Record]:
                 "seatings": len(cells),
                 "games": games,
                 # Seatings share their deals, so each deal counts once. That can only widen the interval.
-                **dict(zip(("win_rate", "ci_low", "ci_high"), statistics.rate(wins, games), strict=True)),
+                **statistics.rate(wins, games).columns("win_rate"),
             }
         )
     return rows
@@ -69,7 +69,8 @@ def run_crossplay(
             run.say_finished()
             return read_csv(folder / "crossplay.csv")
         run.play(workers, scheduler)
-        results, pairs = [result_row(cell, run.outcomes(cell)) for cell in plan.cells], _pair_rows(run)
+        results = [result_row(cell, run.outcomes(cell)) for cell in plan.cells]
+        pairs = _pair_rows({cell: row["wins"] for cell, row in zip(plan.cells, results, strict=True)})
         plot = plots.as_png(plots.heat_map(pairs))
         page = report.page("crossplay.html", run.record, plot, pairs=pairs, results=results)
         run.finish(

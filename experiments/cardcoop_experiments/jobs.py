@@ -15,7 +15,6 @@ from cardcoop_env.core.records import Array
 from cardcoop_experiments.evaluation import blocks, play_block
 from cardcoop_experiments.plan import Cell, Plan
 
-MAX_WORKERS = 256
 CONNECTING_SECONDS = 10
 
 

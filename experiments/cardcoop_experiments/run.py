@@ -62,8 +62,17 @@ def exclusive(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def holds_files(folder: Path) -> bool:
-    return any(not path.name.startswith(".") for path in folder.iterdir())
+def earlier_record(path: Path, identity: str, kind: str, overwrite: bool) -> dict[str, Any]:
+    """The record in a run's folder, if any. Refuses a folder of other files or, without `overwrite`, of another run."""
+    folder, record = path.parent, read_record(path)
+    if not record and any(not file.name.startswith(".") for file in folder.iterdir()):
+        raise ValueError(f"{folder} holds files that are not a cardcoop {kind}; choose a new or empty folder for --out")
+    if record and record["identity"] != identity and not overwrite:
+        raise ValueError(
+            f"{folder} holds a different {kind} ({record.get('command')}), or one by other code; "
+            "choose another --out, or pass --overwrite"
+        )
+    return record
 
 
 def default_folder(kind: str, plan: Plan) -> Path:
@@ -78,17 +87,8 @@ class Run:
 
     def __init__(self, plan: Plan, folder: Path, overwrite: bool = False) -> None:
         self.plan, self.folder, self.jobs = plan, folder, jobs_of(plan)
-        self.record = read_record(folder / "run.json")
         identity = plan.identity()
-        if not self.record and holds_files(folder):
-            raise ValueError(
-                f"{folder} holds files that are not a cardcoop run; choose a new or empty folder for --out"
-            )
-        if self.record and self.record["identity"] != identity and not overwrite:
-            raise ValueError(
-                f"{folder} holds the results of a different run ({self.record.get('command')}), or of other code; "
-                "choose another --out, or pass --overwrite"
-            )
+        self.record = earlier_record(folder / "run.json", identity, "run", overwrite)
         if overwrite or not self.record:
             for name in self.record.get("files", []):
                 (folder / Path(name).name).unlink(missing_ok=True)

@@ -21,6 +21,9 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    def columns(self, name: str) -> dict[str, float]:
+        return {name: self.value, "ci_low": self.low, "ci_high": self.high}
+
 
 def rate(successes: float, trials: int) -> Estimate:
     """A proportion with Wilson's interval."""

@@ -79,7 +79,7 @@ def result_row(cell: Cell, outcomes: Outcomes) -> Record:
         **_names(cell),
         "games": cell.games,
         "wins": wins,
-        **dict(zip(("win_rate", "ci_low", "ci_high"), rate, strict=True)),
+        **rate.columns("win_rate"),
         "truncated": int((outcomes.outcome == TRUNCATED).sum()),
         "mean_steps": float(outcomes.steps.mean()),
         "measure": measure.name,
@@ -96,7 +96,7 @@ def _ending_rows(cell: Cell, outcomes: Outcomes) -> list[Record]:
             "ending": outcome_name(cell.setup.spec, int(code)),
             "count": int(count),
             "wins": int(outcomes.won[outcomes.outcome == code].sum()),
-            **dict(zip(("share", "ci_low", "ci_high"), statistics.rate(int(count), cell.games), strict=True)),
+            **statistics.rate(int(count), cell.games).columns("share"),
             "options": cell.changed_options,
         }
         for code, count in zip(*np.unique(outcomes.outcome, return_counts=True), strict=True)
@@ -109,7 +109,7 @@ def _verdict_row(cell: Cell, base_wins: int, gained: int, lost: int, p: float, p
     return {
         **_names(cell),
         "label": cell.label,
-        **dict(zip(("difference", "ci_low", "ci_high"), difference, strict=True)),
+        **difference.columns("difference"),
         "p_adjusted": p_adjusted,
         "verdict": statistics.verdict(base, variant, difference, p_adjusted, cell.label),
         "base_rate": base.value,

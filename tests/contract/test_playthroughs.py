@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import cardcoop_env as cc
-from cardcoop_agents import make_agent
-from tests.support import dealt, is_over, moves, turn_of
+from cardcoop_agents import make_agent, turn_in
+from tests.support import dealt, is_over, moves
 
 ROOT = Path(__file__).parents[2]
 
@@ -36,7 +36,7 @@ def stored(game):
 def advice(game, names):
     env, scripted, advised = dealt(cc.Setup(game), seed=0), make_agent("scripted", cc.Setup(game)), []
     for name in names[:30]:
-        advised.append(int(scripted.act(turn_of(env))[0]))
+        advised.append(int(scripted.act(turn_in(env, scripted))[0]))
         env.step(env.parse_action(name))
     return advised
 

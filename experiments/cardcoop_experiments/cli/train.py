@@ -66,8 +66,9 @@ def train(
     if not all(map(find_spec, ("torch", "stable_baselines3", "sb3_contrib", "tensorboard"))):
         raise ValueError("training needs the train extra; in a clone of cardcoop, run: pip install '.[train]'")
 
+    from cardcoop_experiments.training.train import best_point
     from cardcoop_experiments.training.train import train as run_training
 
-    best = max(reversed(run_training(recipe, out, device, overwrite)), key=lambda point: point["win_rate"])
+    best = best_point(run_training(recipe, out, device, overwrite))
     print(f"The kept policy, from step {best['steps']:,}, won {best['win_rate']:.1%} of the evaluation deals.")
     print(f"Its curve is {out / 'curve.png'}. Test it: cardcoop benchmark {game} --players {count} --agent {out}")

@@ -20,7 +20,7 @@ from cardcoop_env.core.records import Array
 from cardcoop_env.core.streams import Purpose, key_for
 from cardcoop_experiments import plots, statistics
 from cardcoop_experiments.evaluation import evaluate
-from cardcoop_experiments.run import command_line, exclusive, holds_files, read_record, versions
+from cardcoop_experiments.run import command_line, earlier_record, exclusive, versions
 from cardcoop_experiments.tables import Record, as_csv
 from cardcoop_experiments.training.checkpoint import History, load_checkpoint, save_checkpoint
 from cardcoop_experiments.training.learner import Learner
@@ -39,14 +39,7 @@ def _seed(recipe: Recipe, use: int, steps: int = 0) -> int:
 
 
 def _claim(folder: Path, recipe: Recipe, overwrite: bool) -> Record:
-    record = read_record(folder / "train.json")
-    if not record and holds_files(folder):
-        raise ValueError(f"{folder} holds files that are not a training run; choose a new or empty folder for --out")
-    if record and record["identity"] != recipe.identity() and not overwrite:
-        raise ValueError(
-            f"{folder} holds a different training run ({record.get('command')}); "
-            "choose another --out, or pass --overwrite"
-        )
+    record = earlier_record(folder / "train.json", recipe.identity(), "training run", overwrite)
     if overwrite or not record:
         for name in OUTPUTS:
             (folder / name).unlink(missing_ok=True)
@@ -77,10 +70,19 @@ def _evaluate(learner: Learner) -> Record:
         for index, setup in enumerate(recipe.setups())
     ]
     rate = statistics.rate(sum(wins), games * len(wins))
-    return {"steps": learner.num_timesteps, **dict(zip(("win_rate", "ci_low", "ci_high"), rate, strict=True))}
+    return {"steps": learner.num_timesteps, **rate.columns("win_rate")}
 
 
-def _best_point(curve: list[Record]) -> Record:
+def _evaluation_is_due(recipe: Recipe, curve: list[Record], steps: int) -> bool:
+    """At the start, at the end, and on entering each of the equal stretches between."""
+    if not curve:
+        return True
+    last, stretch = int(curve[-1]["steps"]), ceil(recipe.steps / EVALUATIONS)
+    return steps // stretch > last // stretch or last < recipe.steps <= steps
+
+
+def best_point(curve: list[Record]) -> Record:
+    """The point whose weights are kept."""
     return max(reversed(curve), key=lambda point: point["win_rate"])
 
 
@@ -89,7 +91,7 @@ def _publish(folder: Path, recipe: Recipe, command: str, best: dict[str, torch.T
         "command": command,
         "seed": recipe.seed,
         "steps": history.steps,
-        "steps_of_kept_weights": _best_point(history.curve)["steps"],
+        "steps_of_kept_weights": best_point(history.curve)["steps"],
         "cpu_seconds": round(history.cpu_seconds),
         "began_by_imitation": recipe.imitate > 0,
         "recipe": asdict(recipe),
@@ -123,18 +125,16 @@ def train(recipe: Recipe, folder: str | Path, device: str = "auto", overwrite: b
         started -= history.cpu_seconds
         progress = stack.enter_context(Progress(console=console))
         bar, saved = progress.add_task("Training", total=recipe.steps), time.monotonic()
-        stage, next_evaluation = -1, history.steps + bool(history.curve)
-        interval = ceil(recipe.steps / EVALUATIONS)
+        stage = -1
         while True:
             steps = learner.num_timesteps
-            due = steps >= min(ceil(next_evaluation / interval) * interval, recipe.steps) and steps >= next_evaluation
+            due = _evaluation_is_due(recipe, history.curve, steps)
             if due:
                 history.curve.append(_evaluate(learner))
                 learner.logger.record("evaluation/win_rate", history.curve[-1]["win_rate"])
                 learner.logger.dump(steps)
-                if _best_point(history.curve) is history.curve[-1]:
+                if best_point(history.curve) is history.curve[-1]:
                     best = {name: tensor.clone() for name, tensor in learner.policy.actor.state_dict().items()}
-                next_evaluation = steps + 1
             if due or time.monotonic() - saved > CHECKPOINT_SECONDS:
                 history.steps, history.cpu_seconds, saved = steps, time.process_time() - started, time.monotonic()
                 save_checkpoint(checkpoint, learner, best, history)
