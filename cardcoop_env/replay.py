@@ -1,25 +1,27 @@
 """Replays: a game as a small JSON file of its settings, its seed and its moves by name."""
 
 from collections.abc import Iterator
-from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from cardcoop_env.adapters.aec import CardEnv
-from cardcoop_env.adapters.registry import make_from
-from cardcoop_env.core.catalogue import spec
-from cardcoop_env.core.files import write_atomically
+from cardcoop_env import files
+from cardcoop_env.core.match import Match
 from cardcoop_env.core.setup import Setup
+from cardcoop_env.core.start import HANDS, LAYOUT
+from cardcoop_env.core.story import Story, new_match
+from cardcoop_env.registry import games, spec
 
 MAX_BYTES = 16 << 20
+PERSON = "person"
+NEW_IN_FORMAT_2 = ("start", "seats")
 
 
 class Replay(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
 
-    format: Literal[1]
+    format: Literal[1, 2]
     game: str
     version: int
     players: int
@@ -28,45 +30,51 @@ class Replay(BaseModel):
     seed: int = Field(ge=0)
     slot: int = Field(default=0, ge=0)
     deal: int = Field(default=0, ge=0)
+    start: dict[str, Any] = {}  # the hands or the layout that were named
+    seats: list[str] = []  # who plays each: PERSON, or an agent's name
     moves: list[str]
     narration: dict[int, str] = {}  # by the index of the move that it goes with
 
     @classmethod
-    def of(cls, env: CardEnv) -> Self:
-        """The environment's game so far."""
-        if env.deal_seed is None:
+    def of(cls, match: Match, seats: list[str] | None = None) -> Self:
+        """An environment's game so far. It is in format 1 unless it needs more."""
+        if match.deal_seed is None:
             raise ValueError("only a game dealt by reset() has a replay; a resampled one follows from no seed")
-        retraced, names = make_from(env.setup), []
-        retraced.reset_to(env.deal_seed, env.deal_slot, env.deal_number)
-        for action in env.history:
+        retraced, names = Match(match.setup), []
+        retraced.reset_to(match.deal_seed, match.deal_slot, match.deal_number, match.chosen)
+        for action in match.history:
             names.append(retraced.action_name(action))
             retraced.step(action)
         return cls(
-            format=1,
-            game=env.setup.name,
-            version=env.setup.spec.version,
-            players=env.setup.players,
-            variants=list(env.setup.variants),
-            options=env.setup.options,
-            seed=env.deal_seed,
-            slot=env.deal_slot,
-            deal=env.deal_number,
+            format=2 if match.chosen or seats else 1,
+            game=match.setup.name,
+            version=match.setup.spec.version,
+            players=match.setup.players,
+            variants=list(match.setup.variants),
+            options=match.setup.options,
+            seed=match.deal_seed,
+            slot=match.deal_slot,
+            deal=match.deal_number,
+            start=match.chosen,
+            seats=seats or [],
             moves=names,
-            narration=getattr(env, "narration", {}),
+            narration=match.narration if isinstance(match, Story) else {},
         )
 
-    def save(self, path: str | PathLike[str], overwrite: bool = False) -> None:
-        if Path(path).exists() and not overwrite:
-            raise FileExistsError(f"{path} exists; choose another name, or pass overwrite=True")
-        write_atomically(Path(path), self.model_dump_json(indent=1) + "\n")
+    def as_text(self) -> str:
+        return self.model_dump_json(indent=1, exclude={key for key in NEW_IN_FORMAT_2 if not getattr(self, key)}) + "\n"
+
+    def save(self, path: files.FilePath, overwrite: bool = False) -> None:
+        files.save(path, self.as_text(), overwrite)
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> Self:
+    def load(cls, path: files.FilePath) -> Self:
         """Reads a file and plays it through, so that any fault is reported at once."""
+        path = Path(path).expanduser()
         try:
-            if Path(path).stat().st_size > MAX_BYTES:
+            if path.stat().st_size > MAX_BYTES:
                 raise ValueError(f"it is larger than {MAX_BYTES >> 20} MiB")
-            replay = cls.model_validate_json(Path(path).read_text("utf-8-sig"))
+            replay = cls.model_validate_json(path.read_text("utf-8-sig"))
             replay.final_position()
         except UnicodeDecodeError:
             raise ValueError(f"cannot replay {path}: it is not UTF-8 text; save it as UTF-8") from None
@@ -76,40 +84,48 @@ class Replay(BaseModel):
             raise ValueError(f"cannot replay {path}: {error}") from None
         return replay
 
-    def positions(self) -> Iterator[CardEnv]:
-        """One environment, yielded after the deal and again after each move."""
+    def positions(self) -> Iterator[Match]:
+        """One match, yielded after the deal and again after each move."""
+        if self.game not in games():  # a file must never make us import what it names
+            raise ValueError(
+                f"it is of the unknown game {self.game!r}; install or register it, or name it as module:SPEC"
+            )
         if self.version != (current := spec(self.game).version):
             raise ValueError(f"it is of {self.game} version {self.version}, and this release plays version {current}")
         if clashing := {"game", "num_players", "variants"} & set(self.options):
             raise ValueError(f"{min(clashing)} is not an option")
-        env = make_from(Setup(self.game, self.players, self.variants, **self.options))
-        if self.narration and not hasattr(env, "narrate"):
+        match = new_match(Setup(self.game, self.players, self.variants, **self.options))
+        if self.narration and not isinstance(match, Story):
             raise ValueError(f"{self.game} takes no narration")
         if stray := set(self.narration) - set(range(len(self.moves) + 1)):
             raise ValueError(f"there is narration for move {min(stray) + 1}, and only {len(self.moves)} moves")
-        env.reset_to(self.seed, self.slot, self.deal)
-        yield env
+        if len(self.seats) not in (0, self.players):
+            raise ValueError(f"seats must say who plays each of the {self.players} seats")
+        if unknown := set(self.start) - {HANDS, LAYOUT}:
+            raise ValueError(f"start holds {HANDS} or a {LAYOUT}, not {min(unknown)}")
+        match.reset_to(self.seed, self.slot, self.deal, self.start)
+        yield match
         for index in range(len(self.moves) + 1):
             try:
-                if index in self.narration:
-                    env.narrate(self.narration[index])
+                if isinstance(match, Story) and index in self.narration:
+                    match.narrate(self.narration[index])
                 if index == len(self.moves):
                     return
-                env.step(env.parse_action(self.moves[index]))
+                match.step(match.parse_action(self.moves[index]))
             except (ValueError, RuntimeError) as error:
                 raise ValueError(f"move {index + 1} ({''.join(self.moves[index : index + 1])!r}): {error}") from None
-            yield env
+            yield match
 
-    def final_position(self) -> CardEnv:
+    def final_position(self) -> Match:
         """The game after its last move, ready to be played on."""
-        *_, env = self.positions()
-        return env
+        *_, match = self.positions()
+        return match
 
 
 def _first_fault(error: ValidationError) -> str:
     faults = error.errors()
     if any(fault["loc"] == ("format",) and fault["type"] == "literal_error" for fault in faults):
-        return "it is not in replay format 1, the only one that this release reads"
+        return "it is not in replay format 1 or 2, which are those that this release reads"
     where, message = faults[0]["loc"], faults[0]["msg"]
     if where[:1] == ("moves",) and len(where) > 1:
         return f"move {int(where[1]) + 1}: {message}"

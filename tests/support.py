@@ -8,7 +8,7 @@ import numpy as np
 
 import cardcoop_env as cc
 from cardcoop_agents import make_agent, turn_in
-from cardcoop_env.adapters.registry import make_from
+from cardcoop_env.adapters.aec import make_from
 from cardcoop_env.core.cards import CARD_NAMES
 from cardcoop_env.core.setup import UnplayableError
 

@@ -7,10 +7,10 @@ import pytest
 import cardcoop_env as cc
 from cardcoop_agents.policy import SHIPPED
 from cardcoop_env.replay import Replay
+from cardcoop_experiments.difficulty.study import study_plans
+from cardcoop_experiments.difficulty.tables import as_csv
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.plan import benchmark_plan
-from cardcoop_experiments.study import study_plans
-from cardcoop_experiments.tables import as_csv
 from tests.commands import cardcoop, refused, rows_of
 
 SMALL = ("benchmark", "splitting_stacks", "--games", 300)

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 import cardcoop_env as cc
-from cardcoop_env.core.bits import lowest
-from cardcoop_env.core.jit import rule
+from cardcoop_env.compiler.bits import lowest
+from cardcoop_env.compiler.jit import rule
 from cardcoop_env.games.splitting_stacks import observation, rules, words
 from cardcoop_env.games.splitting_stacks.spec import SPEC
 from tests.contract import secrecy

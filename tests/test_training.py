@@ -12,9 +12,9 @@ import torch
 import cardcoop_env as cc
 from cardcoop_agents import make_agent
 from cardcoop_agents.policy import SHIPPED, PolicyAgent, save_policy
+from cardcoop_experiments.difficulty.tables import read_csv
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.statistics import rate
-from cardcoop_experiments.tables import read_csv
 from cardcoop_experiments.training.learner import Learner
 from cardcoop_experiments.training.recipe import recipe_for
 from tests.commands import COMMAND, cardcoop, refused, rows_of, running, wait_for

@@ -6,17 +6,17 @@ from functools import cache
 import numpy as np
 
 from cardcoop_env import Setup
-from cardcoop_env.core.buffers import load_mask, local_ints
+from cardcoop_env.compiler.buffers import load_mask, local_ints
+from cardcoop_env.compiler.jit import driver
+from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.game import MOVE_WORDS
-from cardcoop_env.core.jit import driver
-from cardcoop_env.core.records import Array
 
 
 @cache
 def _checker_for(size: int, moves: int) -> Callable[..., int]:
     """With constant widths, a row's check is a few vector instructions."""
 
-    @driver(size, moves)
+    @driver()
     def first_unfit(observations: Array, masks: Array, low: Array, high: Array) -> int:
         for row in range(len(observations)):
             outside = offered = False
@@ -39,7 +39,7 @@ def checked_inputs(setup: Setup, observation: Array, mask: Array) -> tuple[Array
     expected = (rows, setup.layout.size), (rows, setup.num_actions)
     if (observation.shape, mask.shape) != expected:
         raise ValueError(f"expected observations and masks of shapes {expected}, not {observation.shape, mask.shape}")
-    observation, mask = np.ascontiguousarray(observation, np.int8), np.ascontiguousarray(mask, np.int8)
+    observation, mask = setup.layout.checked(observation), np.ascontiguousarray(mask, np.int8)
     first_unfit = _checker_for(setup.layout.size, setup.num_actions)
     if (row := first_unfit(observation, mask, setup.layout.low, setup.layout.high)) >= 0:
         raise ValueError(f"row {row} is not a decision in {setup.name}: it has no legal action, or is out of bounds")

@@ -2,78 +2,114 @@
 
 import hashlib
 import inspect
-import os
+import re
 import sys
 from functools import partial
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 
-from cardcoop_agents.facts import facts_of
+from cardcoop_agents.casual import CasualAgent
 from cardcoop_agents.interface import Agent, AgentFactory
 from cardcoop_agents.policy import PolicyAgent, policy_folder, shipped_agent
 from cardcoop_agents.random import RandomAgent
-from cardcoop_agents.scripted import ScriptedAgent, team_of, weights_of
+from cardcoop_agents.scripted import ScriptedAgent, weights_of
 from cardcoop_agents.search import SearchAgent
-from cardcoop_env import Setup
-from cardcoop_env.core.sources import source_digest
+from cardcoop_agents.teams import casual_of, facts_of, script_of
+from cardcoop_env import Setup, imports
+from cardcoop_env.compiler.sources import source_digest
 
 BUILT_IN: dict[str, AgentFactory] = {
     "random": RandomAgent,
+    "casual": CasualAgent,
     "scripted": ScriptedAgent,
     "search": SearchAgent,
     "ppo": shipped_agent,
 }
+PREFIX = "builtin:"
+CHOICES = f"{', '.join(BUILT_IN)}, casual:SKILL, search:BUDGET, a training folder, or module:factory"
+
+
+class BuiltIn(str):
+    """A name that the project chose and the user did not, so that no folder of theirs can be meant by it."""
+
+
+def default_agent(game: str) -> BuiltIn:
+    return BuiltIn("scripted" if script_of(game) else "random")
+
+
+def _built_in(name: str) -> AgentFactory | None:
+    kind, colon, setting = name.removeprefix(PREFIX).partition(":")
+    if not colon:
+        return BUILT_IN.get(kind)
+    if setting.isidentifier() and imports.file_here(kind):
+        return None
+    if kind == "search":
+        if not setting.isdecimal():
+            raise ValueError(f"a search budget is a whole number, as in search:100, not {name!r}")
+        return partial(SearchAgent, budget=int(setting))
+    if kind == "casual":
+        if not re.fullmatch(r"\d*\.?\d+", setting):
+            raise ValueError(f"a skill is a number from 0 to 1, as in casual:0.6, not {name!r}")
+        return partial(CasualAgent, skill=float(setting))
+    return None
+
+
+def is_built_in(name: str) -> bool:
+    return _built_in(name) is not None
+
+
+def is_users_code(name: str) -> bool:
+    return imports.is_reference(name) and not is_built_in(name)
 
 
 def agent_factory(name: str) -> AgentFactory:
-    if name in BUILT_IN:
-        return BUILT_IN[name]
-    if name.startswith("search:"):
-        if not name.removeprefix("search:").isdecimal():
-            raise ValueError(f"a search budget is a whole number, as in search:100, not {name!r}")
-        return partial(SearchAgent, budget=int(name.removeprefix("search:")))
-    if Path(name).is_dir():
-        return partial(PolicyAgent, folder=name)
-    module, _, attribute = name.partition(":")
-    if not attribute.isidentifier() or not all(part.isidentifier() for part in module.split(".")):
-        choices = ", ".join([*BUILT_IN, "search:BUDGET", "a training folder"])
-        raise ValueError(f"unknown agent {name!r}; choose from {choices}, or module:factory")
-    factory: AgentFactory | None = getattr(_users_module(module), attribute, None)
-    if not callable(factory):
-        raise ValueError(f"agent {name!r}: the module {module} has no function or class called {attribute}")
+    built_in, folder = _built_in(name), Path(name).expanduser()
+    trained = not isinstance(name, BuiltIn) and any((folder / file).is_file() for file in ("policy.json", "train.json"))
+    if trained and built_in:
+        raise ValueError(f"{name} could mean two agents; write ./{name} for your folder, or {PREFIX}{name} for ours")
+    if trained and is_users_code(name):
+        raise ValueError(f"{name} could mean a folder or a module; write ./{name} for the folder, or rename it")
+    if built_in:
+        return built_in
+    if is_users_code(name):
+        return _users_factory(name)
+    if name and folder.is_dir():
+        return partial(PolicyAgent, folder=folder)
+    raise ValueError(f"unknown agent {name!r}; choose from {CHOICES}")
+
+
+def _users_factory(name: str) -> AgentFactory:
+    try:
+        factory: AgentFactory = imports.load(name)
+    except ValueError as error:
+        raise ValueError(f"agent {name!r}: {error}") from None
     try:
         inspect.signature(factory).bind("setup", "seed")
     except TypeError as error:
-        raise ValueError(f"agent {name!r} is called as {attribute}(setup, seed): {error}") from None
+        raise ValueError(f"agent {name!r} is called as {name.partition(':')[2]}(setup, seed): {error}") from None
     return factory
 
 
-def _users_module(name: str) -> ModuleType:
-    # An installed command does not look in the working folder, where people keep their own agents.
-    if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())
-    try:
-        return import_module(name)
-    except (ImportError, SyntaxError) as error:
-        raise ValueError(f"cannot import the agent's module {name}: {error}") from None
-
-
-def make_agent(name: str | AgentFactory, setup: Setup, seed: int = 0) -> Agent:
+def make_agent(name: str | AgentFactory | None, setup: Setup, seed: int = 0) -> Agent:
+    """None is the game's scripted team or, if it has none, random play."""
+    name = default_agent(setup.name) if name is None else name
     agent = (agent_factory(name) if isinstance(name, str) else name)(setup, seed)
     if not callable(getattr(agent, "act", None)):
         raise ValueError(f"agent {name!r}: factory(setup, seed) must return an object with an act(turn) method")
     return agent
 
 
+def is_repeatable(agent: Agent) -> bool:
+    """Whether its games may be played again just to check them. One that wraps a `TextAgent` pays as that does."""
+    return all(getattr(part, "repeatable", True) for part in (agent, *getattr(agent, "__dict__", {}).values()))
+
+
 def fingerprint(name: str, setup: Setup) -> str:
-    """Changes when the agent's code or weights do, so that results of two different agents are not mixed."""
+    """Changes when the agent's own file or its weights do. What that file reads from elsewhere, only play can show."""
     factory = agent_factory(name)
     maker = getattr(factory, "func", factory)
-    modules = [sys.modules[maker.__module__], team_of(setup.name), facts_of(setup.name)]
-    if ":" in name and name.partition(":")[0] in sys.modules:
-        modules.append(sys.modules[name.partition(":")[0]])
-    parts = [*map(source_digest, modules), repr(weights_of(setup.name))]
+    homes = [maker.__module__, *([name.partition(":")[0]] if is_users_code(name) else [])]
+    modules = [*map(sys.modules.get, homes), *(part(setup.name) for part in (script_of, casual_of, facts_of))]
+    parts = [*map(source_digest, filter(None, modules)), repr(weights_of(setup.name))]
     if maker in (shipped_agent, PolicyAgent):
         folder = getattr(factory, "keywords", {}).get("folder") or policy_folder(setup)
         parts.append(hashlib.sha256(Path(folder, "policy.safetensors").read_bytes()).hexdigest())

@@ -4,7 +4,6 @@ The network scores each legal move from the move's facts (see `cardcoop_agents.f
 a context made from the observation and each fact's largest value. The agent takes the best-scored move.
 """
 
-import hashlib
 import json
 from collections.abc import Mapping
 from os import PathLike
@@ -17,12 +16,11 @@ from safetensors import SafetensorError
 
 from cardcoop_agents.facts import fact_names, legal_moves_with_facts
 from cardcoop_agents.interface import Turn
-from cardcoop_env import Setup
-from cardcoop_env.core.files import write_atomically
-from cardcoop_env.core.records import Array
+from cardcoop_agents.teams import file_of
+from cardcoop_env import Setup, files
+from cardcoop_env.compiler.records import Array
 
 FORMAT = 1
-SHIPPED = Path(__file__).parent / "policies"
 
 
 def compatibility(setup: Setup) -> dict[str, Any]:
@@ -36,11 +34,10 @@ def compatibility(setup: Setup) -> dict[str, Any]:
     }
 
 
-def save_policy(folder: Path, setup: Setup, weights: Mapping[str, Array], record: Mapping[str, Any]) -> None:
+def policy_files(setup: Setup, weights: Mapping[str, Array], record: Mapping[str, Any]) -> dict[str, files.Content]:
     stored = safetensors.numpy.save({name: np.ascontiguousarray(array, np.float32) for name, array in weights.items()})
-    write_atomically(folder / "policy.safetensors", stored)
-    card = {"format": FORMAT, **compatibility(setup), "sha256": hashlib.sha256(stored).hexdigest(), **record}
-    write_atomically(folder / "policy.json", json.dumps(card, indent=2) + "\n")
+    card = {"format": FORMAT, **compatibility(setup), "sha256": files.digest_of(stored), **record}
+    return {"policy.safetensors": stored, "policy.json": json.dumps(card, indent=2) + "\n"}
 
 
 def load_policy(folder: Path, setup: Setup) -> dict[str, Array]:
@@ -60,7 +57,7 @@ def load_policy(folder: Path, setup: Setup) -> dict[str, Array]:
         if card.get(key) != needed:
             hint = " (open_hands changes the layout)" if key == "layout_hash" else ""
             raise ValueError(f"the policy in {folder} has {key} {card.get(key)}, and this game needs {needed}{hint}")
-    if card.get("sha256") != hashlib.sha256(stored).hexdigest():
+    if card.get("sha256") != files.digest_of(stored):
         raise ValueError(f"the policy in {folder} is damaged: its weights do not match the checksum in policy.json")
     return weights
 
@@ -100,10 +97,10 @@ class PolicyAgent:
 
 
 def policy_folder(setup: Setup) -> Path:
-    folder = SHIPPED / f"{setup.name}-{setup.players}"
+    folder = file_of(setup.name, f"policies/ppo-{setup.players}")
     if setup.spec.kind == "story":
         raise ValueError(f"{setup.name} has nothing to win, so it has no trained policy")
-    if not folder.is_dir() or setup.options.get("open_hands"):
+    if not folder or setup.options.get("open_hands"):
         hands = " --option open_hands=true" if setup.options.get("open_hands") else ""
         raise ValueError(
             f"no policy is shipped for {setup.name} with {setup.players} players{' and open hands' if hands else ''}; "

@@ -4,9 +4,10 @@ import numpy as np
 
 from cardcoop_agents.interface import Turn
 from cardcoop_env import Setup
-from cardcoop_env.core.jit import driver
-from cardcoop_env.core.records import Array
-from cardcoop_env.core.streams import Purpose, branch, key_for, scale
+from cardcoop_env.compiler.jit import driver
+from cardcoop_env.compiler.records import Array
+from cardcoop_env.core.game import scale
+from cardcoop_env.core.streams import Purpose, branch, key_for
 
 
 @driver()

@@ -2,6 +2,7 @@
 
 The agent is handed only resampled games. It draws further samples from them, plays each legal move out with the
 scripted team on the same samples, drops weak moves between rounds, and leaves the scripted move only for a clear gain.
+In a game with no team, the rollouts are random.
 """
 
 from collections.abc import Callable
@@ -12,14 +13,18 @@ from typing import Any
 import numpy as np
 
 from cardcoop_agents.interface import Turn
-from cardcoop_agents.scripted import team_of, weights_record
+from cardcoop_agents.scripted import weights_record
+from cardcoop_agents.teams import script_of
 from cardcoop_env import Setup
-from cardcoop_env.core.bits import has, members
-from cardcoop_env.core.buffers import local_ints, local_record
-from cardcoop_env.core.game import MAX_MOVES, MOVE_WORDS, PLAYING, Game, close_step, is_legal
-from cardcoop_env.core.jit import driver, rule
-from cardcoop_env.core.records import Array, Row, dtype_of
-from cardcoop_env.core.spec import GameSpec, is_whole
+from cardcoop_env.compiler.bits import has, members
+from cardcoop_env.compiler.buffers import local_ints, local_record
+from cardcoop_env.compiler.jit import driver, rule
+from cardcoop_env.compiler.records import Array, Row, dtype_of
+from cardcoop_env.compiler.threads import run_interruptibly
+from cardcoop_env.core.drivers import drivers_for
+from cardcoop_env.core.game import MAX_MOVES, MOVE_WORDS, PLAYING, Game, is_legal, random_move
+from cardcoop_env.core.options import is_whole
+from cardcoop_env.core.spec import GameSpec
 from cardcoop_env.core.streams import branch
 
 DEFAULT_BUDGET, MAX_BUDGET = 256, 100_000
@@ -71,21 +76,42 @@ def keep_best(candidates: Row, number: int, keep: int, values: Array, samples: i
     return kept
 
 
+def _rollout_rule(spec: GameSpec) -> Callable[..., int]:
+    """The rule `policy(game, weights, key)`, which gives the next move of a rollout."""
+    choose, show, sight = getattr(script_of(spec.name), "choose", None), spec.rules.observe, dtype_of(spec.observation)
+
+    @rule
+    def at_random(game: Game, weights: Any, key: int) -> int:
+        return random_move(game.legal, MOVE_WORDS, branch(key, game.steps))
+
+    if choose is None:
+        return at_random
+
+    @rule
+    def by_script(game: Game, weights: Any, key: int) -> int:
+        seen = local_record(sight)
+        show(game, game.seat, seen)
+        action: int = choose(seen, game.legal, weights)
+        return action
+
+    return by_script
+
+
 @cache
 def _driver_for(spec: GameSpec) -> Callable[..., Any]:
-    team, rules, sight = team_of(spec.name), spec.rules, dtype_of(spec.observation)
-    choose, stage, believe = team.choose, getattr(team, "stage", whole_game), getattr(team, "believe", believe_nothing)
-    legal_moves, play, show = rules.legal_moves, rules.step, rules.observe
-    redraw, progress = rules.resample, rules.progress
+    team, policy, drivers = script_of(spec.name), _rollout_rule(spec), drivers_for(spec)
+    stage, believe = getattr(team, "stage", whole_game), getattr(team, "believe", believe_nothing)
+    play, offer, redraw, progress = drivers.play, drivers.offer, spec.rules.resample, spec.rules.progress
+    clear_gain = CLEAR_GAIN if team else 0.0
 
-    @driver(choose, stage, believe, legal_moves, play, show, redraw, progress, sight, dtype_of(spec.state))
-    def search(games: Array, weights: Array, budget: int, work: Array, values: Array, actions: Array) -> None:
+    @driver(spec.checked)
+    def search(
+        stopping: Array, games: Array, weights: Array, budget: int, work: Array, values: Array, actions: Array
+    ) -> None:
         for row in range(len(games)):
             root, game = games[row], work[0]
-            seen = local_record(sight)
-            show(root, root.seat, seen)
             candidates, number = local_ints(MAX_CANDIDATES), 1
-            candidates[0] = actions[row] = choose(seen, root.legal, weights[0])
+            candidates[0] = actions[row] = policy(root, weights[0], ~root.stream)
             for word in range(MOVE_WORDS):
                 for bit in members(root.legal[word]):
                     candidates[number] = 64 * word + bit
@@ -102,14 +128,12 @@ def _driver_for(spec: GameSpec) -> Callable[..., Any]:
                         believe(game, root.seat)
                         action = candidates[place]
                         while is_legal(game.legal, action):
-                            mover = game.seat
-                            play(game, action)
-                            if not close_step(game, mover) or stage(game) != stage(root):
+                            if stopping[0]:
+                                return
+                            if not play(game, action) or stage(game) != stage(root):
                                 break
-                            legal_moves(game)
-                            seen = local_record(sight)
-                            show(game, game.seat, seen)
-                            action = choose(seen, game.legal, weights[0])
+                            offer(game)
+                            action = policy(game, weights[0], ~branch(root.stream, sample))
                         won = game.outcome != PLAYING and has(game.winners, root.seat)
                         values[candidates[place], sample] = won + PROGRESS_WEIGHT * progress(game, root.seat)
                 samples, spent = samples + more, spent + more * number
@@ -117,7 +141,7 @@ def _driver_for(spec: GameSpec) -> Callable[..., Any]:
 
             if number > 1:
                 gain, error = gain_over_first(values, candidates[1], candidates[0], samples)
-                if gain > CLEAR_GAIN * error:
+                if gain > clear_gain * error:
                     actions[row] = candidates[1]
 
     return search
@@ -142,5 +166,7 @@ class SearchAgent:
             raise ValueError("search needs unfinished games in turn.imagined; see cardcoop_agents.turn_in(env, agent)")
         games, actions = np.ascontiguousarray(turn.imagined).view(kind), np.empty(len(turn.imagined), np.int64)
         values = np.empty((self.setup.num_actions, max(self.budget, FIRST_ROUND)), np.float32)
-        _driver_for(self.setup.spec)(games, self._weights, self.budget, np.zeros(1, kind), values, actions)
+        search, rest = _driver_for(self.setup.spec), (self._weights, self.budget, np.zeros(1, kind), values, actions)
+        search(np.zeros(1, np.int64), games[:0], *rest)  # compiles in this thread, which Ctrl-C reaches
+        run_interruptibly(search, games, *rest)
         return actions

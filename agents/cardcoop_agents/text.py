@@ -8,8 +8,8 @@ import numpy as np
 from cardcoop_agents.interface import Turn
 from cardcoop_agents.random import RandomAgent
 from cardcoop_env import IllegalActionError, Setup
+from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.position import Position, describe_view
-from cardcoop_env.core.records import Array
 
 INSTRUCTION = "End your reply with a line that holds only the name of one legal move."
 
@@ -22,6 +22,7 @@ class TextAgent:
     """
 
     imagines = True  # the text is made from a resampled game, so the true one never reaches this class
+    repeatable = False  # replies may cost money, so no game is played again just to check it
 
     def __init__(self, reply: Callable[[str], str], setup: Setup, seed: int = 0, attempts: int = 2) -> None:
         self.reply, self.setup, self.attempts = reply, setup, attempts

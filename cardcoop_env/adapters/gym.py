@@ -9,9 +9,9 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from cardcoop_env.adapters.learner import LearnerBatch
-from cardcoop_env.core.position import describe_view
-from cardcoop_env.core.records import Array
+from cardcoop_env.adapters.learner import RENDER_MODES, LearnerBatch
+from cardcoop_env.compiler.records import Array
+from cardcoop_env.core.start import chosen_in
 
 
 class LegalActions(spaces.Discrete[np.int64]):
@@ -41,56 +41,46 @@ class LegalActions(spaces.Discrete[np.int64]):
 
 
 class GymEnv(gymnasium.Env[Array, np.int64]):
-    metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 2}  # noqa: RUF012
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
 
     def __init__(self, game: str, render_mode: str | None = None, **settings: Any) -> None:
-        if render_mode not in (None, *self.metadata["render_modes"]):
-            raise ValueError(f"render_mode must be None, ansi or rgb_array, not {render_mode!r}")
-        self.render_mode = render_mode
-        self._learner = LearnerBatch(game, 1, **settings)
-        self._learner.batch.keeps_ending = render_mode is not None
-        self.observation_space = self._learner.setup.vector_space()
+        if settings.get("seed") is not None:
+            raise ValueError("seed= would deal every copy of this environment the same games; pass it to reset()")
+        self._learner, self.render_mode = LearnerBatch(game, 1, render_mode=render_mode, **settings), render_mode
+        self.observation_space = self._learner.observation_space
         self.action_space = self._actions = LegalActions(self._learner.setup.num_actions)
-        self._next_is_dealt = self._just_reset = False
+        self._over = self._just_reset = False
+        self._seat = 0
 
     def action_masks(self) -> Array:
-        return self._learner.action_masks().ravel()
+        return self._learner.action_masks().ravel() & (not self._over)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
         # The batch dealt the next game as the last one ended.
-        dealt = self._next_is_dealt and seed is None
-        observations = self._learner.current.observation if dealt else self._learner.reset(seed)
-        self._next_is_dealt, self._just_reset = False, True
-        self._learner.batch.ending = None
-        return observations[0].copy(), self._info(False, 0)
+        dealt = self._over and seed is None and not chosen_in(options)
+        self._over, self._just_reset = False, True
+        observations = self._learner.current.observation if dealt else self._learner.reset(seed, options)
+        return self._learner.inputs(observations[0]), self._info(False, 0)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        if self._next_is_dealt:
+        if self._over:
             raise RuntimeError("the game is over; call reset()")
         action = self._actions.resolve(action) if self._just_reset else action
         step = self._learner.step([action.item() if getattr(action, "ndim", None) == 0 else action])
-        self._next_is_dealt, self._just_reset = bool(step.outcome[0]), False
-        observation = (step.final_observation if self._next_is_dealt else step.observation)[0]
+        self._over, self._just_reset = bool(step.outcome[0]), False
+        observation = self._learner.inputs((step.final_observation if self._over else step.observation)[0])
         info = self._info(bool(step.won[0]), int(step.outcome[0]))
         return observation, float(step.reward[0]), bool(step.terminated[0]), bool(step.truncated[0]), info
 
     def _info(self, won: bool, outcome: int) -> dict[str, Any]:
-        self._actions.mask = self._learner.current.action_mask[0]
-        mask = np.zeros_like(self._actions.mask) if outcome else self._actions.mask.copy()
-        return {"action_mask": mask, "won": won, "outcome": outcome}
+        if not self._over:
+            self._actions.mask, self._seat = self._learner.current.action_mask[0], int(self._learner.seats[0])
+        return {"action_mask": self.action_masks().astype(np.int8), "seat": self._seat, "won": won, "outcome": outcome}
 
     def render(self) -> Any:
         """The learner's view."""
-        if self.render_mode is None:
-            return None
-        position = self._learner.batch.ending or self._learner.batch.position(0)
-        view = position.view(int(position.game.seat if self._learner.seats is None else self._learner.seats[0]))
-        if self.render_mode == "ansi":
-            return describe_view(self._learner.setup.spec, view)
-        from cardcoop_env.render.picture import picture_of
-
-        return np.array(picture_of(view))
+        return self._learner.render(0, ending=self._over)
 
 
 class LegalActionsOfEach(spaces.MultiDiscrete):
@@ -107,13 +97,13 @@ class LegalActionsOfEach(spaces.MultiDiscrete):
 
 
 class GymVectorEnv(VectorEnv[Array, Array, Array]):
-    metadata = {"autoreset_mode": AutoresetMode.SAME_STEP, "render_modes": []}  # noqa: RUF012
+    metadata = {"autoreset_mode": AutoresetMode.SAME_STEP, "render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
 
     def __init__(self, game: str, num_envs: int = 1, **settings: Any) -> None:
         self._learner = LearnerBatch(game, num_envs, **settings)
-        setup, self.num_envs = self._learner.setup, num_envs
+        setup, self.num_envs, self.render_mode = self._learner.setup, num_envs, self._learner.render_mode
         self.single_observation_space, self.single_action_space = (
-            setup.vector_space(),
+            self._learner.observation_space,
             spaces.Discrete(setup.num_actions),
         )
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -125,7 +115,7 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         if options and "reset_mask" in options:
             raise ValueError("games restart by themselves as they end, so reset_mask is not supported")
-        observations = self._learner.reset(seed)
+        observations = self._learner.inputs(self._learner.reset(seed, options))
         super().reset(seed=seed)
         return observations, self._info()
 
@@ -135,10 +125,14 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         if ended.any():
             final = np.full(self.num_envs, None, object)
             for row in np.flatnonzero(ended):
-                final[row] = step.final_observation[row]
+                final[row] = self._learner.inputs(step.final_observation[row])
             ending = {"won": step.won, "_won": ended, "outcome": step.outcome, "_outcome": ended}
             info |= {"final_obs": final, "_final_obs": ended, "final_info": ending, "_final_info": ended}
-        return step.observation, step.reward, step.terminated, step.truncated, info
+        return self._learner.inputs(step.observation), step.reward, step.terminated, step.truncated, info
+
+    def render(self) -> Any:
+        return tuple(map(self._learner.render, range(self.num_envs))) if self.render_mode else None
 
     def _info(self) -> dict[str, Any]:
-        return {"action_mask": self._learner.current.action_mask.copy(), "_action_mask": np.ones(self.num_envs, bool)}
+        info = {"action_mask": self._learner.current.action_mask.copy(), "seat": self._learner.seats.copy()}
+        return info | {f"_{key}": np.ones(self.num_envs, bool) for key in info}

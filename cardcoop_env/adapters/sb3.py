@@ -7,38 +7,31 @@ from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from cardcoop_env.adapters.learner import LearnerBatch
-from cardcoop_env.core.records import Array
+from cardcoop_env.compiler.records import Array
+from cardcoop_env.core.spec import GameSpec
 
 
 class CardVecEnv(VecEnv):
-    """Takes the keywords of `LearnerBatch`.
+    """Takes the keywords of `LearnerBatch`."""
 
-    SB3 feeds int8 inputs to its networks as they are, so they are scaled to float32 in [0, 1] unless `scale=False`.
-    """
-
-    def __init__(self, game: str, num_envs: int = 8, scale: bool = True, **settings: Any) -> None:
-        self.learner, self.render_mode, self._scale = LearnerBatch(game, num_envs, **settings), None, scale
-        setup = self.learner.setup
-        self._low = setup.layout.low.astype(np.float32)
-        self._range = setup.layout.high - self._low
-        space = spaces.Box(0, 1, (setup.layout.size,), np.float32) if scale else setup.vector_space()
-        super().__init__(num_envs, space, spaces.Discrete(setup.num_actions))
+    def __init__(self, game: str | GameSpec, num_envs: int = 8, scale: bool = True, **settings: Any) -> None:
+        self.learner = LearnerBatch(game, num_envs, scale=scale, **settings)
+        self.render_mode = self.learner.render_mode
+        super().__init__(num_envs, self.learner.observation_space, spaces.Discrete(self.learner.setup.num_actions))
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, int)
 
     def inputs(self, observations: Array) -> Array:
-        """Observations from any other interface, as a policy trained here expects them."""
-        if not self._scale:
-            return observations
-        scaled: Array = observations - self._low
-        scaled /= self._range
-        return scaled
+        """Observations from a PettingZoo environment or a batch, as a policy trained here expects them."""
+        return self.learner.inputs(observations)
 
     def action_masks(self) -> Array:
         return self.learner.action_masks()
 
     def reset(self) -> Array:
         # SB3 offers seed + i for slot i. The batch derives its slots from the first, so that runs share no deals.
-        observations = self.learner.reset(self._seeds[0])
+        if any(options != self._options[0] for options in self._options):
+            raise ValueError("all games of a batch are reset with the same options")
+        observations = self.learner.reset(self._seeds[0], self._options[0])
         self._reset_seeds()
         self._reset_options()
         self._returns[:] = self._lengths[:] = 0
@@ -63,6 +56,9 @@ class CardVecEnv(VecEnv):
         self._returns[ended] = self._lengths[ended] = 0
         return self.inputs(step.observation), step.reward, ended, infos
 
+    def get_images(self) -> list[Array | None]:
+        return [self.learner.render(row) for row in range(self.num_envs)]
+
     def close(self) -> None:
         pass
 
@@ -73,7 +69,7 @@ class CardVecEnv(VecEnv):
         return [getattr(self, attr_name)] * self._count(indices)
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        setattr(self, attr_name, value)
+        raise AttributeError(f"a batch's games have no attribute {attr_name} to set; make a new CardVecEnv with it")
 
     def env_method(self, method_name: str, *arguments: Any, indices: VecEnvIndices = None, **keywords: Any) -> Any:
         if method_name != "action_masks":

@@ -1,1 +1,1 @@
-"""What every game shares: cards, random streams, layouts, specs, compiled drivers and the batch."""
+"""What a game is and how it runs: specs, setups, layouts, compiled drivers, the batch and seating."""

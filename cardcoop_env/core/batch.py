@@ -1,20 +1,27 @@
 """Many games of one kind, stepped together."""
 
 import copy as copying
-from collections.abc import Sequence
+import threading
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
+from gymnasium import spaces
 from numpy.typing import ArrayLike
 
+from cardcoop_env.compiler.records import Array, dtype_of
+from cardcoop_env.compiler.threads import run_in_slices
+from cardcoop_env.core.deals import dealt, rows_of, states_of, survey
 from cardcoop_env.core.drivers import DEAL, MOVER, WAIT, drivers_for
+from cardcoop_env.core.labels import draw_labels, group_of, true_labels
+from cardcoop_env.core.options import checked_count, is_whole
 from cardcoop_env.core.position import IllegalActionError, Position
-from cardcoop_env.core.records import Array, dtype_of
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.core.spec import is_whole
+from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.core.start import chosen_in
 from cardcoop_env.core.streams import Purpose, key_for
-from cardcoop_env.core.threads import run_in_slices
 
 MAX_THREADS = 256
 _INT64 = np.dtype(np.int64)
@@ -40,12 +47,10 @@ def is_shaped(reward: str) -> bool:
     return reward == "shaped"
 
 
-def checked_count(name: str, value: Any, most: int | None = None) -> int:
-    if not is_whole(value) or value < 1 or (most is not None and value > most):
-        raise ValueError(
-            f"{name} must be a whole number {f'from 1 to {most}' if most else 'of 1 or more'}, not {value!r}"
-        )
-    return int(value)
+def checked_switch(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
 
 
 def checked_actions(setup: Setup, games: Array, actions: ArrayLike) -> Array:
@@ -69,7 +74,7 @@ def checked_actions(setup: Setup, games: Array, actions: ArrayLike) -> Array:
 
 
 class Batch:
-    """See `make_batch`."""
+    """See `make_batch`. Calls from several threads take their turns."""
 
     def __init__(
         self,
@@ -79,28 +84,36 @@ class Batch:
         threads: int = 1,
         copy: bool = True,
         reward: str = "sparse",
+        relabel: bool = False,
     ) -> None:
         self.setup = setup
         self.num_envs = checked_count("num_envs", num_envs)
         self.threads = min(checked_count("threads", threads, MAX_THREADS), self.num_envs)
-        self.copy = copy
+        self.copy, self.relabel = copy, checked_switch("relabel", relabel)
         self._shaped = is_shaped(reward)
-        self._drivers = drivers_for(setup.spec)
         self._check_memory()
-        self._games = np.zeros(self.num_envs, dtype_of(setup.spec.state))
-        self._templates = setup.template
-        self._deals = np.zeros(self.num_envs, np.int64)
+        self._games, self._finals = (np.zeros(self.num_envs, dtype_of(setup.spec.state)) for _ in range(2))
+        self._finished = np.zeros(self.num_envs, np.bool_)  # the rows of `_finals` that the last step wrote
+        self._deals, self._actions = (np.zeros(self.num_envs, np.int64) for _ in range(2))
         self._legal = np.zeros((self.num_envs, (setup.num_actions + 63) // 64), np.int64)
-        self._final_viewers = np.full(self.num_envs, MOVER, np.int8)
-        self._held_final = np.zeros(self.num_envs, np.bool_)  # which reused rows of `final_observation` need clearing
-        self._buffers: tuple[Step, Array] | None = None
+        if relabel:
+            self._labels, self._final_labels = np.zeros((2, self.num_envs, setup.players), np.int64)
+            self._true_actions = np.zeros((self.num_envs, setup.num_actions), np.uint8)
         self._started = False
+        self._attach()
+        self.deal_from([setup])
         self._seed(seed, Purpose.DEALS)
 
+    def _attach(self) -> None:
+        """Sets up what a copy must not share or cannot pickle."""
+        self._drivers, self._lock = drivers_for(self.setup.spec), threading.RLock()
+        self._buffers: tuple[Step, Array] | None = None
+        self._surveys: dict[int, Array] = {}
+
     def _check_memory(self) -> None:
-        outputs = 2 * self.setup.layout.size + self.setup.num_actions + 5 * self.setup.players + 64
+        outputs = 2 * self.setup.layout.size + (1 + self.relabel) * self.setup.num_actions + 5 * self.setup.players + 64
         # With copies, the caller still holds one step while the next is made.
-        needed = self.num_envs * (dtype_of(self.setup.spec.state).itemsize + outputs * (2 if self.copy else 1))
+        needed = self.num_envs * (2 * dtype_of(self.setup.spec.state).itemsize + outputs * (2 if self.copy else 1))
         available = psutil.virtual_memory().available
         if needed > available:
             raise ValueError(
@@ -111,90 +124,159 @@ class Batch:
     def _seed(self, seed: int | None, deals: Purpose) -> None:
         self._deal_key = key_for(seed, deals)
         self._action_key = key_for(seed, Purpose.RANDOM_ACTIONS)
+        self._label_key = key_for(seed, Purpose.LABELS, deals)
         self._samples = 0
         self._deals[:] = 0
 
-    def reset(self, seed: int | None = None) -> Step:
-        """Deals every slot its next game or, given a seed, the first game of that seed."""
-        if seed is not None:
-            self._seed(seed, Purpose.DEALS)
-        self._started = True
-        return self._advance(np.full(self.num_envs, DEAL))
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> Step:
+        """Deals every slot its next game or, given a seed, the first game of that seed.
+
+        `options` can name the hands or the layout that these games start from.
+        """
+        with self._lock:
+            chosen = self._chosen_games(seed, chosen_in(options))
+            if seed is not None:
+                self._seed(seed, Purpose.DEALS)
+            self._started = True
+            step = self._advance(np.full(self.num_envs, DEAL))
+            if chosen is None:
+                return step
+            self._games[:] = chosen
+            return self.observe()
+
+    def _chosen_games(self, seed: int | None, chosen: Mapping[str, Any]) -> Array | None:
+        if not chosen:
+            return None
+        key, games = self._deal_key if seed is None else key_for(seed, Purpose.DEALS), np.zeros_like(self._games)
+        for slot, number in enumerate((self._deals * (seed is None)).tolist()):
+            setup = self._setups[(slot + number) % len(self._setups)]
+            games[slot : slot + 1] = dealt(setup, key, range(slot, slot + 1), number, chosen)
+        return games
 
     def step(self, actions: ArrayLike) -> Step:
         """Makes one move in every game, or none in any if one of them is illegal."""
-        self._need_games()
-        checked = checked_actions(self.setup, self._games, actions)
-        row = self._drivers.first_illegal(self._legal, checked)
-        if row >= 0:
-            raise Position(self.setup, self._games, row).refusal(np.asarray(actions)[row].item(), f"game {row}: ")
-        return self._advance(checked)
+        with self._lock:
+            self._need_games()
+            checked = checked_actions(self.setup, self._games, actions)
+            if (row := self._drivers.vet(self._legal, checked, self._actions)) >= 0:
+                raise self.position(row).refusal(np.asarray(actions)[row].item(), f"game {row}: ")
+            return self._advance(self._actions)
 
     def step_some(self, rows: ArrayLike, actions: ArrayLike) -> Step:
         """Like `step` for the games in `rows`, which are distinct indices or a boolean mask. The others wait."""
-        self._need_games()
-        chosen = np.asarray(rows)
-        indices = np.arange(self.num_envs)[chosen] if chosen.size else np.zeros(0, int)
-        if chosen.ndim != 1 or np.bincount(indices).max(initial=0) > 1:
-            raise ValueError(f"rows must be a list of distinct games or a boolean mask, not {rows!r}")
-        checked = checked_actions(self.setup, self._games[indices], actions)
-        row = self._drivers.first_illegal(self._legal[indices], checked)
-        if row >= 0:
-            raise Position(self.setup, self._games, indices[row]).refusal(int(checked[row]), f"game {indices[row]}: ")
-        everyone = np.full(self.num_envs, WAIT)
-        everyone[indices] = checked
-        return self._advance(everyone)
+        with self._lock:
+            self._need_games()
+            chosen = np.asarray(rows)
+            indices = np.arange(self.num_envs)[chosen] if chosen.size else np.zeros(0, int)
+            if chosen.ndim != 1 or np.bincount(indices).max(initial=0) > 1:
+                raise ValueError(f"rows must be a list of distinct games or a boolean mask, not {rows!r}")
+            checked, vetted = checked_actions(self.setup, self.records(indices), actions), np.empty_like(indices)
+            if (row := self._drivers.vet(self._legal[indices], checked, vetted)) >= 0:
+                raise self.position(indices[row]).refusal(int(checked[row]), f"game {indices[row]}: ")
+            self._actions[:] = WAIT
+            self._actions[indices] = vetted
+            return self._advance(self._actions)
 
     def observe(self) -> Step:
         """The current observations and masks, with no rewards. A clone or a resampled batch starts from here."""
-        self._need_games()
-        return self._advance(np.full(self.num_envs, WAIT))
+        with self._lock:
+            self._need_games()
+            return self._advance(np.full(self.num_envs, WAIT))
 
     def random_actions(self) -> Array:
         """A uniformly random legal action for every game, from a stream apart from the deals'."""
-        self._need_games()
-        actions = np.empty(self.num_envs, np.int64)
-        self._samples += 1
-        arguments = self._legal, self._action_key, self._samples, actions
-        run_in_slices(self._drivers.sample, self.num_envs, self.threads, *arguments)
-        return actions
+        with self._lock:
+            self._need_games()
+            actions = np.empty(self.num_envs, np.int64)
+            self._samples += 1
+            arguments = self._legal, self._action_key, self._samples, actions
+            run_in_slices(self._drivers.sample, self.num_envs, self.threads, *arguments)
+            return actions
+
+    def state(self) -> Array:
+        """For centralised critics, a row for each game: each card's place, other secrets, every seat's observation."""
+        return self._survey(self.setup.hidden_size)
+
+    def observations(self) -> Array:
+        """Every seat's observation, of shape (games, players, size)."""
+        return self._survey(0).reshape(self.num_envs, self.setup.players, -1)
+
+    def _survey(self, hidden: int) -> Array:
+        with self._lock:
+            self._need_games()
+            rows = self._surveys.pop(hidden, None)
+            if rows is None:
+                rows = np.empty((self.num_envs, hidden + self.setup.players * self.setup.layout.size), np.int8)
+            if not self.copy:
+                self._surveys[hidden] = rows
+            return survey(self.setup, self._games, self._labels if self.relabel else None, rows, self.threads)
+
+    def final_state(self) -> Array:
+        """The state in which each game ended that the last step finished, and zeros for the others."""
+        with self._lock:
+            self._need_games()
+            rows = np.flatnonzero(self._finished)
+            ended = states_of(
+                self.setup, rows_of(self._finals, rows), self._final_labels[rows] if self.relabel else None
+            )
+            states = np.zeros((self.num_envs, ended.shape[1]), np.int8)
+            states[rows] = ended
+            return states
+
+    def final_observations(self) -> Array:
+        """Every seat's part of `final_state`, of shape (games, players, size)."""
+        return self.final_state()[:, self.setup.hidden_size :].reshape(self.num_envs, self.setup.players, -1)
+
+    @cached_property
+    def state_space(self) -> spaces.Box:
+        """Of one game's row."""
+        return self.setup.state_space()
+
+    @property
+    def deal_numbers(self) -> Array:
+        """Which of its slot's games each one is, counted from 0."""
+        return self._deals - 1
 
     def deal_from(self, setups: Sequence[Setup]) -> None:
         """From each slot's next deal on, plays these setups in rotation: a mix of variants, or a curriculum's stage."""
         shape = (self.setup.spec, self.setup.players, self.setup.layout.size)
         if not setups or any((other.spec, other.players, other.layout.size) != shape for other in setups):
             raise ValueError("a batch needs one or more setups with its own game, player count and open_hands")
-        self._templates = np.array([other.template[0] for other in setups], self._games.dtype)
-
-    def show_endings_to(self, seats: ArrayLike) -> None:
-        """Makes `final_observation` that of a fixed seat, one for all games or one for each, and not the mover's."""
-        if not np.isin(seats, range(self.setup.players)).all():
-            raise ValueError(f"seats run from 0 to {self.setup.players - 1}, not {seats!r}")
-        self._final_viewers[:] = seats
+        with self._lock:
+            self._setups = list(setups)
+            self._templates = np.array([other.template[0] for other in setups], self._games.dtype)
+            self._label_choices = true_labels(setups) if self.relabel else np.zeros(0)
 
     def clone(self) -> "Batch":
         """An independent batch with the same future."""
         return copying.deepcopy(self)
 
+    __copy__ = clone  # two batches that shared their records would spoil each other's legal moves
+
     def resample(self, seed: int | None = None) -> "Batch":
         """A copy in which all that each game's seat to move cannot know is drawn anew, later deals included."""
         self._need_games()
-        other = self.clone()
+        other, slots = self.clone(), np.arange(self.num_envs)
         other._seed(seed, Purpose.DEALS_AFTER_RESAMPLING)
-        self._drivers.resample(other._games, MOVER, key_for(seed, Purpose.RESAMPLING), np.arange(self.num_envs))
+        other._finished[:], other._finals[:] = False, self._templates[0]
+        self._drivers.resample(other._games, MOVER, key_for(seed, Purpose.RESAMPLING), slots)
+        if self.relabel:
+            key, movers = key_for(seed, Purpose.LABELS), other._games["seat"]
+            own = other._labels[slots, movers]
+            other._labels = draw_labels(key, slots, self.deal_numbers, self._label_choices, self.setup.players)
+            other._labels[slots, movers] = own
         return other
 
-    def imagine(self, rows: Array, key: int) -> Array:
-        """Resampled records of some games, for `Turn.imagined`."""
-        self._need_games()
-        games: Array = self._games[rows]
-        self._drivers.resample(games, MOVER, key, np.arange(self.num_envs)[rows])
-        return games
+    def records(self, rows: Array, final: bool = False) -> Array:
+        """Copies of some games' true records or, with `final`, of the last that their slots finished. Not for agents."""
+        with self._lock:
+            self._need_games()
+            return rows_of(self._finals if final else self._games, rows)
 
     def position(self, row: int) -> Position:
         """A copy of one game's true state, hidden cards and all. It is not for agents."""
-        self._need_games()
-        return Position(self.setup, self._games, range(self.num_envs)[row])
+        true_actions = self._true_actions[row].copy() if self.relabel else None
+        return Position(self.setup, self.records(np.array([row])), 0, true_actions)
 
     def _need_games(self) -> None:
         if not self._started:
@@ -205,11 +287,29 @@ class Batch:
         self._buffers = None if self.copy else buffers
         step, small_outputs = buffers
         small_outputs.fill(0)
-        held = (self._games, self._templates, self._deals, self._final_viewers, self._held_final, self._legal)
+        if self.relabel:
+            actions = np.where(actions < 0, actions, self._true_actions[np.arange(self.num_envs), actions.clip(0)])
+        held = (self._games, self._templates, self._deals, self._finals, self._finished, self._legal)
+        self._started = False  # stays so if the rules fail halfway through the games
         run_in_slices(
             self._drivers.advance, self.num_envs, self.threads, actions, self._deal_key, self._shaped, *held, *step
         )
+        if self.relabel:
+            self._relabel(step, np.flatnonzero(self._finished | (actions == DEAL)))
+        self._started = True
         return step
+
+    def _relabel(self, step: Step, fresh: Array) -> None:
+        group, ended = group_of(self.setup), np.flatnonzero(self._finished)
+        self._final_labels[ended], last = self._labels[ended], step.final_observation[ended]
+        group.relabel(last, self._labels[ended, self._finals["seat"][ended]])
+        step.final_observation[ended] = last
+        numbers = self.deal_numbers[fresh]
+        self._labels[fresh] = draw_labels(self._label_key, fresh, numbers, self._label_choices, self.setup.players)
+        movers = self._labels[np.arange(self.num_envs), step.seat]
+        self._true_actions = group.renumber(step.observation, step.action_mask, movers)
+        packed = np.packbits(step.action_mask, axis=1, bitorder="little")
+        self._legal.view(np.uint8)[:, : packed.shape[1]] = packed
 
     def _new_buffers(self) -> tuple[Step, Array]:
         """A step's arrays, and the one block that holds the small ones, so that one call clears them all."""
@@ -229,26 +329,31 @@ class Batch:
         return step, block
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_drivers": None, "_buffers": None}
+        with self._lock:
+            held = {
+                name: value.copy() if isinstance(value, np.ndarray) else value for name, value in vars(self).items()
+            }
+        return {**held, "_drivers": None, "_lock": None, "_buffers": None, "_surveys": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._drivers = drivers_for(self.setup.spec)
-        self._games = self._games.astype(dtype_of(self.setup.spec.state))
-        self._templates = self._templates.astype(self._games.dtype)
+        for name in "_games", "_finals", "_templates":
+            setattr(self, name, state[name].astype(dtype_of(self.setup.spec.state)))
+        self._attach()
 
 
 def make_batch(
-    game: str,
+    game: str | GameSpec,
     num_envs: int = 1024,
     seed: int | None = None,
     threads: int = 1,
     copy: bool = True,
     reward: str = "sparse",
+    relabel: bool = False,
     **settings: Any,
 ) -> Batch:
     """`num_envs` games stepped together. `settings` are `num_players`, `variants` and the game's options.
 
     Slot i's k-th deal depends on (seed, i, k) alone. With `copy=False` every step overwrites the arrays of the last.
     """
-    return Batch(Setup(game, **settings), num_envs, seed, threads, copy, reward)
+    return Batch(Setup(game, **settings), num_envs, seed, threads, copy, reward, relabel)

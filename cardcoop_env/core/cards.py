@@ -1,7 +1,8 @@
 """Cards are numbers, suit * 13 + rank, and sets of cards are bit sets. The jokers are 52 and 53."""
 
-from cardcoop_env.core.bits import members
-from cardcoop_env.core.jit import rule
+from cardcoop_env.compiler.bits import members
+from cardcoop_env.compiler.jit import rule
+from cardcoop_env.core.axes import Deck
 
 CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
 ACE, JACK, QUEEN, KING = 0, 10, 11, 12
@@ -20,16 +21,32 @@ RANK_NAMES = "A23456789TJQK"
 SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")
 CARD_NAMES = (*(rank + suit for suit in "CDHS" for rank in RANK_NAMES), "JK1", "JK2")
 
+STANDARD_DECK = Deck(CARD_NAMES, SUIT_NAMES, RANK_NAMES)
+CARDS, CARDS_AND_JOKERS = STANDARD_DECK.cards.only(range(JOKER)), STANDARD_DECK.cards
+SUITS, RANKS = STANDARD_DECK.suits, STANDARD_DECK.ranks
+# The symmetries of a game that treats all suits the same, and of one that cares only whether colours match.
+SUITS_ALIKE = STANDARD_DECK.suits_alike()
+COLOURS_ALIKE = (
+    STANDARD_DECK.suit_symmetry("clubs and spades change places", [SPADES, DIAMONDS, HEARTS, CLUBS]),
+    STANDARD_DECK.suit_symmetry("red and black change places", [DIAMONDS, CLUBS, SPADES, HEARTS]),
+)
+
+
+@rule
+def _thirteens_in(card: int) -> int:
+    """`card // 13` for any card, without the division."""
+    return card * 79 >> 10
+
 
 @rule
 def suit_of(card: int) -> int:
     """A joker's suit is 4."""
-    return card * 79 >> 10  # card // 13, without the division
+    return _thirteens_in(card)
 
 
 @rule
 def rank_of(card: int) -> int:
-    return card - 13 * (card * 79 >> 10)
+    return card - 13 * _thirteens_in(card)
 
 
 @rule
@@ -46,6 +63,12 @@ def whole_suit(suit: int) -> int:
 def ranks_in(cards: int) -> int:
     """The set of ranks among the cards, jokers aside."""
     return (cards | cards >> 13 | cards >> 26 | cards >> 39) & ALL_RANKS
+
+
+@rule
+def same_rank(cards: int) -> int:
+    """Every card that has the rank of one of these."""
+    return with_ranks(ranks_in(cards))
 
 
 @rule

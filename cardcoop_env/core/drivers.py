@@ -1,72 +1,191 @@
 """The compiled loops that run any game's rules over an array of records. Each is compiled on first use.
 
-Nothing here checks bounds: callers pass arrays of the right shapes, and `step` or `first_illegal` vets the actions.
+Callers pass arrays of the right shapes, and `step` or `vet` vets the actions. Loops that serve a single environment
+keep the GIL, so that two threads cannot be inside one game.
 """
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, cached_property
+from typing import Any
 
+import numpy as np
 from numpy import int64, uint64
 
-from cardcoop_env.core.bits import count, has, nth
-from cardcoop_env.core.buffers import arguments_are_apart, close_row, local_ints, open_row, store_mask
-from cardcoop_env.core.game import MOVE_WORDS, PLAYING, TRUNCATED, clear_moves, close_step, is_legal
-from cardcoop_env.core.jit import driver
+from cardcoop_env.compiler.bits import has
+from cardcoop_env.compiler.buffers import (
+    arguments_are_apart,
+    close_row,
+    local_ints,
+    local_record,
+    open_row,
+    store_mask,
+    store_record,
+)
+from cardcoop_env.compiler.checks import raiser, require
+from cardcoop_env.compiler.jit import COMPILED, driver, rule
+from cardcoop_env.compiler.records import Array, Row, dtype_of
+from cardcoop_env.core.game import (
+    MOVE_WORDS,
+    PLAYING,
+    TRUNCATED,
+    Game,
+    clear_moves,
+    close_step,
+    count_moves,
+    is_legal,
+    random_move,
+)
 from cardcoop_env.core.layout import Layout
-from cardcoop_env.core.records import Array, dtype_of
 from cardcoop_env.core.spec import GameSpec
-from cardcoop_env.core.streams import branch, scale
+from cardcoop_env.core.streams import branch
 
 MOVER = -1  # as a viewer: whichever seat is to move
 DEAL, WAIT = -1, -2  # as actions for `advance`
 
+Loop = Callable[..., Any]
+
+
+@rule
+def _locate_nothing(game: Game, where: Row) -> None:
+    pass
+
+
+def _show_in_row(spec: GameSpec) -> Loop:
+    """The rule `show(game, seat, rows, row)`, which writes what the seat observes into a row."""
+    observe, sight, least = spec.rules.observe, dtype_of(spec.observation), Layout(spec.observation).size
+    widest = Layout(spec.observation, max(spec.players) - 1)
+    low, high, part_at, fail = widest.low, widest.high, widest.part_at, raiser(widest.faults)
+
+    @rule
+    def show(game: Game, seat: int, rows: Array, row: int) -> None:
+        seen = open_row(rows, row, sight, least)
+        observe(game, seat, seen)
+        close_row(rows, row, seen)
+
+    @rule
+    def show_checked(game: Game, seat: int, rows: Array, row: int) -> None:
+        seen = local_record(sight)
+        observe(game, seat, seen)
+        require(store_record(rows, row, seen), "`observe` writes to a row of `open_hands` that this game does not have")
+        for element in range(rows.shape[1]):
+            if not low[element] <= rows[row, element] <= high[element]:
+                fail(part_at[element])
+
+    return show_checked if spec.checked else show
+
 
 class Drivers:
-    def __init__(self, spec: GameSpec) -> None:
-        rules = spec.rules
-        reset, legal_moves, play = rules.reset, rules.legal_moves, rules.step
-        show, redraw, progress, measure = rules.observe, rules.resample, rules.progress, spec.measure.of
-        sight, moves = dtype_of(spec.observation), len(spec.words.moves)
-        words, least = (moves + 63) // 64, Layout(spec.observation).size
-        compiled = driver(reset, legal_moves, play, show, redraw, progress, measure, sight, dtype_of(spec.state), moves)
+    """`begin`, `play`, `offer` and `show` are the game's rules with the bookkeeping and checks that all games share."""
 
-        @compiled
+    def __init__(self, spec: GameSpec) -> None:
+        self.spec, self.moves = spec, len(spec.moves)
+        self.words = (self.moves + 63) // 64
+        reset, legal_moves, step, moves = spec.rules.reset, spec.rules.legal_moves, spec.rules.step, self.moves
+        endings = np.isin(np.arange(128), [PLAYING, *spec.outcomes])
+        beyond = np.packbits(np.arange(64 * MOVE_WORDS) >= moves, bitorder="little").view(np.int64)
+
+        @rule
+        def begin(game: Game, key: int, slot: int, number: int) -> None:
+            game.stream = branch(branch(key, slot), number)
+            reset(game)
+            require(game.outcome == PLAYING, "`reset` has left a finished game; deal again instead")
+
+        @rule
+        def play(game: Game, action: int) -> bool:
+            """Says whether the game goes on."""
+            mover = game.seat
+            step(game, action)
+            require(0 <= game.outcome < 128 and endings[game.outcome], "the `outcome` is not among the spec's outcomes")
+            return close_step(game, mover)
+
+        @rule
+        def offer(game: Game) -> None:
+            require(0 <= game.seat < game.players, "the `seat` to move is not a seat of this game")
+            legal_moves(game)
+            require(count_moves(game.legal, MOVE_WORDS) > 0, "`legal_moves` allows no move, though the game goes on")
+            for word in range(MOVE_WORDS):
+                require(game.legal[word] & beyond[word] == 0, "`legal_moves` allows a move beyond the spec's `moves`")
+
+        self.begin, self.play, self.offer, self.show = begin, play, offer, _show_in_row(spec)
+
+    @cached_property
+    def deal(self) -> Loop:
+        begin, offer = self.begin, self.offer
+
+        @driver(self.spec.checked, releases_gil=False)
         def deal(games: Array, template: Array, key: int, first_slot: int, number: int) -> None:
             """Starts, in each row, the `number`-th game of a slot."""
             for row in range(len(games)):
                 games[row] = template[0]
-                game = games[row]
-                game.stream = branch(branch(key, first_slot + row), number)
-                reset(game)
-                legal_moves(game)
+                begin(games[row], key, first_slot + row, number)
+                offer(games[row])
 
-        @compiled
+        return deal
+
+    @cached_property
+    def step(self) -> Loop:
+        play, offer, moves = self.play, self.offer, self.moves
+
+        @driver(self.spec.checked, releases_gil=False)
         def step(games: Array, actions: Array) -> int:
             """Moves in every game and returns -1, or changes nothing and returns a row whose move is illegal."""
             for row in range(len(games)):
                 if not (0 <= actions[row] < moves and is_legal(games[row].legal, actions[row])):
                     return row
             for row in range(len(games)):
-                game = games[row]
-                mover = game.seat
-                play(game, actions[row])
-                if close_step(game, mover):
-                    legal_moves(game)
+                if play(games[row], actions[row]):
+                    offer(games[row])
             return -1
 
-        @compiled
+        return step
+
+    @cached_property
+    def observe(self) -> Loop:
+        show, moves = self.show, self.moves
+
+        @driver(self.spec.checked, releases_gil=False)
         def observe(games: Array, viewer: int, observations: Array, masks: Array) -> None:
             for row in range(len(games)):
                 game = games[row]
                 seat = game.seat if viewer == MOVER else viewer
-                seen = open_row(observations, row, sight, least)
-                show(game, seat, seen)
-                close_row(observations, row, seen)
+                show(game, seat, observations, row)
                 if seat == game.seat:
                     store_mask(masks, row, game.legal, moves)
                 else:
                     store_mask(masks, row, local_ints(MOVE_WORDS), moves)
 
-        @compiled
+        return observe
+
+    @cached_property
+    def survey(self) -> Loop:
+        show, places, cards = self.show, self.spec.places, len(self.spec.deck)
+        locate, size = (places.locate, cards + len(places.secrets)) if places else (_locate_nothing, 1)
+        shared, per_seat = (len(places.shared), len(places.per_seat)) if places else (0, 0)
+        whereabouts = np.dtype((np.record, [("where", "i1" if COMPILED else "i8", (size,))]))
+
+        @driver(self.spec.checked)
+        def survey(start: int, stop: int, games: Array, hidden: Array, observations: Array) -> None:
+            """Writes every seat's observation and, if `hidden` has columns, each card's place."""
+            arguments_are_apart()
+            for row in range(uint64(start), uint64(stop)):
+                game = games[row]
+                if hidden.shape[1]:
+                    found = open_row(hidden, row, whereabouts, size)
+                    locate(game, found.where)
+                    close_row(hidden, row, found)
+                    for card in range(min(cards, size)):
+                        known = 0 <= found.where[card] <= shared + per_seat * game.players
+                        require(known, "`locate` puts a card in a place beyond the spec's `places`")
+                for seat in range(game.players):
+                    show(game, seat, observations[row], seat)
+
+        return survey
+
+    @cached_property
+    def resample(self) -> Loop:
+        redraw, offer = self.spec.rules.resample, self.offer
+
+        @driver(self.spec.checked, releases_gil=False)
         def resample(games: Array, viewer: int, key: int, branches: Array) -> None:
             for row in range(len(games)):
                 game = games[row]
@@ -74,16 +193,29 @@ class Drivers:
                 redraw(game, game.seat if viewer == MOVER else viewer)
                 clear_moves(game)
                 if game.outcome == PLAYING:
-                    legal_moves(game)
+                    offer(game)
 
-        @compiled
+        return resample
+
+    @cached_property
+    def score(self) -> Loop:
+        progress, measure = self.spec.rules.progress, self.spec.measure.of
+
+        @driver(self.spec.checked, releases_gil=False)
         def score(games: Array, progresses: Array, measures: Array) -> None:
             for row in range(len(games)):
                 measures[row] = measure(games[row])
                 for seat in range(games[row].players):
                     progresses[row, seat] = progress(games[row], seat)
 
-        @compiled
+        return score
+
+    @cached_property
+    def advance(self) -> Loop:
+        begin, play, offer, show, progress = self.begin, self.play, self.offer, self.show, self.spec.rules.progress
+        moves, words = self.moves, self.words
+
+        @driver(self.spec.checked)
         def advance(
             start: int,
             stop: int,
@@ -93,8 +225,8 @@ class Drivers:
             games: Array,
             templates: Array,
             deals: Array,
-            final_viewers: Array,
-            held_final: Array,
+            finals: Array,
+            finished: Array,
             legal: Array,
             observations: Array,
             masks: Array,
@@ -114,66 +246,62 @@ class Drivers:
                     if shaped:
                         for seat in range(game.players):
                             rewards[row, seat] -= progress(game, seat)
-                    mover = game.seat
                     play(game, action)
-                    close_step(game, mover)
                     if shaped:
                         for seat in range(game.players):
                             rewards[row, seat] += progress(game, seat)
-                if game.outcome != PLAYING:
+                if game.outcome != PLAYING and action != DEAL:
                     for seat in range(game.players):
                         won[row, seat] = has(game.winners, seat)
                         rewards[row, seat] += won[row, seat]
-                    seen = open_row(final_observations, row, sight, least)
-                    show(game, game.seat if final_viewers[row] == MOVER else final_viewers[row], seen)
-                    close_row(final_observations, row, seen)
-                    outcomes[row], held_final[row] = game.outcome, True
+                    show(game, game.seat, final_observations, row)
+                    finals[row], finished[row], outcomes[row] = game, True, game.outcome
                     terminated[row], truncated[row] = game.outcome > PLAYING, game.outcome == TRUNCATED
-                elif held_final[row]:
-                    close_row(final_observations, row, open_row(final_observations, row, sight, least))
-                    held_final[row] = False
+                elif finished[row]:
+                    for element in range(final_observations.shape[1]):
+                        final_observations[row, element] = 0
+                    finished[row] = False
                 if game.outcome != PLAYING or action == DEAL:
                     games[row] = templates[(int64(row) + deals[row]) % len(templates)]
-                    game.stream = branch(branch(key, int(int64(row))), deals[row])
+                    begin(game, key, int(int64(row)), deals[row])
                     deals[row] += 1
-                    reset(game)
-                legal_moves(game)
-                seen = open_row(observations, row, sight, least)
-                show(game, game.seat, seen)
-                close_row(observations, row, seen)
+                offer(game)
+                show(game, game.seat, observations, row)
                 store_mask(masks, row, game.legal, moves)
                 for word in range(words):
                     legal[row, word] = game.legal[word]
                 seats[row] = game.seat
 
-        @driver(moves)
-        def first_illegal(legal: Array, actions: Array) -> int:
+        return advance
+
+    @cached_property
+    def vet(self) -> Loop:
+        moves = self.moves
+
+        @driver()
+        def vet(legal: Array, actions: Array, vetted: Array) -> int:
+            """Copies the actions to where no other thread can change them. Returns -1, or a row whose move is illegal."""
             for row in range(len(actions)):
                 action = actions[row]
                 if not (0 <= action < moves and has(legal[row, action >> 6], action & 63)):
                     return row
+                vetted[row] = action
             return -1
 
-        @driver(moves)
+        return vet
+
+    @cached_property
+    def sample(self) -> Loop:
+        words = self.words
+
+        @driver()
         def sample(start: int, stop: int, legal: Array, key: int, number: int, actions: Array) -> None:
             """The `number`-th uniformly random legal move for each row."""
             stream = branch(key, number)
             for row in range(uint64(start), uint64(stop)):
-                total = 0
-                for word in range(words):
-                    total += count(legal[row, word])
-                index = scale(branch(stream, int(int64(row))), total)
-                first, chosen, passed, before = 0, legal[row, 0], 0, 0
-                for word in range(1, words):
-                    passed += count(legal[row, word - 1])
-                    later = index >= passed
-                    first = 64 * word if later else first
-                    chosen = legal[row, word] if later else chosen
-                    before = passed if later else before
-                actions[row] = first + nth(chosen, index - before)
+                actions[row] = random_move(legal[row], words, branch(stream, int(int64(row))))
 
-        self.deal, self.step, self.observe, self.resample, self.score = deal, step, observe, resample, score
-        self.advance, self.first_illegal, self.sample = advance, first_illegal, sample
+        return sample
 
 
 @cache

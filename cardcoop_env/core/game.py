@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import signed
-from cardcoop_env.core.jit import compiled_form, rule
-from cardcoop_env.core.records import Int, Row
+from cardcoop_env.compiler.bits import count, nth, signed
+from cardcoop_env.compiler.jit import compiled_form, rule
+from cardcoop_env.compiler.records import Int, Row
 
 MOVE_WORDS = 4
 MAX_MOVES = 64 * MOVE_WORDS
@@ -37,8 +37,13 @@ def places_from(game: Game, viewer: int, seat: int) -> int:
 
 @rule
 def win(game: Game, outcome: int) -> None:
-    game.outcome = outcome
-    game.winners = (1 << game.players) - 1
+    """Ends the game with every seat a winner."""
+    win_for(game, outcome, (1 << game.players) - 1)
+
+
+@rule
+def win_for(game: Game, outcome: int, seats: int) -> None:
+    game.outcome, game.winners = outcome, seats
 
 
 @rule
@@ -82,6 +87,34 @@ def _legal_among(legal: Row, first: int, number: int) -> int:
     if shift + number > 64:
         moves = moves & ((1 << (64 - shift)) - 1) | legal[word + 1] << (64 - shift)
     return moves & ((1 << number) - 1)
+
+
+@rule
+def count_moves(legal: Row, words: int) -> int:
+    total = 0
+    for word in range(words):
+        total += count(legal[word])
+    return total
+
+
+@rule
+def random_move(legal: Row, words: int, bits: int) -> int:
+    """The legal move that some random bits choose, all being equally likely. They lie in the first `words` words."""
+    index = scale(bits, count_moves(legal, words))
+    first, chosen, passed, before = 0, legal[0], 0, 0
+    for word in range(1, words):
+        passed += count(legal[word - 1])
+        later = index >= passed
+        first = 64 * word if later else first
+        chosen = legal[word] if later else chosen
+        before = passed if later else before
+    return first + nth(chosen, index - before)
+
+
+@rule
+def scale(bits: int, limit: int) -> int:
+    """Turns random bits into a number below `limit`, which is under 2**31."""
+    return (bits & 0xFFFFFFFF) * limit >> 32
 
 
 @rule

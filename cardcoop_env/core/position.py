@@ -1,70 +1,74 @@
-"""One game's record in words: move names, views, text and the critic's state vector."""
+"""One game's record in words: move names, views and text."""
 
-import re
 from typing import Any
 
 import numpy as np
 
-from cardcoop_env.core.bits import members
-from cardcoop_env.core.cards import CARD_NAMES
+from cardcoop_env.compiler.bits import members
+from cardcoop_env.compiler.records import Array, plain_dtype
+from cardcoop_env.core.deals import observed, states_of
 from cardcoop_env.core.game import PLAYING, TRUNCATED, is_legal
-from cardcoop_env.core.records import Array, plain_dtype
+from cardcoop_env.core.moves import squeezed
+from cardcoop_env.core.options import is_whole
+from cardcoop_env.core.plain_words import describe_plainly, fields_in_words, player_name
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.core.spec import GameSpec, View, is_whole
+from cardcoop_env.core.spec import GameSpec, View
 
 
 class IllegalActionError(ValueError):
     """An action that the seat to move may not take. The game is unchanged."""
 
 
-def player_name(seat: int) -> str:
-    return f"player_{seat}"
-
-
 def outcome_name(spec: GameSpec, outcome: int) -> str | None:
     return {PLAYING: None, TRUNCATED: "truncated", **spec.outcomes}[outcome]
 
 
-def _squeezed(text: str) -> str:
-    return "".join(re.sub(r"\b10(?=[cdhs]\b)", "t", text.casefold()).split())  # pictures show TH as 10H
-
-
 class Position:
-    """A copy of one row of an array of records."""
+    """A copy of one row of an array of records.
 
-    def __init__(self, setup: Setup, games: Array, row: int = 0) -> None:
-        self.setup, self.words = setup, setup.spec.words
-        self.game: Any = games[row : row + 1].astype(plain_dtype(setup.spec.state))[0]
+    Under `relabel=True`, `true_actions` gives the move behind each of the mover's action numbers. Names stay true.
+    """
+
+    def __init__(self, setup: Setup, games: Array, row: int = 0, true_actions: Array | None = None) -> None:
+        self.setup, self.words, self.records = setup, setup.spec.words, games[row : row + 1].copy()
+        self.game: Any = self.records.astype(plain_dtype(setup.spec.state))[0]
+        self._true_actions = true_actions
 
     def legal_actions(self) -> list[int]:
-        return [64 * word + bit for word, bits in enumerate(self.game.legal) for bit in members(bits)]
+        legal = [64 * word + bit for word, bits in enumerate(self.game.legal) for bit in members(bits)]
+        return legal if self._true_actions is None else np.flatnonzero(np.isin(self._true_actions, legal)).tolist()
 
     def legal_names(self) -> list[str]:
         return [self.action_name(action) for action in self.legal_actions()]
 
+    def _true(self, action: int) -> int:
+        return int(action if self._true_actions is None else self._true_actions[action])
+
     def action_name(self, action: int) -> str:
-        if not is_whole(action) or not 0 <= action < len(self.words.moves):
-            raise ValueError(f"an action is a whole number from 0 to {len(self.words.moves) - 1}, not {action!r}")
-        fuller = self.words.name_move(self.game, int(action)) if is_legal(self.game.legal, int(action)) else None
-        return fuller or self.words.moves[action]
+        if not is_whole(action) or not 0 <= action < self.setup.num_actions:
+            raise ValueError(f"an action is a whole number from 0 to {self.setup.num_actions - 1}, not {action!r}")
+        move = self._true(action)
+        fuller = self.words.name_move(self.game, move) if is_legal(self.game.legal, move) else None
+        return fuller or self.setup.spec.move_names[move]
 
     def parse_action(self, text: str) -> int:
         """The action of that name, in any letter case or spacing. It need not be legal."""
-        names = [*enumerate(self.words.moves), *zip(self.legal_actions(), self.legal_names(), strict=True)]
-        actions = {_squeezed(name): action for action, name in names}
-        if not isinstance(text, str) or _squeezed(text) not in actions:
+        plain = (self.setup.spec.move_names[self._true(action)] for action in range(self.setup.num_actions))
+        names = [*enumerate(plain), *zip(self.legal_actions(), self.legal_names(), strict=True)]
+        actions = {squeezed(name): action for action, name in names}
+        if not isinstance(text, str) or squeezed(text) not in actions:
             raise IllegalActionError(f"no move is called {text!r}; {self._choices()}")
-        return actions[_squeezed(text)]
+        return actions[squeezed(text)]
 
     def refusal(self, action: Any, where: str = "") -> IllegalActionError:
         """The error for an action that cannot be taken here."""
         mover = player_name(self.game.seat)
-        if is_whole(action) and 0 <= action < len(self.words.moves):
+        if is_whole(action) and 0 <= action < self.setup.num_actions:
             return IllegalActionError(
                 f"{where}{mover} may not take {action} ({self.action_name(action)}); {self._choices()}"
             )
         return IllegalActionError(
-            f"{where}{mover} gave {action!r}, which is not a whole number from 0 to {len(self.words.moves) - 1}; "
+            f"{where}{mover} gave {action!r}, which is not a whole number from 0 to {self.setup.num_actions - 1}; "
             + self._choices()
         )
 
@@ -83,22 +87,30 @@ class Position:
             "outcome": outcome_name(self.setup.spec, game.outcome),
             "winners": list(members(game.winners)),
             "legal_moves": self.legal_names() if seat in (None, game.seat) else [],
-            **self.words.view(game, seat, self.setup.options),
+            "last_move": None,
+            **(self.words.view(game, seat, self.setup.options) if self.words.view else self._plain_view(seat)),
         }
 
-    def card_places(self) -> Array:
-        """For each of the 54 cards, 1 + the index of its place, or 0 if it is not in this game."""
-        places = np.zeros(len(CARD_NAMES), np.int8)
-        for index, cards in enumerate(self.words.places(self.game).values()):
-            places[list(members(cards))] = index + 1
-        return places
+    def _plain_view(self, seat: int | None) -> View:
+        """A spectator sees what the seat to move does, and where every card is."""
+        viewer = int(self.game.seat) if seat is None else seat
+        seen = fields_in_words(self.setup, observed(self.setup, self.records, viewer)[0][0], viewer)
+        return {**seen, "all_cards": self.places() if seat is None and self.setup.spec.places else None}
+
+    def places(self) -> dict[str, list[str]]:
+        """The names of the cards in each place."""
+        spec, where = self.setup.spec, states_of(self.setup, self.records)[0]
+        return {
+            place: [name for name, at in zip(spec.deck.names, where, strict=False) if at == number]
+            for number, place in enumerate(spec.places.names(self.setup.players) if spec.places else [], 1)
+        }
 
 
 def describe_view(spec: GameSpec, view: View) -> str:
     """A view as text. It is made from the view alone, so it cannot tell more."""
     who = "You are watching." if view["seat"] is None else f"You are {player_name(view['seat'])}."
     lines = [f"{', '.join([spec.title, *view['variants']])}. Players: {view['players']}. {who}"]
-    lines.append(spec.words.describe(view))
+    lines.append((spec.words.describe or describe_plainly)(view))
     if view["last_move"]:
         lines.append(f"Last move: {view['last_move']}")
     if view["outcome"] is None:

@@ -8,10 +8,14 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from cardcoop_env.core.catalogue import games, spec
+from cardcoop_env import imports
+from cardcoop_env.compiler.records import Array, dtype_of
+from cardcoop_env.core.axes import Symmetry
+from cardcoop_env.core.encoding import Encoding
 from cardcoop_env.core.layout import OPEN_HANDS, Layout
-from cardcoop_env.core.records import Array, dtype_of
-from cardcoop_env.core.spec import GameSpec, Option, is_whole
+from cardcoop_env.core.options import is_whole
+from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.registry import reference_to, spec
 
 
 class UnplayableError(ValueError):
@@ -24,7 +28,7 @@ class Setup:
     def __init__(
         self, game: str | GameSpec, num_players: int | None = None, variants: Iterable[str] | None = (), **options: Any
     ) -> None:
-        self.spec = game if isinstance(game, GameSpec) else spec(game)
+        self.spec = spec(game)
         self.name = self.spec.name
         self.players = self._checked_players(num_players)
         self.variants = self._checked_variants(variants or ())
@@ -55,7 +59,7 @@ class Setup:
         return chosen
 
     def _resolved(self, given: dict[str, Any]) -> dict[str, Any]:
-        known = options_of(self.spec)
+        known = self.spec.all_options
         for name in given:
             if name not in known:
                 raise ValueError(f"{self.name} has no option {name!r}; choose from {_listed(known)}")
@@ -68,8 +72,9 @@ class Setup:
                 sources[name] = variant
         resolved: dict[str, Any] = {}
         for name, option in known.items():
-            default = option.default(self.players, resolved) if callable(option.default) else option.default
-            resolved[name] = chosen.get(name, default)
+            if name not in chosen and callable(option.default):
+                chosen[name] = option.checked(name, option.default(self.players, resolved))
+            resolved[name] = chosen.get(name, option.default)
         return resolved
 
     @property
@@ -83,17 +88,34 @@ class Setup:
 
     @property
     def num_actions(self) -> int:
-        return len(self.spec.words.moves)
+        return len(self.spec.moves)
+
+    @property
+    def open_seats(self) -> int:
+        return self.players - 1 if self.options.get(OPEN_HANDS) else 0
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(self.spec.observation, self.players - 1 if self.options.get(OPEN_HANDS) else 0)
+        return Layout(self.spec.observation, self.open_seats)
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        return Encoding(self.layout)
+
+    def encode(self, observations: Array) -> Array:
+        """An observation, or any array of them, as float32 network inputs with cards and categories spread out."""
+        return self.encoding(observations)
+
+    @property
+    def symmetries(self) -> list[Symmetry]:
+        """Those of the game's that are true of these settings."""
+        return [one for one in self.spec.symmetries if one.holds(self.players, self.variants, self.options)]
 
     @property
     def layout_hash(self) -> str:
         """Changes whenever a policy's inputs or outputs would mean something else."""
         parts = [(part.name, part.shape, part.field.low, part.field.high) for part in self.layout.parts]
-        return hashlib.sha256(repr((parts, self.spec.words.moves)).encode()).hexdigest()[:16]
+        return hashlib.sha256(repr((parts, self.spec.move_names)).encode()).hexdigest()[:16]
 
     def vector_space(self) -> spaces.Box:
         return spaces.Box(self.layout.low, self.layout.high, dtype=np.int8)
@@ -102,12 +124,23 @@ class Setup:
         mask = spaces.Box(0, 1, (self.num_actions,), np.int8)
         return spaces.Dict([("observation", self.vector_space()), ("action_mask", mask)])
 
+    @property
+    def hidden_size(self) -> int:
+        """The elements of a state that come before the observations."""
+        return len(self.spec.deck) + len(self.spec.places.secrets) if self.spec.places else 0
+
+    def state_space(self) -> spaces.Box:
+        places, hidden = self.spec.places, np.full(self.hidden_size, 127, np.int8)
+        hidden[: len(self.spec.deck)] = len(places.names(self.players)) if places else 0
+        low, high = (np.tile(bound, self.players) for bound in (self.layout.low, self.layout.high))
+        return spaces.Box(np.concatenate([0 * hidden, low]), np.concatenate([hidden, high]), dtype=np.int8)
+
     @cached_property
     def template(self) -> Array:
         """The record that each deal starts from: the settings, and zero everywhere else."""
         template = np.zeros(1, dtype_of(self.spec.state))
         template["players"] = self.players
-        for name, option in options_of(self.spec).items():
+        for name, option in self.spec.all_options.items():
             if not option.load:
                 template[name] = option.choices.index(self.options[name]) if option.choices else self.options[name]
         for variant in set(self.variants).intersection(template.dtype.names or ()) - set(self.options):
@@ -116,8 +149,7 @@ class Setup:
         return template
 
     def __reduce__(self) -> tuple[Any, ...]:
-        listed = self.name in games() and spec(self.name) is self.spec
-        return _restore, (self.name if listed else self.spec, self.keywords)
+        return _restore, (reference_to(self.spec), self.keywords)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Setup":
         return self
@@ -126,14 +158,8 @@ class Setup:
         return f"<Setup {self.name}, {self.players} players, {self.variant_name}>"
 
 
-def options_of(game: GameSpec) -> dict[str, Option]:
-    """The game's own options, and the one that all games have."""
-    limit = Option("Steps after which the game is truncated, which is not a win.", game.max_steps, 1, 1_000_000_000)
-    return {**game.options, "max_steps": limit}
-
-
-def _restore(game: str | GameSpec, keywords: dict[str, Any]) -> Setup:
-    return Setup(game, **keywords)
+def _restore(reference: str, keywords: dict[str, Any]) -> Setup:
+    return Setup(imports.load(reference), **keywords)
 
 
 def _listed(choices: Iterable[object]) -> str:

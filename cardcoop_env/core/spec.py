@@ -1,70 +1,30 @@
 """All that the rest of the project knows about a game."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from numbers import Integral
+from functools import cached_property
 from typing import Any, Literal
 
-import numpy as np
+from cardcoop_env.compiler.jit import rule
+from cardcoop_env.core.axes import Deck, Symmetry
+from cardcoop_env.core.cards import STANDARD_DECK
+from cardcoop_env.core.game import Game
+from cardcoop_env.core.moves import Move
+from cardcoop_env.core.options import Dial, Option, Options, Variant
+from cardcoop_env.core.spec_checks import check_spec
+from cardcoop_env.core.start import Start
 
 View = dict[str, Any]
-Options = Mapping[str, Any]
 
 
-def is_whole(value: object) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool)
+@rule
+def no_progress(game: Game, seat: int) -> float:
+    return 0.0
 
 
-@dataclass(frozen=True)
-class Option:
-    """A setting, held in the record's field of the same name.
-
-    It is a whole number from `low` to `high`, a switch (a bool default), one of `choices` (held as its index), or
-    whatever JSON-ready data `load` makes of the user's value (held by the spec's `prepare`).
-    """
-
-    meaning: str
-    default: Any
-    low: int = 0
-    high: int = 1
-    choices: tuple[str, ...] = ()
-    load: Callable[[Any], Any] | None = None
-    # A default that depends on other settings is a function of (players, the options before this one).
-    default_text: str = ""
-
-    @property
-    def allowed(self) -> str:
-        if self.load:
-            return "a file"
-        if self.choices:
-            return "one of " + ", ".join(self.choices)
-        return "true or false" if isinstance(self.default, bool) else f"a whole number from {self.low} to {self.high}"
-
-    def checked(self, name: str, value: Any) -> Any:
-        if self.load:
-            return self.load(value)
-        if self.choices:
-            if isinstance(value, str) and value in self.choices:
-                return value
-        elif isinstance(self.default, bool):
-            if isinstance(value, bool | np.bool_):
-                return bool(value)
-        elif is_whole(value) and self.low <= value <= self.high:
-            return int(value)
-        raise ValueError(f"option {name} must be {self.allowed}, not {value!r}")
-
-
-OPEN_HANDS_OPTION = Option("Show every hand to every seat, to model table talk.", False)
-
-
-@dataclass(frozen=True)
-class Variant:
-    """A named preset. It gives options the values in `sets`, and turns on the record's field of its name, if any."""
-
-    label: Literal["easier", "harder"] | None
-    meaning: str
-    sets: Options = field(default_factory=dict)
-    players: tuple[int, ...] | None = None  # None: every count that the game has
+@rule
+def steps_taken(game: Game) -> float:
+    return game.steps
 
 
 @dataclass(frozen=True)
@@ -85,43 +45,98 @@ class Rules:
     step: Callable[[Any, int], None]
     observe: Callable[[Any, int, Any], None]
     resample: Callable[[Any, int], None]
-    progress: Callable[[Any, int], float]
+    progress: Callable[[Any, int], float] = no_progress
+
+
+@dataclass(frozen=True)
+class Places:
+    """Where the cards can be. Places count from 1: the shared ones, and then each seat's in turn.
+
+    The compiled `locate(game, where)` sets `where[card]` for each card in the game, and after the deck's cards, one
+    element from 0 to 127 for each of the `secrets`: hidden state other than cards.
+    """
+
+    locate: Callable[[Any, Any], None]
+    shared: tuple[str, ...]
+    per_seat: tuple[str, ...] = ("player_{}",)
+    secrets: tuple[str, ...] = ()
+
+    def names(self, players: int) -> list[str]:
+        return [*self.shared, *(name.format(seat) for seat in range(players) for name in self.per_seat)]
 
 
 @dataclass(frozen=True)
 class Words:
-    """The uncompiled side: names, data and text for people."""
+    """The uncompiled side: data and text for people. What is left out is made from the observation's fields."""
 
-    rules: str  # enough for a newcomer or a language model to play
-    moves: tuple[str, ...]  # each action's name, whatever the position
-    view: Callable[[Any, int | None, Options], View]  # a seat of None is a spectator, who sees everything
-    describe: Callable[[View], str]
-    places: Callable[[Any], dict[str, int]]  # the set of cards in each place; the same places all game long
+    rules: str = ""  # enough for a newcomer or a language model to play
+    view: Callable[[Any, int | None, Options], View] | None = None  # a seat of None is a spectator, who sees everything
+    describe: Callable[[View], str] | None = None
     name_move: Callable[[Any, int], str | None] = lambda game, action: None  # a fuller name for a legal move
-    secrets: Callable[[Any], list[int]] = lambda game: []  # hidden state other than cards, each 0 to 127
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class Chronicle:
+    """What a story game adds to its players' moves and words, as plain text made from spectators' views."""
+
+    opening: Callable[[View], str] = lambda view: ""
+    chapter: Callable[[View], str] = lambda view: "The story"
+    prompt: Callable[[View, View], str] = lambda before, after: ""  # the words that a move answers
+    consequences: Callable[[View, View], list[str]] = lambda before, after: []
+    closing: Callable[[View], list[str]] = lambda view: []
+    uneventful: frozenset[str] = frozenset()  # moves that are left out unless they carry words
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class GameSpec:
+    """A whole game. It is checked when it is made."""
+
     name: str
-    title: str
-    version: int
-    kind: Literal["cooperative", "competitive", "story"]
     players: tuple[int, ...]
-    default_players: int
-    options: Mapping[str, Option]
-    variants: Mapping[str, Variant]
-    outcomes: Mapping[int, str]
-    max_steps: int
     state: type
     observation: type
     rules: Rules
-    words: Words
-    measure: Measure
+    moves: Sequence[Move]
+    outcomes: Mapping[int, str]
+    title: str = ""
+    version: int = 0
+    kind: Literal["cooperative", "competitive", "story"] = "cooperative"
+    default_players: int = 0  # the first of `players`, if not given
+    options: Mapping[str, Option] = field(default_factory=dict)
+    variants: Mapping[str, Variant] = field(default_factory=dict)
+    dial: Dial | None = None
+    max_steps: int = 10_000
+    deck: Deck = STANDARD_DECK
+    places: Places | None = None
+    symmetries: Sequence[Symmetry] = ()
+    start: Start | None = None
+    measure: Measure = field(default_factory=lambda: Measure("steps", steps_taken))
+    words: Words = field(default_factory=Words)
+    picture: Callable[[View], Any] | None = None  # gives a Scene
+    chronicle: Chronicle = field(default_factory=Chronicle)
+    checked: bool = True  # whether compiled code checks every index and bound
     # Why these players, variants and options cannot be played together, or None.
     refusal: Callable[[int, tuple[str, ...], Options], str | None] = lambda players, variants, options: None
     # Writes options that `load` made into the record.
     prepare: Callable[[Any, Options], None] = lambda game, options: None
+
+    def __post_init__(self) -> None:
+        check_spec(self)
+        object.__setattr__(self, "title", self.title or self.name.replace("_", " ").title())
+        object.__setattr__(self, "default_players", self.default_players or self.players[0])
+
+    @cached_property
+    def move_names(self) -> tuple[str, ...]:
+        return tuple(move.name for move in self.moves)
+
+    @cached_property
+    def all_options(self) -> dict[str, Option]:
+        """The game's own options, and the one that all games have."""
+        limit = Option("Steps after which the game is truncated, which is not a win.", self.max_steps, 1, 1_000_000_000)
+        return {**self.options, "max_steps": limit}
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "GameSpec":
+        return self
 
     def __repr__(self) -> str:
         return f"<GameSpec {self.name} v{self.version}>"

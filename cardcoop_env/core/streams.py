@@ -10,9 +10,11 @@ from numbers import Integral
 import numpy as np
 from numba import uint64
 
-from cardcoop_env.core.bits import count, nth, signed
-from cardcoop_env.core.game import Game
-from cardcoop_env.core.jit import compiled_form, rule
+from cardcoop_env.compiler.bits import count, nth, signed
+from cardcoop_env.compiler.checks import require
+from cardcoop_env.compiler.jit import compiled_form, rule
+from cardcoop_env.compiler.records import Row
+from cardcoop_env.core.game import Game, scale
 
 _GOLDEN = signed(0x9E3779B97F4A7C15)
 _WORD = (1 << 64) - 1
@@ -27,6 +29,8 @@ class Purpose(IntEnum):
     DEALS_AFTER_RESAMPLING = 3
     AGENTS = 4
     TRAINING = 5
+    LABELS = 6
+    SEATING = 7
 
 
 def key_for(seed: int | None, purpose: Purpose, *branches: int) -> int:
@@ -68,12 +72,6 @@ def branch(key: int, index: int) -> int:
 
 
 @rule
-def scale(bits: int, limit: int) -> int:
-    """Turns random bits into a number below `limit`, which is under 2**31."""
-    return (bits & 0xFFFFFFFF) * limit >> 32
-
-
-@rule
 def random_bits(game: Game) -> int:
     game.stream = _skip(game.stream, 1)
     return _mix(game.stream)
@@ -82,18 +80,33 @@ def random_bits(game: Game) -> int:
 @rule
 def below(game: Game, limit: int) -> int:
     """A random number from 0 to `limit` - 1."""
+    require(limit > 0, "`below` needs a limit of 1 or more")
     return scale(random_bits(game), limit)
 
 
 @rule
 def pick(game: Game, pile: int) -> int:
     """A random member of a set that is not empty. The caller removes it."""
+    require(pile != 0, "`pick` was asked for a card of an empty pile")
     return nth(pile, below(game, count(pile)))
+
+
+@rule
+def take_from(game: Game, pack: Row, remaining: int) -> int:
+    """Takes one of a list's first `remaining` cards at random, and fills the gap with the last of them.
+
+    This is for decks of more than 64 cards, which no set can hold, and is the fastest way to deal most of a deck.
+    """
+    require(remaining > 0, "`take_from` was asked for a card of an empty pack")
+    place = below(game, remaining)
+    card, pack[place] = pack[place], pack[remaining - 1]
+    return card
 
 
 @rule
 def deal(game: Game, pile: int, number: int) -> int:
     """A random subset of `number` members, which the pile must have. The caller removes them."""
+    require(0 <= number <= count(pile), "`deal` was asked for more cards than the pile has")
     # Trying random places is faster than counting into the pile, so long as most of it is left alone.
     leave = 2 * number > count(pile)
     wanted = count(pile) - number if leave else number

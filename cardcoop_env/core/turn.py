@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from numpy.typing import ArrayLike
 
-from cardcoop_env.core.records import Array
+from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.setup import Setup
 
 

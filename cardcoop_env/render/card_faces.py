@@ -5,6 +5,8 @@ from functools import lru_cache
 
 from PIL import Image
 
+from cardcoop_env.core.cards import CARD_NAMES
+from cardcoop_env.render.lettering import printable
 from cardcoop_env.render.pen import Pen, Point
 from cardcoop_env.render.scene import BLACK, BLUE, CARD_HEIGHT, CARD_WIDTH, RED
 
@@ -37,12 +39,16 @@ _HEART = [
 
 
 @lru_cache(maxsize=1024)
-def card_image(name: str | None, scale: float, dimmed: bool, crosswise: bool, cascaded: bool) -> Image.Image:
+def card_image(
+    name: str | None, scale: float, dimmed: bool, crosswise: bool, cascaded: bool, ink: str | None
+) -> Image.Image:
     """Return a card's face, or its back for `None`, with clear corners."""
     pen = Pen(CARD_WIDTH, CARD_HEIGHT, zoom=max(3, math.ceil(4 * scale)))
     plain = scale < _PLAIN_BELOW_SCALE
     if name is None:
         _back(pen)
+    elif ink or name not in CARD_NAMES:
+        _named_face(pen, printable(name), ink or BLACK)
     elif name.startswith("JK"):
         _joker(pen, RED if name == "JK1" else BLACK)
     elif plain:
@@ -58,6 +64,11 @@ def card_image(name: str | None, scale: float, dimmed: bool, crosswise: bool, ca
         shade.putalpha(image.getchannel("A"))
         image = Image.blend(image, shade, 0.42)
     return image.transpose(Image.Transpose.ROTATE_90) if crosswise else image
+
+
+def _named_face(pen: Pen, name: str, ink: str) -> None:
+    pen.letters(11, 11.5, name, 14, ink, 18)
+    pen.letters(_X, _Y + 4, name, 28, ink, CARD_WIDTH - 12)
 
 
 def _ink(suit: str) -> str:

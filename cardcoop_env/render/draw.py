@@ -53,7 +53,7 @@ def sprite_of(piece: Piece) -> Sprite:
     """Draw one piece, without its shadow or highlight."""
     match piece:
         case Card():
-            image = card_image(piece.name, piece.scale, piece.dimmed, piece.crosswise, piece.cascaded)
+            image = card_image(piece.name, piece.scale, piece.dimmed, piece.crosswise, piece.cascaded, piece.ink)
         case Box():
             size = round(piece.width), round(piece.height)
             image = _box(*size, piece.radius, piece.fill, piece.outline, piece.thickness)

@@ -44,7 +44,7 @@ def seats_strip(scene: Scene) -> Scene:
     columns = math.ceil(count / rows)
     width = (WIDTH - _MARGIN) / columns - _MARGIN
     height = 56 + (_HAND_HEIGHT + 6 if scene.hands else 0)
-    band = Scene("", height=_MARGIN + rows * (height + _MARGIN))
+    band = Scene("", height=_MARGIN + rows * (height + _MARGIN), inks=scene.inks)
     for index, seat in enumerate(scene.seats):
         row, column = divmod(index, columns)
         x = spread(min(columns, count - row * columns), width + _MARGIN)[column]

@@ -5,8 +5,8 @@ pixels wide and `height` tall, with (0, 0) at its top left. **Every (x, y) is a 
 otherwise. Later pieces cover earlier ones. A card is `CARD_WIDTH` by `CARD_HEIGHT` at scale 1; leave 6 pixels around
 it for a highlight, 12 for a badge and 24 below it for a caption. Below scale 0.65 a card has a plainer, bolder face.
 
-Cards are named rank (`A23456789TJQK`) then suit (`CDHS`), as in "7H" or "TS", or "JK1" and "JK2". `None` lies face
-down. Colours are "#rrggbb" strings. The font is little more than ASCII, so spell suits out in text.
+Cards are named rank (`A23456789TJQK`) then suit (`CDHS`), as in "7H" or "TS", or "JK1" and "JK2". A card of a game's
+own deck shows its name, and `None` lies face down. Colours are "#rrggbb" strings. The font is little more than ASCII, so spell suits out in text.
 
     seats = [Seat("Player 0", "Upward", hand=["7H", "TS"]), Seat("Player 1", "Downward", hand=4)]
     scene = Scene("Splitting Stacks", height=200, status="Draw step", seats=seats, to_move=0, viewer=0)
@@ -38,8 +38,6 @@ SEAT_COLOURS = ("#2f7fd6", "#e0702a", "#9b5fd0", "#d6457f", "#159aa3", "#a8861b"
 
 Align = Literal["left", "centre", "right"]
 TokenKind = Literal["disc", "dove", "owl", "hospital", "used_hospital", "die"]
-
-_CARD_NAMES = frozenset([rank + suit for rank in "A23456789TJQK" for suit in "CDHS"] + ["JK1", "JK2"])
 
 
 def spread(count: int, step: float, centre: float = CENTRE) -> list[float]:
@@ -73,10 +71,7 @@ class Card:
     dimmed: bool = False
     crosswise: bool = False
     cascaded: bool = False
-
-    def __post_init__(self) -> None:
-        if self.name is not None and self.name not in _CARD_NAMES:
-            raise ValueError(f"{self.name!r} is not a card; use a name such as '7H', 'TS' or 'JK1', or None for a back")
+    ink: str | None = None  # for a card of a game's own deck, which shows its name in this colour
 
 
 @dataclass(frozen=True)
@@ -167,6 +162,10 @@ class Scene:
     viewer: int | None = None
     hands: bool = True
     pieces: list[Piece] = field(default_factory=list)
+    inks: dict[str, str] = field(default_factory=dict)  # the colour of each name in a game's own deck; else black
+
+    def ink_of(self, name: str | None) -> str | None:
+        return self.inks.get(name or "")
 
     def card(
         self,
@@ -183,7 +182,7 @@ class Scene:
         badge_colour: str = BLACK,
     ) -> None:
         """Add a card. `highlight` marks the last move, `caption` goes below and `badge` on the top right corner."""
-        self.pieces.append(Card(x, y, name, scale, highlight, dimmed, crosswise))
+        self.pieces.append(Card(x, y, name, scale, highlight, dimmed, crosswise, ink=self.ink_of(name)))
         width, height = (CARD_HEIGHT, CARD_WIDTH) if crosswise else (CARD_WIDTH, CARD_HEIGHT)
         self._caption(x, y + height * scale / 2, caption)
         if badge != "":
@@ -248,7 +247,8 @@ class Scene:
         for index, (place, name) in enumerate(zip(places, cards, strict=True)):
             at = (x, place) if vertical else (place, y)
             cascaded = vertical and step < extent * 0.6 and index < len(cards) - 1
-            self.pieces.append(Card(*at, name, scale, index in highlight, index in dimmed, cascaded=cascaded))
+            marks = index in highlight, index in dimmed
+            self.pieces.append(Card(*at, name, scale, *marks, cascaded=cascaded, ink=self.ink_of(name)))
         return places
 
     def text(

@@ -2,8 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from cardcoop_env.core.catalogue import spec
-from cardcoop_env.core.position import player_name
+from cardcoop_env.core.plain_words import player_name
 from cardcoop_env.core.spec import View
 from cardcoop_env.render.scene import Scene, Seat
 
@@ -16,7 +15,7 @@ def scene_for(view: View, height: int, status: str, notes: Sequence[str] = (), o
         shown = view["hand_sizes"][seat] if hand is None else hand
         seats.append(Seat(player_name(seat), notes[seat] if notes else "", shown, seat in out))
     return Scene(
-        spec(view["game"]).title,
+        "",  # the spec's title is put in when the scene is drawn
         height=height,
         status=status if view["outcome"] is None else f"Game over: {view['outcome']}",
         last_move=view["last_move"] or "",

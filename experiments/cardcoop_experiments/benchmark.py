@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from cardcoop_experiments import plots, report
+from cardcoop_experiments.difficulty.tables import Tables, read_csv, tabulate
 from cardcoop_experiments.plan import Plan
-from cardcoop_experiments.run import Run, exclusive
-from cardcoop_experiments.tables import Tables, read_csv, tabulate
+from cardcoop_experiments.runs.run import Run, exclusive
 
 
 def run_benchmark(

@@ -9,9 +9,9 @@ import numpy as np
 from cardcoop_agents import make_agent
 from cardcoop_env import Setup
 from cardcoop_experiments import plots, report, statistics
+from cardcoop_experiments.difficulty.tables import Record, as_csv, read_csv, result_row
 from cardcoop_experiments.plan import Cell, Plan, require_winnable
-from cardcoop_experiments.run import Run, exclusive
-from cardcoop_experiments.tables import Record, as_csv, read_csv, result_row
+from cardcoop_experiments.runs.run import Run, exclusive
 
 
 def crossplay_plan(setup: Setup, agents: Sequence[str], games: int, seed: int) -> Plan:

@@ -11,8 +11,8 @@ from typing import Any
 import cardcoop_env as cc
 from cardcoop_agents import make_agent
 from cardcoop_agents.lookup import fingerprint
-from cardcoop_env.core.setup import UnplayableError, options_of
-from cardcoop_env.core.sources import source_digest
+from cardcoop_env.compiler.sources import source_digest
+from cardcoop_env.core.setup import UnplayableError
 from cardcoop_experiments import evaluation
 
 MAX_GAMES = 100_000_000
@@ -113,7 +113,7 @@ def benchmark_plan(
     for name in names:
         require_winnable(name)
     options = options or {}
-    _require_known("option", list(options), [list(options_of(cc.spec(name))) for name in names], names)
+    _require_known("option", list(options), [list(cc.spec(name).all_options) for name in names], names)
     _require_known("variant", variants, [_variant_names(name) for name in names], names)
     plan, played = Plan(seed), set()
     for name in names:
@@ -121,7 +121,7 @@ def benchmark_plan(
         wanted = [variant for variant in variants if set(variant.split("+")) <= set(_variant_names(name))]
         if variants and not wanted and not games:
             continue
-        settings = {key: value for key, value in options.items() if key in options_of(spec)}
+        settings = {key: value for key, value in options.items() if key in spec.all_options}
         for count, chosen in _variants_by_count(name, players, wanted if variants else list(spec.variants)).items():
             if count not in spec.players and not games:
                 plan.notes.append(f"{name} is left out for {count} players, since it has no such game")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from cardcoop_experiments.tables import Record
+from cardcoop_experiments.difficulty.tables import Record
 
 MARKERS = "osD^vP"
 

@@ -9,7 +9,7 @@ from scipy import optimize, stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from cardcoop_env.core.records import Array
+from cardcoop_env.compiler.records import Array
 
 ALPHA = 0.05
 ONE_POINT = 0.01

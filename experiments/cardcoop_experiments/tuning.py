@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from cardcoop_agents.scripted import ScriptedAgent, team_of
+from cardcoop_agents.scripted import ScriptedAgent, required_script
 from cardcoop_env import Setup
-from cardcoop_env.core.records import Array, annotations_of
+from cardcoop_env.compiler.records import Array, annotations_of
 from cardcoop_experiments.evaluation import evaluate
 
 FIRST_TUNING_SEED = 1_000_000  # far from the seeds of published figures
@@ -27,7 +27,9 @@ def tune(
     A candidate's fitness is its win rate plus `measure_weight` times the game's mean measure, which gives a slope
     where wins are rare or nearly certain. All candidates of a generation play the same deals.
     """
-    declared = team_of(setups[0].name).Weights
+    declared = getattr(required_script(setups[0].name), "Weights", None)
+    if declared is None:
+        raise ValueError(f"the team of {setups[0].name} has no `Weights` to tune")
     names = list(annotations_of(declared))
     mean = np.array([float(getattr(declared, name)) for name in names])
     deviation = spread * np.maximum(np.abs(mean), 0.5)

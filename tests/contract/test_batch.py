@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent
 from cardcoop_agents.facts import legal_moves_with_facts
-from cardcoop_env.adapters.registry import make_from
+from cardcoop_env.adapters.aec import make_from
 from tests.support import all_combinations, is_over, moves, positions
 
 

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import cardcoop_env as cc
-from cardcoop_env.core.setup import options_of
 from tests.support import dealt, legal_actions
 
 
@@ -45,7 +44,7 @@ def test_bad_settings_name_the_valid_ones(game):
         ({"nope": 1}, "max_steps"),
         ({"reward": "dense"}, "shaped"),
     ]
-    for name, option in options_of(spec).items():
+    for name, option in spec.all_options.items():
         if not option.load:
             mistakes += [({name: value}, option.allowed) for value in (option.high + 1, option.low - 1, "x", 1.0)]
     for settings, hint in mistakes:

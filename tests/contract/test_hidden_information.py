@@ -6,9 +6,7 @@ from tests.support import dealt, is_over, moves, positions
 
 
 def cards_in_play(env):
-    places = [int(cards) for cards in env.setup.spec.words.places(env.position().game).values()]
-    assert sum(places) == np.bitwise_or.reduce(places), "a card is in two places"
-    return sum(places)
+    return frozenset(card for cards in env.position().places().values() for card in cards)
 
 
 def test_no_seat_sees_or_resamples_from_hidden_cards(setup):

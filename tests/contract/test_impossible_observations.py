@@ -10,7 +10,7 @@ import numpy as np
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent
 from cardcoop_agents.facts import legal_moves_with_facts
-from cardcoop_env.core import buffers
+from cardcoop_env.compiler import buffers
 
 ROOT = Path(__file__).parents[2]
 ROWS = 48  # for each setup

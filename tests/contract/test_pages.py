@@ -5,7 +5,6 @@ from pathlib import Path
 
 import cardcoop_env as cc
 from cardcoop_env.core.layout import OPEN_HANDS
-from cardcoop_env.core.setup import options_of
 from tests.support import dealt, moves
 
 PAGES = Path(__file__).parents[2] / "docs" / "games"
@@ -19,6 +18,20 @@ def span(start, stop):
     return str(start) if stop - start == 1 else f"{start}-{stop - 1}"
 
 
+def meaning_of(spec, name):
+    option = spec.all_options[name]
+    marks = {"The dial.": spec.dial and spec.dial.option == name, "Ours.": option.ours, "A reading.": option.reading}
+    return " ".join([*(f"**{mark}**" for mark, holds in marks.items() if holds), option.meaning])
+
+
+def starts_and_symmetries(spec):
+    names = [one.name + ("" if one in cc.Setup(spec).symmetries else " (in some settings)") for one in spec.symmetries]
+    parts = ["hands"] * spec.start.hands + [f"layout.{part}" for part in spec.start.layout]
+    return table(
+        ["A start can name", "Symmetries"], [[", ".join(f"`{part}`" for part in parts), "; ".join(names) or "none"]]
+    )
+
+
 def spec_tables(setup):
     spec = setup.spec
     players = ", ".join(map(str, spec.players))
@@ -26,8 +39,8 @@ def spec_tables(setup):
     endings = ", ".join(f"{code}: {name}" for code, name in spec.outcomes.items())
     variants = [[f"`{name}`", variant.label or "none", variant.meaning] for name, variant in spec.variants.items()]
     options = [
-        [f"`{name}`", option.default_text or f"`{option.default}`", option.allowed, option.meaning]
-        for name, option in options_of(spec).items()
+        [f"`{name}`", option.default_text or f"`{option.default}`", option.allowed, meaning_of(spec, name)]
+        for name, option in spec.all_options.items()
     ]
     tables = [
         table(
@@ -36,6 +49,7 @@ def spec_tables(setup):
         ),
         table(["Variant", "Label", "Meaning"], variants) if variants else "",
         table(["Option", "Default", "Range", "Meaning"], options),
+        starts_and_symmetries(spec),
     ]
     return "\n\n".join(filter(None, tables))
 
@@ -49,13 +63,15 @@ def observation_table(setup):
             " Present only with `open_hands=True`, with a row for each other seat." if part.name == OPEN_HANDS else ""
         )
         shape, bounds = " x ".join(map(str, part.shape)) or 1, f"{part.field.low} to {part.field.high}"
-        rows.append([span(part.start, part.stop), f"`{part.name}`", shape, bounds, part.field.meaning + only])
-    return table(["Index", "Field", "Shape", "Values", "Meaning"], rows)
+        rows.append(
+            [span(part.start, part.stop), f"`{part.name}`", part.field.holds, shape, bounds, part.field.meaning + only]
+        )
+    return table(["Index", "Field", "Kind", "Shape", "Values", "Meaning"], rows)
 
 
 def action_table(setup):
     """Runs of names that differ only in their cards and numbers share a row."""
-    names, rows, start = setup.spec.words.moves, [], 0
+    names, rows, start = setup.spec.move_names, [], 0
     patterns = [re.sub(r"\b([A2-9TJQK][CDHS]|JK\d|[A-Za-z]?\d+|[AJQKT])\b", "#", name) for name in names]
     for stop in range(1, len(names) + 1):
         if stop == len(names) or patterns[stop] != patterns[start]:

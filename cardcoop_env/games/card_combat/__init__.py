@@ -1,3 +1,1 @@
 """Card Combat: face cards fight, and number cards wound or heal them."""
-
-VERSION = 0

@@ -2,39 +2,58 @@
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import count
-from cardcoop_env.core.buffers import copy_field, write_bits, write_row
-from cardcoop_env.core.cards import JOKER
-from cardcoop_env.core.game import left_of, places_from
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.layout import Field
-from cardcoop_env.core.records import Row
-from cardcoop_env.core.streams import deal
-from cardcoop_env.games.card_combat.rules import CHARACTERS, FULL_HEALTH, MAX_PLAYERS, Combat
+from cardcoop_env.authoring import (
+    CARDS,
+    CARDS_AND_JOKERS,
+    FACES,
+    JOKER,
+    JOKERS,
+    Axis,
+    Field,
+    Places,
+    Row,
+    copy_field,
+    count,
+    deal,
+    left_of,
+    members,
+    places_from,
+    put,
+    read_bits,
+    rule,
+    seats,
+    write_bits,
+    write_row,
+)
+from cardcoop_env.games.card_combat.rules import FULL_HEALTH, MAX_PLAYERS, Combat, card_of, of_suit
 
 MAX_HEALTH = FULL_HEALTH + 10 + 9  # overhealed by the owner and then by the partner
 MAX_CARDS = 50  # all but the four characters of a two-player game
+SEATS, FIGHTERS = seats(MAX_PLAYERS), CARDS.only(members(FACES))
+VARIANTS = Axis("variant", ("joker_revive", "suited_buffs", "overheal", "teams"))
 
 
 class Observation:
-    hand: Annotated[Row, Field("Your cards.", shape=(54,))]
-    discards: Annotated[Row, Field("The discard pile.", shape=(54,))]
-    held: Annotated[Row, Field("Cards that you know to be in the other hands.", shape=(54,))]
-    lies_on: Annotated[Row, Field("For a card that lies on a character: 1 + that character.", CHARACTERS, (52,))]
-    characters: Annotated[Row, Field("Each seat's characters, in play or fallen.", shape=(MAX_PLAYERS, CHARACTERS))]
-    health: Annotated[Row, Field("Each character's hit points, or 0 if it is not in play.", MAX_HEALTH, (CHARACTERS,))]
-    spent_jokers: Annotated[Row, Field("The jokers that have left the game.", shape=(2,))]
-    hand_sizes: Annotated[Row, Field("Cards in each seat's hand.", MAX_CARDS, (MAX_PLAYERS,))]
-    old_cards: Annotated[Row, Field("How many of those were drawn before the last rebuild.", MAX_CARDS, (MAX_PLAYERS,))]
-    deck_size: Annotated[int, Field("Cards in the draw pile.", MAX_CARDS)]
-    aiming: Annotated[int, Field("Whether `last_card` is waiting for its target.")]
-    last_card: Annotated[int, Field("The card of the last move, or -1.", 53, low=-1)]
-    last_target: Annotated[int, Field("The character that the last move aimed at, or -1.", CHARACTERS - 1, low=-1)]
-    drew: Annotated[int, Field("Whether this turn began with a draw.")]
-    idle_turns: Annotated[int, Field("Finished turns in a row with no draw and no play.", 2 * MAX_PLAYERS)]
-    to_move: Annotated[int, Field("The seat to move.", 3)]
-    players: Annotated[int, Field("The number of players.", MAX_PLAYERS, low=2)]
-    variants: Annotated[Row, Field("`joker_revive`, `suited_buffs`, `overheal`, `teams`.", shape=(4,))]
+    hand: Annotated[Row, Field.flags("Your cards.", CARDS_AND_JOKERS)]
+    discards: Annotated[Row, Field.flags("The discard pile.", CARDS_AND_JOKERS)]
+    held: Annotated[Row, Field.flags("Cards that you know to be in the other hands.", CARDS_AND_JOKERS)]
+    lies_on: Annotated[
+        Row, Field.one_of("For a card that lies on a character: 1 + that character.", FIGHTERS, CARDS, first=1, none=0)
+    ]
+    characters: Annotated[Row, Field.flags("Each seat's characters, in play or fallen.", SEATS, FIGHTERS)]
+    health: Annotated[Row, Field.count("Each character's hit points, or 0 if it is not in play.", MAX_HEALTH, FIGHTERS)]
+    spent_jokers: Annotated[Row, Field.flags("The jokers that have left the game.", CARDS.only(members(JOKERS)))]
+    hand_sizes: Annotated[Row, Field.count("Cards in each seat's hand.", MAX_CARDS, SEATS)]
+    old_cards: Annotated[Row, Field.count("How many of those were drawn before the last rebuild.", MAX_CARDS, SEATS)]
+    deck_size: Annotated[int, Field.count("Cards in the draw pile.", MAX_CARDS)]
+    aiming: Annotated[int, Field.flags("Whether `last_card` is waiting for its target.")]
+    last_card: Annotated[int, Field.one_of("The card of the last move, or -1.", CARDS_AND_JOKERS, none=-1)]
+    last_target: Annotated[int, Field.one_of("The character that the last move aimed at, or -1.", FIGHTERS, none=-1)]
+    drew: Annotated[int, Field.flags("Whether this turn began with a draw.")]
+    idle_turns: Annotated[int, Field.count("Finished turns in a row with no draw and no play.", 2 * MAX_PLAYERS)]
+    to_move: Annotated[int, Field.one_of("The seat to move.", SEATS)]
+    players: Annotated[int, Field.count("The number of players.", MAX_PLAYERS, low=2)]
+    variants: Annotated[Row, Field.flags("`joker_revive`, `suited_buffs`, `overheal`, `teams`.", VARIANTS)]
 
 
 @rule
@@ -79,3 +98,31 @@ def resample(game: Combat, seat: int) -> None:
                 game.hands[other] = game.hands[other] & ~lot | dealt
                 unseen ^= dealt
     game.deck = unseen
+
+
+@rule
+def locate(game: Combat, where: Row) -> None:
+    put(where, game.deck, 1)
+    put(where, game.discards, 2)
+    put(where, game.spent_jokers, 3)
+    put(where, 1 << game.last_card if game.aiming else 0, 4)
+    put(where, read_bits(game.lies_on), 5)
+    for seat in range(game.players):
+        put(where, game.hands[seat], 6 + 3 * seat)
+        put(where, cards_of(game.fighters[seat]), 7 + 3 * seat)
+        put(where, cards_of(game.fallen[seat]), 8 + 3 * seat)
+
+
+@rule
+def cards_of(characters: int) -> int:
+    cards = 0
+    for suit in range(4):
+        cards |= (characters & of_suit(suit)) >> 3 * suit << card_of(3 * suit)
+    return cards
+
+
+PLACES = Places(
+    locate,
+    ("deck", "discards", "spent", "waiting for a target", "on a character"),
+    per_seat=("player_{}", "in play for player_{}", "fallen for player_{}"),
+)

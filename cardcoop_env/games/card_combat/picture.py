@@ -1,9 +1,8 @@
 """The Card Combat table: the piles, and a row of characters for each seat."""
 
-from cardcoop_env.core.spec import View
+from cardcoop_env.authoring import Scene, View, scene_for
 from cardcoop_env.games.card_combat.rules import FULL_HEALTH
-from cardcoop_env.render.scene import BLUE, GREEN, MUTED, RED, SEAT_COLOURS, Scene
-from cardcoop_env.render.table import scene_for
+from cardcoop_env.render.scene import BLUE, GREEN, MUTED, RED, SEAT_COLOURS
 
 ROW_HEIGHT = 118
 ROW_LEFT, ROW_WIDTH = 190, 750

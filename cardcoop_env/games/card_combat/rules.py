@@ -2,23 +2,33 @@
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import count, has, lowest, members
-from cardcoop_env.core.cards import (
+from cardcoop_env.authoring import (
     DECK,
     FACES,
     JACK,
     JOKER,
     JOKERS,
     NO_CARD,
+    PLAYING,
+    Game,
+    Int,
+    Row,
+    allow,
+    allow_each,
+    count,
+    deal,
+    has,
     is_red,
+    left_of,
+    lose,
+    lowest,
+    members,
+    pick,
     rank_of,
+    rule,
     suit_of,
     whole_suit,
 )
-from cardcoop_env.core.game import PLAYING, Game, allow, allow_each, left_of, lose
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.records import Int, Row
-from cardcoop_env.core.streams import deal, pick
 
 MAX_PLAYERS = 4
 FULL_HEALTH = 11
@@ -84,12 +94,26 @@ def strength(card: int) -> int:
 
 @rule
 def reset(game: Combat) -> None:
-    game.deck = DECK | JOKERS if game.joker_revive else DECK
+    game.deck = whole_deck(game)
     for seat in range(game.players):
-        characters = deal(game, game.deck & FACES, 2)
-        game.deck ^= characters
-        for card in members(characters):
-            bring_in(game, seat, character_of(card))
+        start_with(game, seat, deal(game, game.deck & FACES, 2))
+    draw_for_the_start(game)
+
+
+@rule
+def whole_deck(game: Combat) -> int:
+    return DECK | JOKERS if game.joker_revive else DECK
+
+
+@rule
+def start_with(game: Combat, seat: int, characters: int) -> None:
+    game.deck &= ~characters
+    for card in members(characters):
+        bring_in(game, seat, character_of(card))
+
+
+@rule
+def draw_for_the_start(game: Combat) -> None:
     game.lots[0] = game.deck
     highest = -1
     for seat in range(game.players):

@@ -1,10 +1,19 @@
-from cardcoop_env.core.spec import GameSpec, Measure, Rules, Variant, Words
-from cardcoop_env.games.card_combat import VERSION, observation, rules, words
+from cardcoop_env.authoring import COLOURS_ALIKE, FACES, GameSpec, Measure, Named, Rules, Start, Variant, Words, deal
+from cardcoop_env.games.card_combat import observation, picture, rules, words
+
+
+def _arrange(game: rules.Combat, named: Named) -> None:
+    chosen = named.by_seat("characters", 2, FACES)
+    game.deck = rules.whole_deck(game) & ~named.taken
+    for seat, characters in enumerate(chosen):
+        rules.start_with(game, seat, characters or deal(game, game.deck & FACES, 2))
+    rules.draw_for_the_start(game)
+
 
 SPEC = GameSpec(
     name="card_combat",
     title="Card Combat",
-    version=VERSION,
+    version=0,
     kind="competitive",
     players=(2, 3, 4),
     default_players=2,
@@ -20,6 +29,12 @@ SPEC = GameSpec(
     state=rules.Combat,
     observation=observation.Observation,
     rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
-    words=Words(words.RULES, words.MOVES, words.view, words.describe, words.places, words.name_move),
+    moves=words.MOVES,
+    places=observation.PLACES,
+    symmetries=COLOURS_ALIKE,
+    start=Start(_arrange, hands=False, layout=("characters",)),
+    words=Words(words.RULES, words.view, words.describe, words.name_move),
+    picture=picture.scene,
+    checked=False,
     measure=Measure("turns played", rules.turns_taken),
 )

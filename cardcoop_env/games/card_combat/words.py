@@ -1,10 +1,24 @@
 """Card Combat in words."""
 
-from cardcoop_env.core.bits import count, has, lowest, members
-from cardcoop_env.core.cards import CARD_NAMES, FACES, JOKER, NO_CARD, card_name, card_names, is_red
-from cardcoop_env.core.spec import Options, View
+from cardcoop_env.authoring import (
+    CARD_NAMES,
+    CARDS_AND_JOKERS,
+    FACES,
+    JOKER,
+    NO_CARD,
+    Move,
+    Options,
+    View,
+    card_name,
+    card_names,
+    count,
+    has,
+    is_red,
+    lowest,
+    members,
+)
 from cardcoop_env.games.card_combat import rules
-from cardcoop_env.games.card_combat.observation import held_by_others, known_to_be_held
+from cardcoop_env.games.card_combat.observation import FIGHTERS, held_by_others, known_to_be_held
 from cardcoop_env.games.card_combat.rules import CARD, CHARACTERS, NO_TARGET, PASS, TARGET, Combat, card_of
 
 RULES = """\
@@ -23,7 +37,7 @@ suited_buffs: a buff must match the suit. overheal: a buff of matching suit may 
 other's characters, may not attack them, and win together. A player who is out stays out."""
 
 CHARACTER_NAMES = tuple(CARD_NAMES[card_of(character)] for character in range(CHARACTERS))
-MOVES = (*(f"play {name}" for name in CARD_NAMES), *(f"target {name}" for name in CHARACTER_NAMES), "pass")
+MOVES = (*Move.each("play {}", CARDS_AND_JOKERS), *Move.each("target {}", FIGHTERS), Move("pass"))
 
 
 def _deed(card: int, character: int, verbs: tuple[str, str, str]) -> str:
@@ -122,22 +136,3 @@ def describe(view: View) -> str:
     if view["idle_turns"]:
         lines.append(f"Turns with no draw or play: {view['idle_turns']} of {2 * (view['players'] - len(view['out']))}.")
     return "\n".join(lines)
-
-
-def _as_cards(characters: int) -> int:
-    return sum(1 << card_of(character) for character in members(characters))
-
-
-def places(game: Combat) -> dict[str, int]:
-    found = {
-        "deck": game.deck,
-        "discards": game.discards,
-        "spent": game.spent_jokers,
-        "waiting for a target": 1 << game.last_card if game.aiming else 0,
-        "on a character": sum(1 << card for card in range(52) if game.lies_on[card]),
-    }
-    for seat in range(game.players):
-        found[f"player_{seat}"] = game.hands[seat]
-        found[f"in play for player_{seat}"] = _as_cards(game.fighters[seat])
-        found[f"fallen for player_{seat}"] = _as_cards(game.fallen[seat])
-    return found

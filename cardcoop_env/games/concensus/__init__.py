@@ -1,3 +1,1 @@
 """Concensus: a cooperative Oh Hell, in which every bid must be exact."""
-
-VERSION = 0

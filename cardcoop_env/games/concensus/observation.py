@@ -2,42 +2,60 @@
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import count, has, members
-from cardcoop_env.core.buffers import local_ints, write_bits, write_row
-from cardcoop_env.core.cards import NO_CARD, whole_suit
-from cardcoop_env.core.game import left_of, places_from
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.layout import Field
-from cardcoop_env.core.records import Row
-from cardcoop_env.core.streams import below, deal
+from cardcoop_env.authoring import (
+    CARDS,
+    NO_CARD,
+    SUITS,
+    Field,
+    Places,
+    Row,
+    below,
+    count,
+    deal,
+    has,
+    left_of,
+    local_ints,
+    members,
+    other_seats,
+    places_from,
+    put,
+    rule,
+    seats,
+    whole_suit,
+    write_bits,
+    write_row,
+)
 from cardcoop_env.games.concensus.rules import MAX_DEALS, MAX_HAND, MAX_PLAYERS, NO_BID, NOBODY, STARTING_LIVES, Table
 
-SEATS = (MAX_PLAYERS,)
-LAST_SEAT = MAX_PLAYERS - 1
+SEATS = seats(MAX_PLAYERS)
 
 
 class Observation:
-    hand: Annotated[Row, Field("Your cards.", shape=(52,))]
-    gone: Annotated[Row, Field("The upcard, and the cards played in this deal, this trick included.", shape=(52,))]
-    voids: Annotated[Row, Field("At 4 * seat + suit: the seat has failed to follow it.", shape=(4 * MAX_PLAYERS,))]
-    trump: Annotated[Row, Field("The trump suit: clubs, diamonds, hearts, spades.", shape=(4,))]
-    led_suit: Annotated[Row, Field("The suit led to this trick, if any.", shape=(4,))]
-    bids: Annotated[Row, Field("Each seat's bid, or -1.", MAX_HAND, SEATS, low=-1)]
-    tricks: Annotated[Row, Field("The tricks that each seat has taken.", MAX_HAND, SEATS)]
-    trick: Annotated[Row, Field("Each seat's card in this trick, or -1.", 51, SEATS, low=-1)]
-    last_trick: Annotated[Row, Field("Each seat's card in the last finished trick, or -1.", 51, SEATS, low=-1)]
-    winning_seat: Annotated[int, Field("The seat whose card is the best of this trick, or -1.", LAST_SEAT, low=-1)]
-    leader: Annotated[int, Field("The seat that leads this trick, or will lead the first.", LAST_SEAT)]
-    dealer: Annotated[int, Field("The dealer's seat.", LAST_SEAT)]
-    to_move: Annotated[int, Field("The seat to move.", LAST_SEAT)]
-    unbid: Annotated[int, Field("Tricks that no bid has claimed. It is 0 once the bidding is over.", MAX_HAND)]
-    tricks_left: Annotated[int, Field("Tricks still to be taken, this one included.", MAX_HAND)]
-    deal_size: Annotated[int, Field("Cards dealt to each player, which is the exact deals still needed.", MAX_HAND)]
-    deals_left: Annotated[int, Field("Deals still allowed, this one included.", MAX_DEALS)]
-    lives_left: Annotated[int, Field("The team's lives, or 0 without `lives`.", STARTING_LIVES + MAX_HAND)]
-    players: Annotated[int, Field("The number of players.", MAX_PLAYERS, low=3)]
-    lives: Annotated[int, Field("The variant `lives`.")]
-    open_hands: Annotated[Row, Field("Each other seat's cards.", shape=(MAX_PLAYERS - 1, 52))]
+    hand: Annotated[Row, Field.flags("Your cards.", CARDS)]
+    gone: Annotated[Row, Field.flags("The upcard, and the cards played in this deal, this trick included.", CARDS)]
+    voids: Annotated[Row, Field.flags("At 4 * seat + suit: the seat has failed to follow it.", SEATS, SUITS, flat=True)]
+    trump: Annotated[Row, Field.flags("The trump suit: clubs, diamonds, hearts, spades.", SUITS)]
+    led_suit: Annotated[Row, Field.flags("The suit led to this trick, if any.", SUITS)]
+    bids: Annotated[Row, Field.count("Each seat's bid, or -1.", MAX_HAND, SEATS, low=-1)]
+    tricks: Annotated[Row, Field.count("The tricks that each seat has taken.", MAX_HAND, SEATS)]
+    trick: Annotated[Row, Field.one_of("Each seat's card in this trick, or -1.", CARDS, SEATS, none=-1)]
+    last_trick: Annotated[
+        Row, Field.one_of("Each seat's card in the last finished trick, or -1.", CARDS, SEATS, none=-1)
+    ]
+    winning_seat: Annotated[int, Field.one_of("The seat whose card is the best of this trick, or -1.", SEATS, none=-1)]
+    leader: Annotated[int, Field.one_of("The seat that leads this trick, or will lead the first.", SEATS)]
+    dealer: Annotated[int, Field.one_of("The dealer's seat.", SEATS)]
+    to_move: Annotated[int, Field.one_of("The seat to move.", SEATS)]
+    unbid: Annotated[int, Field.count("Tricks that no bid has claimed. It is 0 once the bidding is over.", MAX_HAND)]
+    tricks_left: Annotated[int, Field.count("Tricks still to be taken, this one included.", MAX_HAND)]
+    deal_size: Annotated[
+        int, Field.count("Cards dealt to each player, which is the exact deals still needed.", MAX_HAND)
+    ]
+    deals_left: Annotated[int, Field.count("Deals still allowed, this one included.", MAX_DEALS)]
+    lives_left: Annotated[int, Field.count("The team's lives, or 0 without `lives`.", STARTING_LIVES + MAX_HAND)]
+    players: Annotated[int, Field.count("The number of players.", MAX_PLAYERS, low=3)]
+    lives: Annotated[int, Field.flags("The variant `lives`.")]
+    open_hands: Annotated[Row, Field.flags("Each other seat's cards.", other_seats(MAX_PLAYERS), CARDS)]
 
 
 @rule
@@ -124,3 +142,18 @@ def tightest(seats: int, fitting: Row) -> int:
         if count(fitting[seat]) < fewest:
             fewest, choice = count(fitting[seat]), seat
     return choice
+
+
+@rule
+def locate(game: Table, where: Row) -> None:
+    trick = 0
+    for seat in range(game.players):
+        put(where, game.hands[seat], 5 + seat)
+        trick |= 0 if game.trick[seat] == NO_CARD else 1 << game.trick[seat]
+    put(where, game.stock, 1)
+    put(where, 1 << game.upcard, 2)
+    put(where, trick, 3)
+    put(where, game.played & ~trick, 4)
+
+
+PLACES = Places(locate, ("stock", "upcard", "trick", "taken"))

@@ -4,13 +4,26 @@ from typing import Annotated
 
 import numpy as np
 
-from cardcoop_env.core.bits import has
-from cardcoop_env.core.buffers import copy_field, local_ints
-from cardcoop_env.core.cards import ACE, DECK, NO_CARD, rank_of, suit_of, whole_suit
-from cardcoop_env.core.game import Game, allow_each, left_of, lose, win
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.records import Int, Row
-from cardcoop_env.core.streams import below
+from cardcoop_env.authoring import (
+    ACE,
+    DECK,
+    NO_CARD,
+    Game,
+    Int,
+    Row,
+    allow_each,
+    copy_field,
+    has,
+    left_of,
+    local_ints,
+    lose,
+    rank_of,
+    rule,
+    suit_of,
+    take_from,
+    whole_suit,
+    win,
+)
 
 MAX_PLAYERS = 7
 MAX_HAND = 10
@@ -92,14 +105,6 @@ def reset(game: Table) -> None:
 
 
 @rule
-def draw(game: Table, pack: Row, remaining: int) -> int:
-    """Takes one of the pack's first `remaining` cards, and fills the gap with the last of them."""
-    place = below(game, remaining)
-    card, pack[place] = pack[place], pack[remaining - 1]
-    return card
-
-
-@rule
 def start_deal(game: Table, dealer: int) -> None:
     # Most of the deck is dealt, which is much faster from a list than from a set.
     pack, remaining, stock = local_ints(52), 52, DECK
@@ -108,13 +113,16 @@ def start_deal(game: Table, dealer: int) -> None:
     for seat in range(game.players):
         hand = 0
         for _ in range(game.deal_size):
-            hand |= 1 << draw(game, pack, remaining)
+            hand |= 1 << take_from(game, pack, remaining)
             remaining -= 1
         game.hands[seat] = hand
         stock ^= hand
-    game.upcard = draw(game, pack, remaining)
-    game.trump = suit_of(game.upcard)
-    game.stock = stock ^ 1 << game.upcard
+    open_bidding(game, dealer, stock, take_from(game, pack, remaining))
+
+
+@rule
+def open_bidding(game: Table, dealer: int, undealt: int, upcard: int) -> None:
+    game.upcard, game.trump, game.stock = upcard, suit_of(upcard), undealt ^ 1 << upcard
     game.played = game.voids = 0
     for seat in range(MAX_PLAYERS):
         game.bids[seat], game.tricks[seat] = NO_BID, 0

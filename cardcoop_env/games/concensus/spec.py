@@ -1,5 +1,20 @@
-from cardcoop_env.core.spec import OPEN_HANDS_OPTION, GameSpec, Measure, Option, Options, Rules, Variant, Words
-from cardcoop_env.games.concensus import VERSION, observation, rules, words
+from cardcoop_env.authoring import (
+    DECK,
+    OPEN_HANDS_OPTION,
+    SUITS_ALIKE,
+    GameSpec,
+    Measure,
+    Named,
+    Option,
+    Options,
+    Rules,
+    Start,
+    Variant,
+    Words,
+    deal_named_hands,
+    pick,
+)
+from cardcoop_env.games.concensus import observation, picture, rules, words
 
 
 def _most_cards(players: int) -> int:
@@ -15,10 +30,20 @@ def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str |
     return None
 
 
+def _arrange(game: rules.Table, named: Named) -> None:
+    """Only the first deal can be named."""
+    rules.reset(game)
+    upcard = named.card("upcard", DECK)
+    undealt = deal_named_hands(game, game.hands, DECK, game.deal_size, named)
+    if upcard is None:
+        upcard = pick(game, undealt)
+    rules.open_bidding(game, game.dealer, undealt | 1 << upcard, upcard)
+
+
 SPEC = GameSpec(
     name="concensus",
     title="Concensus",
-    version=VERSION,
+    version=0,
     kind="cooperative",
     players=(3, 4, 5, 6, 7),
     default_players=4,
@@ -49,7 +74,13 @@ SPEC = GameSpec(
     state=rules.Table,
     observation=observation.Observation,
     rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
-    words=Words(words.RULES, words.MOVES, words.view, words.describe, words.places),
+    moves=words.MOVES,
+    places=observation.PLACES,
+    symmetries=SUITS_ALIKE,  # the trump suit is relabelled with the rest
+    start=Start(_arrange, layout=("upcard",)),
+    words=Words(words.RULES, words.view, words.describe),
+    picture=picture.scene,
+    checked=False,
     measure=Measure("deals needed", rules.deals_needed),
     refusal=_refusal,
 )

@@ -1,9 +1,18 @@
 """Concensus in words."""
 
-from cardcoop_env.core.bits import count, has
-from cardcoop_env.core.cards import CARD_NAMES, NO_CARD, SUIT_NAMES, card_name, card_names
-from cardcoop_env.core.game import PLAYING
-from cardcoop_env.core.spec import Options, View
+from cardcoop_env.authoring import (
+    CARDS,
+    PLAYING,
+    SUIT_NAMES,
+    Axis,
+    Move,
+    Options,
+    View,
+    card_name,
+    card_names,
+    count,
+    has,
+)
 from cardcoop_env.games.concensus.rules import BID, CARD, EXACT, MAX_HAND, MISSED, NO_BID, NO_SUIT, NOBODY, Table
 
 RULES = """\
@@ -18,7 +27,7 @@ The team wins by making the one-card deal, and loses when it has used up its dea
 Variant. lives: the team starts with 5 lives, gains one for an exact deal, loses one for a missed deal, and also loses
 the game when it has none left."""
 
-MOVES = (*(f"play {name}" for name in CARD_NAMES[:52]), *(f"bid {tricks}" for tricks in range(MAX_HAND + 1)))
+MOVES = (*Move.each("play {}", CARDS), *Move.each("bid {}", Axis("bid", [str(bid) for bid in range(MAX_HAND + 1)])))
 RESULTS = {EXACT: "exact", MISSED: "missed"}
 
 
@@ -99,9 +108,3 @@ def describe(view: View) -> str:
         trick = _trick_text(view["trick"], view["leader"])
         lines.append(f"This trick: {trick}; player_{view['winning_seat']} is winning it")
     return "\n".join(lines)
-
-
-def places(game: Table) -> dict[str, int]:
-    trick = sum(1 << game.trick[seat] for seat in range(game.players) if game.trick[seat] != NO_CARD)
-    hands = {f"player_{seat}": game.hands[seat] for seat in range(game.players)}
-    return {"stock": game.stock, "upcard": 1 << game.upcard, "trick": trick, "taken": game.played & ~trick, **hands}

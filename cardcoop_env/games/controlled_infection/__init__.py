@@ -1,3 +1,1 @@
 """Controlled Infection: draw four decks dry without holding two cards of a suit too often."""
-
-VERSION = 0

@@ -7,8 +7,7 @@ has happened in public. It is empty in a game without doctors.
 
 import numpy as np
 
-from cardcoop_env.core.cards import CLUBS, SPADES
-from cardcoop_env.core.jit import rule
+from cardcoop_env.authoring import CLUBS, SPADES, rule
 
 ROGUE, UNDRAWN = 4, 5  # drawers other than the seats
 DRAWERS = 6

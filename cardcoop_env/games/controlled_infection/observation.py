@@ -2,15 +2,35 @@
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import count, members
-from cardcoop_env.core.buffers import copy_field, write_bits, write_row
-from cardcoop_env.core.cards import CLUBS, DECK, JOKER, JOKERS, SPADES, whole_suit
-from cardcoop_env.core.game import left_of, places_from
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.layout import Field
-from cardcoop_env.core.records import Row
-from cardcoop_env.core.streams import below, deal
-from cardcoop_env.games.controlled_infection.cases import DRAWERS, ROGUE, UNDRAWN, drew, possible_drawers
+from cardcoop_env.authoring import (
+    CARDS,
+    CARDS_AND_JOKERS,
+    CLUBS,
+    DECK,
+    JOKER,
+    JOKERS,
+    SPADES,
+    SUITS,
+    Axis,
+    Field,
+    Places,
+    Row,
+    below,
+    copy_field,
+    count,
+    deal,
+    left_of,
+    members,
+    other_seats,
+    places_from,
+    put,
+    rule,
+    seats,
+    whole_suit,
+    write_bits,
+    write_row,
+)
+from cardcoop_env.games.controlled_infection.cases import ROGUE, UNDRAWN, drew, possible_drawers
 from cardcoop_env.games.controlled_infection.rules import (
     MAX_PLAYERS,
     REGIONS,
@@ -21,32 +41,49 @@ from cardcoop_env.games.controlled_infection.rules import (
 )
 
 MAX_HOSPITALS = 8
+SEATS, BY_TOKEN = seats(MAX_PLAYERS), Axis("token", TOKENS)
+WHO_DREW = Axis("drawer", [*SEATS.labels, "rogue", "nobody"])
+VARIANTS = Axis("variant", ("extra_hospital", "no_doctors"))
 
 
 class Observation:
-    hand: Annotated[Row, Field("Your cards. The last two are the doctors from clubs and from spades.", shape=(54,))]
-    discarded: Annotated[Row, Field("Cards played or discarded, doctors aside.", shape=(52,))]
-    deck_sizes: Annotated[Row, Field("Cards in each region's deck.", 13, (REGIONS,))]
-    open_regions: Annotated[Row, Field("The regions that have not closed.", shape=(REGIONS,))]
-    tokens: Annotated[Row, Field("The region of each seat's token, then of each rogue.", shape=(TOKENS, REGIONS))]
-    shown: Annotated[Row, Field("The card that each token last used, 52 for a doctor, or -1.", JOKER, (TOKENS,), -1)]
-    hand_sizes: Annotated[Row, Field("Cards in each seat's hand.", 10, (MAX_PLAYERS,))]
-    tallies: Annotated[
+    hand: Annotated[
+        Row, Field.flags("Your cards. The last two are the doctors from clubs and from spades.", CARDS_AND_JOKERS)
+    ]
+    discarded: Annotated[Row, Field.flags("Cards played or discarded, doctors aside.", CARDS)]
+    deck_sizes: Annotated[Row, Field.count("Cards in each region's deck.", 13, SUITS)]
+    open_regions: Annotated[Row, Field.flags("The regions that have not closed.", SUITS)]
+    tokens: Annotated[Row, Field.flags("The region of each seat's token, then of each rogue.", BY_TOKEN, SUITS)]
+    shown: Annotated[
         Row,
-        Field("By seat and deck: cards drawn, less cards of its suit played or discarded.", 6, (MAX_PLAYERS, REGIONS)),
+        Field.one_of(
+            "The card that each token last used, 52 for a doctor, or -1.",
+            CARDS.only(range(JOKER + 1)),
+            BY_TOKEN,
+            none=-1,
+        ),
     ]
-    doctors_played: Annotated[Row, Field("Doctors that each seat has played.", 2, (MAX_PLAYERS,))]
+    hand_sizes: Annotated[Row, Field.count("Cards in each seat's hand.", 10, SEATS)]
+    tallies: Annotated[
+        Row, Field.count("By seat and deck: cards drawn, less cards of its suit played or discarded.", 6, SEATS, SUITS)
+    ]
+    doctors_played: Annotated[Row, Field.count("Doctors that each seat has played.", 2, SEATS)]
     doctor_drawers: Annotated[
-        Row, Field("Who may have drawn the doctor of clubs, and of spades: 4 seats, a rogue, nobody.", 1, (2, DRAWERS))
+        Row,
+        Field.flags(
+            "Who may have drawn the doctor of clubs, and of spades: 4 seats, a rogue, nobody.",
+            SUITS.only([CLUBS, SPADES]),
+            WHO_DREW,
+        ),
     ]
-    infected: Annotated[Row, Field("Seats infected at the latest check.", shape=(MAX_PLAYERS,))]
-    face_up: Annotated[int, Field("Face-up hospitals.", MAX_HOSPITALS + 1)]
-    face_down: Annotated[int, Field("Face-down hospitals.", MAX_HOSPITALS + 1)]
-    to_move: Annotated[int, Field("The seat to move.", 3)]
-    first_seat: Annotated[int, Field("Where `player_0` sits, who plays and draws first.", 3)]
-    players: Annotated[int, Field("The number of players.", MAX_PLAYERS, low=1)]
-    variants: Annotated[Row, Field("`extra_hospital`, `no_doctors`.", shape=(2,))]
-    open_hands: Annotated[Row, Field("Each other seat's cards.", shape=(MAX_PLAYERS - 1, 54))]
+    infected: Annotated[Row, Field.flags("Seats infected at the latest check.", SEATS)]
+    face_up: Annotated[int, Field.count("Face-up hospitals.", MAX_HOSPITALS + 1)]
+    face_down: Annotated[int, Field.count("Face-down hospitals.", MAX_HOSPITALS + 1)]
+    to_move: Annotated[int, Field.one_of("The seat to move.", SEATS)]
+    first_seat: Annotated[int, Field.one_of("Where `player_0` sits, who plays and draws first.", SEATS)]
+    players: Annotated[int, Field.count("The number of players.", MAX_PLAYERS, low=1)]
+    variants: Annotated[Row, Field.flags("`extra_hospital`, `no_doctors`.", VARIANTS)]
+    open_hands: Annotated[Row, Field.flags("Each other seat's cards.", other_seats(MAX_PLAYERS), CARDS_AND_JOKERS)]
 
 
 @rule
@@ -152,3 +189,14 @@ def resample(game: Infection, seat: int) -> None:
                 dealt = deal(game, game.decks & whole_suit(suit), held)
                 game.hands[other] |= dealt
                 game.decks ^= dealt
+
+
+@rule
+def locate(game: Infection, where: Row) -> None:
+    put(where, game.decks, 1)
+    put(where, game.discarded, 2)
+    for seat in range(game.players):
+        put(where, game.hands[seat], 3 + seat)
+
+
+PLACES = Places(locate, ("deck", "discarded"))

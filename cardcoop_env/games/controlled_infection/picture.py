@@ -1,10 +1,8 @@
 """The Controlled Infection table: the ring of regions, the hospitals and the latest cards."""
 
-from cardcoop_env.core.cards import SUIT_NAMES
-from cardcoop_env.core.spec import View
+from cardcoop_env.authoring import SUIT_NAMES, Scene, View, scene_for
 from cardcoop_env.games.controlled_infection.words import token_name
-from cardcoop_env.render.scene import GREY, MUTED, SEAT_COLOURS, Scene, spread
-from cardcoop_env.render.table import scene_for
+from cardcoop_env.render.scene import GREY, MUTED, SEAT_COLOURS, spread
 
 REGION_CENTRES = ((155, 85), (465, 85), (465, 265), (155, 265))
 CLOCKWISE = ((296, 85, 324, 85), (465, 161, 465, 189), (324, 265, 296, 265), (155, 189, 155, 161))

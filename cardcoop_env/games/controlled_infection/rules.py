@@ -4,8 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from cardcoop_env.core.bits import count, lowest, members
-from cardcoop_env.core.cards import (
+from cardcoop_env.authoring import (
     ACE,
     ACES,
     CLUBS,
@@ -14,15 +13,23 @@ from cardcoop_env.core.cards import (
     JOKER,
     JOKERS,
     NO_CARD,
+    PLAYING,
     SPADES,
+    Game,
+    Int,
+    Row,
+    allow_each,
+    below,
+    count,
+    lose,
+    lowest,
+    members,
     rank_of,
+    rule,
     suit_of,
     whole_suit,
+    win,
 )
-from cardcoop_env.core.game import PLAYING, Game, allow_each, lose, win
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.records import Int, Row
-from cardcoop_env.core.streams import below
 from cardcoop_env.games.controlled_infection.cases import (
     BOTH_UNDRAWN,
     ROGUE,
@@ -86,6 +93,14 @@ class Infection(Game):
 
 @rule
 def reset(game: Infection) -> None:
+    set_out(game)
+    for seat in range(game.players):
+        draw(game, seat, 2)
+    move_rogues(game)
+
+
+@rule
+def set_out(game: Infection) -> None:
     game.decks = SUITED if game.no_doctors else SUITED | JOKERS
     game.cases = 0 if game.no_doctors else BOTH_UNDRAWN
     game.stocked = game.open_regions = ALL_REGIONS
@@ -94,9 +109,6 @@ def reset(game: Infection) -> None:
     for region in range(REGIONS):
         game.region[region], game.shown[region], game.drawer[region] = region, NO_CARD, UNDRAWN
         game.deck_sizes[region] = count(deck_of(game, region))
-    for seat in range(game.players):
-        draw(game, seat, 2)
-    move_rogues(game)
 
 
 @rule
@@ -190,10 +202,14 @@ def discard(game: Infection, seat: int, suit: int, cards: int, number: int) -> N
 
 
 @rule
-def take_card(game: Infection, drawer: int, region: int) -> int:
-    """Takes the top card of a deck. The team wins if no deck has another."""
+def top_card(game: Infection, region: int) -> int:
+    return card_at(game, region, below(game, game.deck_sizes[region]))
+
+
+@rule
+def take_card(game: Infection, drawer: int, region: int, card: int) -> None:
+    """The team wins if no deck has another."""
     size = game.deck_sizes[region]
-    card = card_at(game, region, below(game, size))
     game.deck_sizes[region] = size - 1
     game.decks ^= 1 << card
     doctor_drawn = if_drawn_now(game.cases, drawer, region)
@@ -208,7 +224,14 @@ def take_card(game: Infection, drawer: int, region: int) -> int:
         game.cases &= ~drew(UNDRAWN, region)
         if game.stocked == 0:
             win(game, DECKS_EMPTY)
-    return card
+
+
+@rule
+def take_into_hand(game: Infection, seat: int, region: int, card: int) -> None:
+    take_card(game, seat, region, card)
+    game.hands[seat] |= 1 << card
+    game.hand_sizes[seat] += 1
+    game.tally[seat, region] += 1
 
 
 @rule
@@ -216,7 +239,9 @@ def move_rogues(game: Infection) -> None:
     """The start of a round."""
     game.rounds += 1
     for rogue in range(game.players, TOKENS):
-        card = take_card(game, ROGUE, first_from(game.stocked, game.region[rogue]))
+        region = first_from(game.stocked, game.region[rogue])
+        card = top_card(game, region)
+        take_card(game, ROGUE, region, card)
         game.discarded |= 1 << card
         game.shown[rogue] = min(card, JOKER)
         if game.outcome != PLAYING:
@@ -229,9 +254,7 @@ def draw(game: Infection, seat: int, number: int) -> None:
     start = int(game.region[seat])
     for _ in range(number):
         region = first_from(game.stocked, start)
-        game.hands[seat] |= 1 << take_card(game, seat, region)
-        game.hand_sizes[seat] += 1
-        game.tally[seat, region] += 1
+        take_into_hand(game, seat, region, top_card(game, region))
         if game.outcome != PLAYING:
             return
         start = region + 1

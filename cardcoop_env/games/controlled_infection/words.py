@@ -1,8 +1,21 @@
 """Controlled Infection in words."""
 
-from cardcoop_env.core.bits import count, members
-from cardcoop_env.core.cards import CARD_NAMES, CLUBS, DECK, JOKER, SPADES, SUIT_NAMES, card_name, card_names
-from cardcoop_env.core.spec import Options, View
+from cardcoop_env.authoring import (
+    CARDS,
+    CLUBS,
+    DECK,
+    JOKER,
+    SPADES,
+    SUIT_NAMES,
+    SUITS,
+    Move,
+    Options,
+    View,
+    card_name,
+    card_names,
+    count,
+    members,
+)
 from cardcoop_env.games.controlled_infection import rules
 from cardcoop_env.games.controlled_infection.cases import possible_drawers
 from cardcoop_env.games.controlled_infection.observation import cases_for
@@ -24,13 +37,14 @@ longer count it. Everyone sees which deck each card is drawn from.
 Variants. extra_hospital: one more hospital. no_doctors: there are no doctors."""
 
 DRAWER_NAMES = (*(f"player_{seat}" for seat in range(rules.MAX_PLAYERS)), "rogue", "nobody")
-MOVES = (*(f"play {name}" for name in CARD_NAMES[:52]), *(f"play doctor to {region}" for region in SUIT_NAMES))
+MOVES = (*Move.each("play {}", CARDS), *Move.each("play doctor to {}", SUITS))
 
 
 def name_move(game: Infection, action: int) -> str | None:
     if action >= DOCTOR_TO:
         return None
-    return f"{MOVES[action]} to {SUIT_NAMES[rules.walk(game.open_regions, game.region[game.seat], action - CARD)]}"
+    region = rules.walk(game.open_regions, game.region[game.seat], action - CARD)
+    return f"{MOVES[action].name} to {SUIT_NAMES[region]}"
 
 
 def _last_move(game: Infection) -> str | None:
@@ -97,8 +111,3 @@ def describe(view: View) -> str:
         lines.append(f"Latest cards: {', '.join(used)}")
     lines.append(f"Discarded: {' '.join(view['discarded']) or 'nothing'}")
     return "\n".join(lines)
-
-
-def places(game: Infection) -> dict[str, int]:
-    hands = {f"player_{seat}": game.hands[seat] for seat in range(game.players)}
-    return {"deck": game.decks, "discarded": game.discarded, **hands}

@@ -1,3 +1,1 @@
 """Eleusis: work out the secret rule that says which card may follow."""
-
-VERSION = 0

@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from cardcoop_env.core.bits import has, members
-from cardcoop_env.core.buffers import read_bits
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.records import Row
+from cardcoop_env.authoring import Row, has, members, read_bits, rule
 from cardcoop_env.games.eleusis import family
 from cardcoop_env.games.eleusis.family import FIRST_WORD, SPLIT_RULES, WORDS
 from cardcoop_env.games.eleusis.grammar import NO_FORM, NUM_FORMS, sentence_number

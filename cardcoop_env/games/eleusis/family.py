@@ -8,9 +8,7 @@ import hashlib
 
 import numpy as np
 
-from cardcoop_env.core.bits import members
-from cardcoop_env.core.cards import ACES
-from cardcoop_env.core.records import Array
+from cardcoop_env.authoring import ACES, Array, members
 from cardcoop_env.games.eleusis import grammar
 
 TIERS = ("easy", "medium", "hard")

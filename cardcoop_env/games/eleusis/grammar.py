@@ -4,10 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardcoop_env.core.bits import has
-from cardcoop_env.core.cards import CLUBS, DIAMONDS, HEARTS, SPADES
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.records import Array
+from cardcoop_env.authoring import CLUBS, DIAMONDS, HEARTS, SPADES, Array, has, rule
 
 
 class Test(NamedTuple):

@@ -2,16 +2,31 @@
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import count, members
-from cardcoop_env.core.buffers import copy_field, local_ints, write_bits, write_row
-from cardcoop_env.core.game import left_of, places_from
-from cardcoop_env.core.hands import redeal_other_hands
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.layout import Field
-from cardcoop_env.core.records import Row
-from cardcoop_env.core.streams import random_bits
+from cardcoop_env.authoring import (
+    CARDS,
+    STANDARD_DECK,
+    Axis,
+    Field,
+    Places,
+    Row,
+    copy_field,
+    count,
+    left_of,
+    local_ints,
+    members,
+    other_seats,
+    places_from,
+    put,
+    random_bits,
+    read_bits,
+    redeal_other_hands,
+    rule,
+    seats,
+    write_bits,
+    write_row,
+)
 from cardcoop_env.games.eleusis.evidence import WEIGHTS, drop, fill_with_pool, keep_fitting
-from cardcoop_env.games.eleusis.family import WORDS
+from cardcoop_env.games.eleusis.family import WORDING, WORDS
 from cardcoop_env.games.eleusis.grammar import NUM_TESTS
 from cardcoop_env.games.eleusis.rules import (
     HAND_SIZE,
@@ -24,25 +39,38 @@ from cardcoop_env.games.eleusis.rules import (
     is_right,
 )
 
+AFTER_THE_CARDS = len(STANDARD_DECK)
+SEATS, GUESSES = seats(MAX_PLAYERS), Axis("guess", MAX_GUESSES)
+PARTS = Axis("part", ("form", "first test", "second test"))
+PHASES = Axis("phase", ("playing", "choosing a form", "choosing the first test", "choosing the second test"))
+
 
 class Observation:
-    hand: Annotated[Row, Field("Your cards.", shape=(52,))]
-    mainline: Annotated[Row, Field("The starter and the accepted cards in order, then -1.", 51, (MAX_MAINLINE,), -1)]
+    hand: Annotated[Row, Field.flags("Your cards.", CARDS)]
+    mainline: Annotated[
+        Row,
+        Field.one_of(
+            "The starter and the accepted cards in order, then -1.", CARDS, Axis("place", MAX_MAINLINE), none=-1
+        ),
+    ]
     sidelines: Annotated[
-        Row, Field("For a rejected card: how long the mainline then was. Else 0.", MAX_MAINLINE - 1, (52,))
+        Row, Field.count("For a rejected card: how long the mainline then was. Else 0.", MAX_MAINLINE - 1, CARDS)
     ]
     wrong_guesses: Annotated[
-        Row, Field("Each one's form, first test and second test, then zeros.", NUM_TESTS - 1, (MAX_GUESSES, 3))
+        Row, Field.category("Each one's form, first test and second test, then zeros.", NUM_TESTS - 1, GUESSES, PARTS)
     ]
-    guess: Annotated[Row, Field("The guess so far: its form or 0, and each test or -1.", NUM_TESTS - 1, (3,), -1)]
-    last_card: Annotated[int, Field("The end of the mainline.", 51)]
-    phase: Annotated[Row, Field("Playing, choosing a form, the first test, the second test.", shape=(4,))]
-    hand_sizes: Annotated[Row, Field("Cards in each seat's hand.", HAND_SIZE, (MAX_PLAYERS,))]
-    to_move: Annotated[int, Field("The seat to move.", MAX_PLAYERS - 1)]
-    deck_size: Annotated[int, Field("Cards in the deck.", 51 - 2 * HAND_SIZE)]
-    players: Annotated[int, Field("The number of players.", MAX_PLAYERS, low=2)]
-    rules: Annotated[int, Field("The option `rules`: 0 all, 1 easy, 2 medium, 3 hard.", NUM_TIERS)]
-    open_hands: Annotated[Row, Field("Each other seat's cards.", shape=(MAX_PLAYERS - 1, 52))]
+    guess: Annotated[
+        Row,
+        Field.category("The guess so far: its form or 0, and each test or -1.", NUM_TESTS - 1, PARTS, low=-1, none=-1),
+    ]
+    last_card: Annotated[int, Field.one_of("The end of the mainline.", CARDS)]
+    phase: Annotated[Row, Field.flags("Playing, choosing a form, the first test, the second test.", PHASES)]
+    hand_sizes: Annotated[Row, Field.count("Cards in each seat's hand.", HAND_SIZE, SEATS)]
+    to_move: Annotated[int, Field.one_of("The seat to move.", SEATS)]
+    deck_size: Annotated[int, Field.count("Cards in the deck.", 51 - 2 * HAND_SIZE)]
+    players: Annotated[int, Field.count("The number of players.", MAX_PLAYERS, low=2)]
+    rules: Annotated[int, Field.category("The option `rules`: 0 all, 1 easy, 2 medium, 3 hard.", NUM_TIERS)]
+    open_hands: Annotated[Row, Field.flags("Each other seat's cards.", other_seats(MAX_PLAYERS), CARDS)]
 
 
 @rule
@@ -89,3 +117,18 @@ def resample(game: Eleusis, seat: int) -> None:
     redraw_secret(game)
     if not game.open_hands:
         game.deck = redeal_other_hands(game, game.hands, game.deck, seat)
+
+
+@rule
+def locate(game: Eleusis, where: Row) -> None:
+    put(where, game.deck, 1)
+    put(where, read_bits(game.sidelines), 3)
+    for seat in range(game.players):
+        put(where, game.hands[seat], 4 + seat)
+    for place in range(game.length):
+        where[game.mainline[place]] = 2
+    for part in range(3):
+        where[AFTER_THE_CARDS + part] = WORDING[game.secret, part]
+
+
+PLACES = Places(locate, ("deck", "mainline", "sidelines"), secrets=PARTS.labels)

@@ -2,12 +2,23 @@
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import has, members
-from cardcoop_env.core.cards import DECK, NO_CARD
-from cardcoop_env.core.game import Game, allow_each, left_of, lose, win
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.records import Int, Row
-from cardcoop_env.core.streams import below, deal, pick
+from cardcoop_env.authoring import (
+    DECK,
+    NO_CARD,
+    Game,
+    Int,
+    Row,
+    allow_each,
+    below,
+    deal_hands,
+    has,
+    left_of,
+    lose,
+    members,
+    pick,
+    rule,
+    win,
+)
 from cardcoop_env.games.eleusis.family import LAST_CARDS, POOL_SIZES, POOLS, TIERS, WORDING
 from cardcoop_env.games.eleusis.grammar import NO_FORM, NUM_FORMS, NUM_TESTS, ONE_TEST, accepted_after
 
@@ -49,15 +60,22 @@ class Eleusis(Game):
 
 @rule
 def reset(game: Eleusis) -> None:
+    choose_secret(game)
+    start_mainline(game, pick(game, LAST_CARDS[game.secret]))
+    game.deck = deal_hands(game, game.hands, DECK ^ 1 << game.last_card, HAND_SIZE)
+
+
+@rule
+def choose_secret(game: Eleusis) -> None:
     tier = game.rules - 1 if game.rules else below(game, NUM_TIERS)
     game.secret = int(POOLS[game.split, tier, below(game, POOL_SIZES[game.split, tier])])
+
+
+@rule
+def start_mainline(game: Eleusis, starter: int) -> None:
     for place in range(MAX_MAINLINE):
         game.mainline[place] = NO_CARD
-    extend_mainline(game, pick(game, LAST_CARDS[game.secret]))
-    game.deck = DECK ^ 1 << game.last_card
-    for seat in range(game.players):
-        game.hands[seat] = deal(game, game.deck, HAND_SIZE)
-        game.deck ^= game.hands[seat]
+    extend_mainline(game, starter)
     clear_guess(game)
     game.last_seat = -1
 

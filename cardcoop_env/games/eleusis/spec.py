@@ -1,10 +1,33 @@
-from cardcoop_env.core.spec import OPEN_HANDS_OPTION, GameSpec, Measure, Option, Rules, Words
-from cardcoop_env.games.eleusis import VERSION, family, observation, rules, words
+from cardcoop_env.authoring import (
+    DECK,
+    OPEN_HANDS_OPTION,
+    GameSpec,
+    Measure,
+    Named,
+    Option,
+    Rules,
+    Start,
+    Words,
+    deal_named_hands,
+    pick,
+)
+from cardcoop_env.games.eleusis import family, observation, picture, rules, words
+
+
+def _arrange(game: rules.Eleusis, named: Named) -> None:
+    """The rule is one that has a starter outside the hands."""
+    deck = deal_named_hands(game, game.hands, DECK, rules.HAND_SIZE, named)
+    rules.choose_secret(game)
+    while not deck & family.LAST_CARDS[game.secret]:
+        rules.choose_secret(game)
+    rules.start_mainline(game, pick(game, deck & family.LAST_CARDS[game.secret]))
+    game.deck = deck ^ 1 << game.last_card
+
 
 SPEC = GameSpec(
     name="eleusis",
     title="Eleusis",
-    version=VERSION,
+    version=0,
     kind="cooperative",
     players=(2, 3, 4, 5, 6),
     default_players=4,
@@ -19,6 +42,12 @@ SPEC = GameSpec(
     state=rules.Eleusis,
     observation=observation.Observation,
     rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
-    words=Words(words.RULES, words.MOVES, words.view, words.describe, words.places, secrets=words.secrets),
+    moves=words.MOVES,
+    places=observation.PLACES,
+    # No symmetries: the family's tests name suits and ranks.
+    start=Start(_arrange),
+    words=Words(words.RULES, words.view, words.describe),
+    picture=picture.scene,
+    checked=False,
     measure=Measure("turns to win", rules.turns_taken, wins_only=True),
 )

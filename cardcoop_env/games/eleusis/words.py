@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from cardcoop_env.core.bits import count
-from cardcoop_env.core.cards import CARD_NAMES, card_names
-from cardcoop_env.core.spec import Options, View
+from cardcoop_env.authoring import CARD_NAMES, CARDS, Axis, Move, Options, View, card_names, count
 from cardcoop_env.games.eleusis import family, rules
 from cardcoop_env.games.eleusis.grammar import CONDITIONS, NO_FORM, ONE_TEST, TESTS, in_english
+from cardcoop_env.games.eleusis.observation import PHASES
 from cardcoop_env.games.eleusis.rules import CARD, FORM, NO_TEST, TEST, Eleusis
 
 RULES = """\
@@ -22,22 +21,20 @@ holds. A guess is right, however it is worded, if it agrees with the rule after 
 The tests, each with what the new card must be:
 """ + "\n".join(f"{test.name}: {test.phrase}" for test in TESTS)
 
-PHASES = ("playing", "choosing a form", "choosing the first test", "choosing the second test")
+FORMS = Axis("form", ["one test", "both", "either", *(f"if last is {condition.name}" for condition in CONDITIONS)])
 MOVES = (
-    *(f"play {name}" for name in CARD_NAMES[:52]),
-    "no guess",
-    "guess one test",
-    "guess both",
-    "guess either",
-    *(f"guess if last is {condition.name}" for condition in CONDITIONS),
-    *(f"test {test.name}" for test in TESTS),
+    *Move.each("play {}", CARDS),
+    Move("no guess"),
+    *Move.each("guess {}", FORMS),
+    *Move.each("test {}", Axis("test", [test.name for test in TESTS])),
 )
 
 
 def steps_of(form: int, first: int, second: int) -> list[str]:
     """The moves that spell a sentence, or as much of one as has been chosen."""
     tests = [first] if form == ONE_TEST else [first, second]
-    return [] if form == NO_FORM else [MOVES[FORM + form], *(MOVES[TEST + test] for test in tests if test != NO_TEST)]
+    actions = [] if form == NO_FORM else [FORM + form, *(TEST + test for test in tests if test != NO_TEST)]
+    return [MOVES[action].name for action in actions]
 
 
 def rules_of(tier: str, split: str = "all") -> list[list[str]]:
@@ -61,7 +58,7 @@ def _last_move(game: Eleusis) -> str | None:
     elif action == FORM + NO_FORM:
         deed = "did not guess"
     elif game.phase != rules.PLAYING:
-        deed = f"is spelling a guess: {MOVES[action]}"
+        deed = f"is spelling a guess: {MOVES[action].name}"
     else:
         deed = "guessed the rule" if game.outcome == rules.RIGHT_GUESS else "guessed wrong"
     return f"player_{game.last_seat} {deed}"
@@ -81,12 +78,12 @@ def view(game: Eleusis, seat: int | None, options: Options) -> View:
         "wrong_guesses": [steps_of(*_parts(game, guess)) for guess in range(game.guesses)],
         "wrong_sentences": [in_english(*_parts(game, guess)) for guess in range(game.guesses)],
         "guess": steps_of(game.guess[0], game.guess[1], game.guess[2]),
-        "rule": in_english(*secrets(game)) if seat is None else None,
-        "rule_steps": steps_of(*secrets(game)) if seat is None else None,
+        "rule": in_english(*_secret_rule(game)) if seat is None else None,
+        "rule_steps": steps_of(*_secret_rule(game)) if seat is None else None,
         "rules": options["rules"],
         "split": options["split"],
         "deck_size": count(game.deck),
-        "phase": PHASES[game.phase],
+        "phase": PHASES.labels[game.phase],
         "turns": int(game.turns),
         "last_move": _last_move(game),
         "last_played": CARD_NAMES[game.last_action - CARD] if game.turns and game.last_action < FORM else None,
@@ -109,15 +106,6 @@ def describe(view: View) -> str:
     return "\n".join(lines)
 
 
-def places(game: Eleusis) -> dict[str, int]:
-    return {
-        "deck": game.deck,
-        "mainline": sum(1 << game.mainline[place] for place in range(game.length)),
-        "sidelines": sum(1 << card for card in range(52) if game.sidelines[card]),
-        **{f"player_{seat}": game.hands[seat] for seat in range(game.players)},
-    }
-
-
-def secrets(game: Eleusis) -> list[int]:
+def _secret_rule(game: Eleusis) -> list[int]:
     """The secret rule's form and tests."""
     return [int(part) for part in family.WORDING[game.secret]]

@@ -1,3 +1,1 @@
 """Magic Rabbit: sort a row of hats and hidden rabbits in time, around the doves."""
-
-VERSION = 0

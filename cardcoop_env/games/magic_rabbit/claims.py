@@ -4,7 +4,7 @@ A seat that has seen a rabbit and singles it out is taken to claim that its hat,
 depends on a claim, and a claim may be false.
 """
 
-from cardcoop_env.core.jit import rule
+from cardcoop_env.authoring import rule
 
 
 @rule

@@ -1,7 +1,6 @@
 """Where Magic Rabbit's doves start and may go. `doves` is the set of their piles, the owl's and lovebirds' included."""
 
-from cardcoop_env.core.bits import has
-from cardcoop_env.core.jit import rule
+from cardcoop_env.authoring import has, rule
 
 PILES = 9
 ROW = (1 << PILES) - 1

@@ -4,13 +4,28 @@ from typing import Annotated
 
 import numpy as np
 
-from cardcoop_env.core.bits import count, members
-from cardcoop_env.core.buffers import copy_field, write_bits, write_row
-from cardcoop_env.core.game import PLAYING, left_of, places_from
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.layout import Field
-from cardcoop_env.core.records import Row
-from cardcoop_env.core.streams import pick
+from cardcoop_env.authoring import (
+    HEARTS,
+    JOKER,
+    PLAYING,
+    SPADES,
+    Axis,
+    Field,
+    Places,
+    Row,
+    copy_field,
+    count,
+    has,
+    left_of,
+    lowest,
+    members,
+    pick,
+    places_from,
+    rule,
+    seats,
+    write_bits,
+    write_row,
+)
 from cardcoop_env.games.magic_rabbit.doves import PILES, ROW
 from cardcoop_env.games.magic_rabbit.rules import (
     MAX_PLAYERS,
@@ -28,7 +43,15 @@ from cardcoop_env.games.magic_rabbit.rules import (
 
 REVERSED_RABBITS, JOKER_RABBIT, SHOW_OTHERS, LAZY_DOVES, DOVES_FOLLOW_LOOKS = 0, 1, 2, 5, 8  # places in `variants`
 
-BY_PILE = (PILES,)
+SEATS, BY_PILE = seats(MAX_PLAYERS), Axis("pile", PILES)
+DEEDS = Axis("deed", ("look", "swap hats", "swap piles"))
+VARIANTS = Axis(
+    "variant",
+    (
+        *("reversed_rabbits", "joker_rabbit", "show_others", "four_doves", "five_doves"),
+        *("lazy_doves", "lovebirds", "owl", "doves_follow_looks"),
+    ),
+)
 
 # By [players, viewer, 1 + seat]: 1 + the seat's place from the viewer, with 0 for nobody.
 MOVERS = np.zeros((MAX_PLAYERS + 1, MAX_PLAYERS, 8), np.int8)
@@ -37,28 +60,37 @@ for _players in range(2, MAX_PLAYERS + 1):
 
 
 class Observation:
-    hats: Annotated[Row, Field("Each pile's hat.", PILES, BY_PILE, low=1)]
-    rabbits: Annotated[Row, Field("Each rabbit that you know by sight or by elimination, else 0.", PILES, BY_PILE)]
-    joker: Annotated[Row, Field("The joker's pile, if you know it.", shape=BY_PILE)]
-    doves: Annotated[Row, Field("Piles with a dove of any kind.", shape=BY_PILE)]
-    owl: Annotated[Row, Field("The owl's pile.", shape=BY_PILE)]
-    lovebirds: Annotated[Row, Field("The lovebirds' piles.", shape=BY_PILE)]
-    looked: Annotated[Row, Field("The rabbits that each seat has looked at.", shape=(MAX_PLAYERS, PILES))]
-    sighted: Annotated[Row, Field("The rabbits that each seat has seen.", shape=(MAX_PLAYERS, PILES))]
-    hat_mover: Annotated[Row, Field("1 + the seat that last changed each rabbit's hat, or 0.", MAX_PLAYERS, BY_PILE)]
-    pile_mover: Annotated[Row, Field("1 + the seat that last moved each rabbit, or 0.", MAX_PLAYERS, BY_PILE)]
-    hat_claims: Annotated[Row, Field("Rabbits claimed to have the right hat.", shape=BY_PILE)]
-    place_claims: Annotated[Row, Field("Rabbits claimed to be on the right pile.", shape=BY_PILE)]
-    last_deed: Annotated[Row, Field("Whether the latest deed was a look, a hat swap or a pile swap.", shape=(3,))]
-    last_piles: Annotated[Row, Field("The piles that it touched.", shape=BY_PILE)]
-    flown_from: Annotated[Row, Field("The pile that a dove left after it.", shape=BY_PILE)]
-    flown_to: Annotated[Row, Field("The pile where that dove landed.", shape=BY_PILE)]
-    dove_step: Annotated[int, Field("Whether the seat to move is deciding about the doves.")]
-    to_move: Annotated[int, Field("The seat to move.", MAX_PLAYERS - 1)]
-    turns_left: Annotated[int, Field("Looks and swaps that the team may still make.", MAX_TURNS)]
-    max_turns: Annotated[int, Field("The option `max_turns`.", MAX_TURNS, low=1)]
-    players: Annotated[int, Field("The number of players.", MAX_PLAYERS, low=2)]
-    variants: Annotated[Row, Field("The variants, in the order of the table above.", shape=(9,))]
+    hats: Annotated[Row, Field.one_of("Each pile's hat.", BY_PILE, BY_PILE, first=1)]
+    rabbits: Annotated[
+        Row,
+        Field.one_of(
+            "Each rabbit that you know by sight or by elimination, else 0.", BY_PILE, BY_PILE, first=1, none=0
+        ),
+    ]
+    joker: Annotated[Row, Field.flags("The joker's pile, if you know it.", BY_PILE)]
+    doves: Annotated[Row, Field.flags("Piles with a dove of any kind.", BY_PILE)]
+    owl: Annotated[Row, Field.flags("The owl's pile.", BY_PILE)]
+    lovebirds: Annotated[Row, Field.flags("The lovebirds' piles.", BY_PILE)]
+    looked: Annotated[Row, Field.flags("The rabbits that each seat has looked at.", SEATS, BY_PILE)]
+    sighted: Annotated[Row, Field.flags("The rabbits that each seat has seen.", SEATS, BY_PILE)]
+    hat_mover: Annotated[
+        Row, Field.one_of("1 + the seat that last changed each rabbit's hat, or 0.", SEATS, BY_PILE, first=1, none=0)
+    ]
+    pile_mover: Annotated[
+        Row, Field.one_of("1 + the seat that last moved each rabbit, or 0.", SEATS, BY_PILE, first=1, none=0)
+    ]
+    hat_claims: Annotated[Row, Field.flags("Rabbits claimed to have the right hat.", BY_PILE)]
+    place_claims: Annotated[Row, Field.flags("Rabbits claimed to be on the right pile.", BY_PILE)]
+    last_deed: Annotated[Row, Field.flags("Whether the latest deed was a look, a hat swap or a pile swap.", DEEDS)]
+    last_piles: Annotated[Row, Field.flags("The piles that it touched.", BY_PILE)]
+    flown_from: Annotated[Row, Field.flags("The pile that a dove left after it.", BY_PILE)]
+    flown_to: Annotated[Row, Field.flags("The pile where that dove landed.", BY_PILE)]
+    dove_step: Annotated[int, Field.flags("Whether the seat to move is deciding about the doves.")]
+    to_move: Annotated[int, Field.one_of("The seat to move.", SEATS)]
+    turns_left: Annotated[int, Field.count("Looks and swaps that the team may still make.", MAX_TURNS)]
+    max_turns: Annotated[int, Field.count("The option `max_turns`.", MAX_TURNS, low=1)]
+    players: Annotated[int, Field.count("The number of players.", MAX_PLAYERS, low=2)]
+    variants: Annotated[Row, Field.flags("The variants, in the order of the table above.", VARIANTS)]
 
 
 @rule
@@ -114,3 +146,15 @@ def resample(game: Rabbits, seat: int) -> None:
         deal_rabbits(game, ROW & ~numbers, homes)
         while game.outcome > PLAYING and is_sorted(game):
             deal_rabbits(game, ROW & ~numbers, homes)
+
+
+@rule
+def locate(game: Rabbits, where: Row) -> None:
+    for pile in range(PILES):
+        where[13 * SPADES + game.hat[pile] - 1] = 1 + pile
+        where[13 * HEARTS + game.rabbit[pile] - 1] = 1 + (PILES if has(game.joker, pile) else pile)
+    if game.joker:
+        where[JOKER] = 1 + lowest(game.joker)
+
+
+PLACES = Places(locate, (*(f"pile {pile}" for pile in BY_PILE.labels), "replaced by the joker"), per_seat=())

@@ -1,11 +1,9 @@
 """The Magic Rabbit table."""
 
-from cardcoop_env.core.cards import RANK_NAMES
-from cardcoop_env.core.spec import View
+from cardcoop_env.authoring import RANK_NAMES, Scene, View, scene_for
 from cardcoop_env.games.magic_rabbit.doves import PILES
 from cardcoop_env.games.magic_rabbit.words import bird_on
-from cardcoop_env.render.scene import GOLD, GREEN, MUTED, RED, SEAT_COLOURS, Scene, spread
-from cardcoop_env.render.table import scene_for
+from cardcoop_env.render.scene import GOLD, GREEN, MUTED, RED, SEAT_COLOURS, spread
 
 BIRDS, HATS, RABBITS, SEATS = 66, 144, 250, 320
 

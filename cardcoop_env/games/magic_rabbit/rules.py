@@ -5,11 +5,24 @@ from typing import Annotated
 
 import numpy as np
 
-from cardcoop_env.core.bits import count, highest, lowest, members, nth
-from cardcoop_env.core.game import Game, allow, allow_each, left_of, lose, win
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.records import Int, Row
-from cardcoop_env.core.streams import below, pick
+from cardcoop_env.authoring import (
+    Game,
+    Int,
+    Row,
+    allow,
+    allow_each,
+    below,
+    count,
+    highest,
+    left_of,
+    lose,
+    lowest,
+    members,
+    nth,
+    pick,
+    rule,
+    win,
+)
 from cardcoop_env.games.magic_rabbit.claims import singled_out
 from cardcoop_env.games.magic_rabbit.doves import (
     LOVEBIRDS_START,

@@ -1,5 +1,18 @@
-from cardcoop_env.core.spec import GameSpec, Measure, Option, Options, Rules, Variant, Words
-from cardcoop_env.games.magic_rabbit import VERSION, observation, rules, words
+from cardcoop_env.authoring import (
+    GameSpec,
+    Measure,
+    Named,
+    Option,
+    Options,
+    Rules,
+    Start,
+    Symmetry,
+    Variant,
+    Words,
+    is_whole,
+)
+from cardcoop_env.games.magic_rabbit import observation, picture, rules, words
+from cardcoop_env.games.magic_rabbit.doves import MAX_DOVES, PILES
 
 
 def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str | None:
@@ -10,10 +23,41 @@ def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str |
     return None
 
 
+def _arrange(game: rules.Rabbits, named: Named) -> None:
+    """The layout is written as in the view: hats and rabbits by their numbers, and the joker by its pile's."""
+    rules.reset(game)
+    numbers = list(range(1, PILES + 1))
+    for part, row in ("hats", game.hat), ("rabbits", game.rabbit):
+        if (chosen := named.parts.get(part)) is not None:
+            if not (isinstance(chosen, list) and all(map(is_whole, chosen)) and sorted(chosen) == numbers):
+                raise ValueError(f"{part} must list each number from 1 to {PILES} once, not {chosen!r}")
+            for pile, number in enumerate(chosen):
+                row[pile] = number
+    game.matching = sum(1 << pile for pile in range(PILES) if game.hat[pile] == pile + 1)
+    if (joker := named.parts.get("joker")) is not None:
+        if not (game.joker_rabbit and is_whole(joker) and joker in numbers):
+            raise ValueError(f"joker needs the variant joker_rabbit, and is a pile from 1 to {PILES}, not {joker!r}")
+        game.joker = 1 << joker - 1
+
+
+def _mirror(doves: int) -> Symmetry:
+    """The row seen from the other side, with n for 10 - n. A fourth dove, the owl and the lovebirds start off centre."""
+
+    def holds(players: int, variants: tuple[str, ...], options: Options) -> bool:
+        return ("five_doves" in variants) == (doves == 5) and not {"four_doves", "owl", "lovebirds"} & set(variants)
+
+    def first_draws(draws: list[int]) -> list[int]:
+        hats, rabbits, joker = draws[:PILES], draws[PILES : 2 * PILES], draws[2 * PILES :]
+        return [PILES - 1 - draw for draw in [*hats[::-1], *rabbits[::-1], *joker]]
+
+    maps = {observation.BY_PILE: range(PILES)[::-1], words.DOVES: [*range(doves)[::-1], *range(doves, MAX_DOVES)]}
+    return Symmetry(f"the row of {doves} doves is mirrored", maps, holds, first_draws)
+
+
 SPEC = GameSpec(
     name="magic_rabbit",
     title="Magic Rabbit",
-    version=VERSION,
+    version=0,
     kind="cooperative",
     players=(2, 3, 4),
     default_players=3,
@@ -34,7 +78,13 @@ SPEC = GameSpec(
     state=rules.Rabbits,
     observation=observation.Observation,
     rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
-    words=Words(words.RULES, words.MOVES, words.view, words.describe, words.places, words.name_move),
+    moves=words.MOVES,
+    places=observation.PLACES,
+    symmetries=(_mirror(doves=3), _mirror(doves=5)),
+    start=Start(_arrange, hands=False, layout=("hats", "rabbits", "joker")),
+    words=Words(words.RULES, words.view, words.describe, words.name_move),
+    picture=picture.scene,
+    checked=False,
     measure=Measure("turns used", rules.turns_used),
     refusal=_refusal,
 )

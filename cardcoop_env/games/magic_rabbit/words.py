@@ -1,10 +1,8 @@
 """Magic Rabbit in words. Piles count from 1 here."""
 
-from cardcoop_env.core.bits import has, lowest, members
-from cardcoop_env.core.cards import HEARTS, JOKER, SPADES
-from cardcoop_env.core.spec import Options, View
+from cardcoop_env.authoring import Axis, Move, Options, View, has, lowest, members
 from cardcoop_env.games.magic_rabbit.doves import MAX_DOVES, PILES, ROW
-from cardcoop_env.games.magic_rabbit.observation import known_to
+from cardcoop_env.games.magic_rabbit.observation import BY_PILE, DEEDS, known_to
 from cardcoop_env.games.magic_rabbit.rules import FLY, PAIRS, STOP, SWAP_HATS, SWAP_PILES, TOUCHED, Rabbits, flight_of
 
 RULES = """\
@@ -24,14 +22,17 @@ doves. lazy_doves: a dove moves only to a neighbouring pile. lovebirds: two dove
 over the other. owl: one dove is an owl, and no dove may be next to it. doves_follow_looks: a dove moves only after a
 look, and only onto that pile."""
 
-DEEDS = ("look", "swap hats", "swap piles")
+DOVES = Axis("dove", MAX_DOVES)  # counted from the left
 MOVES = (
-    *(f"look at pile {pile + 1}" for pile in range(PILES)),
-    *(f"swap hats on piles {left + 1} and {right + 1}" for left, right in PAIRS),
-    *(f"swap piles {left + 1} and {right + 1}" for left, right in PAIRS),
-    "stop the clock",
-    "leave the doves",
-    *(f"move dove {dove + 1} to pile {pile + 1}" for dove in range(MAX_DOVES) for pile in range(PILES)),
+    *Move.each("look at pile {}", BY_PILE),
+    *(
+        Move(f"{verb} {left + 1} and {right + 1}", verb, BY_PILE[left], BY_PILE[right], ordered=False)
+        for verb in ("swap hats on piles", "swap piles")
+        for left, right in PAIRS
+    ),
+    Move("stop the clock"),
+    Move("leave the doves"),
+    *Move.each("move dove {} to pile {}", DOVES, BY_PILE),
 )
 
 
@@ -55,7 +56,7 @@ def _last_turn(game: Rabbits) -> View | None:
         return None
     return {
         "seat": int(game.last_seat),
-        "deed": DEEDS[int(game.last_deed >= SWAP_HATS) + int(game.last_deed >= SWAP_PILES)],
+        "deed": DEEDS.labels[int(game.last_deed >= SWAP_HATS) + int(game.last_deed >= SWAP_PILES)],
         "piles": _numbers(TOUCHED[game.last_deed]),
         "dove_from": _number(game.flown_from),
         "dove_to": _number(game.flown_to),
@@ -119,13 +120,3 @@ def _describe_pile(view: View, pile: int) -> str:
 def describe(view: View) -> str:
     lines = [_describe_pile(view, pile) for pile in range(1, PILES + 1)]
     return "\n".join([*lines, f"Turns used: {view['turns']} of {view['max_turns']}. Phase: {view['phase']}."])
-
-
-def places(game: Rabbits) -> dict[str, int]:
-    piles, replaced = {}, 0
-    for pile in range(PILES):
-        rabbit = 1 << 13 * HEARTS + game.rabbit[pile] - 1
-        if has(game.joker, pile):
-            replaced, rabbit = rabbit, 1 << JOKER
-        piles[f"pile {pile + 1}"] = 1 << 13 * SPADES + game.hat[pile] - 1 | rabbit
-    return {**piles, "replaced by the joker": replaced}

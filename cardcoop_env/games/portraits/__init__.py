@@ -1,3 +1,1 @@
 """Portraits: trade number cards in a market until the team has bought every face card."""
-
-VERSION = 0

@@ -2,31 +2,50 @@
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import count, lowest
-from cardcoop_env.core.buffers import write_bits
-from cardcoop_env.core.cards import NO_CARD
-from cardcoop_env.core.game import left_of, places_from
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.layout import Field
-from cardcoop_env.core.records import Row
+from cardcoop_env.authoring import (
+    CARDS,
+    FACES,
+    NO_CARD,
+    SUITS,
+    Axis,
+    Field,
+    Places,
+    Row,
+    count,
+    left_of,
+    lowest,
+    members,
+    places_from,
+    put,
+    rule,
+    seats,
+    write_bits,
+)
 from cardcoop_env.games.portraits.rules import LINE_SIZE, MAX_EXCHANGES, MAX_PLAYERS, Portraits, in_lines, worth_in
+
+SEATS, LINE = seats(MAX_PLAYERS), Axis("place", LINE_SIZE)
+VARIANTS = Axis("variant", ("any_suit", "costly_swaps"))
 
 
 class Observation:
-    line: Annotated[Row, Field("Your assets.", shape=(52,))]
-    teammates: Annotated[Row, Field("The assets in all other lines.", shape=(52,))]
-    markets: Annotated[Row, Field("The cards in either market.", shape=(52,))]
-    draw_pile: Annotated[Row, Field("The cards in the draw pile.", shape=(52,))]
-    private: Annotated[Row, Field("Portraits in the private market: JC, QC, KC, JD and so on.", shape=(12,))]
-    lines: Annotated[Row, Field("Each seat's assets by place, or -1.", 48, (MAX_PLAYERS, LINE_SIZE), low=-1)]
-    worth: Annotated[Row, Field("What your assets of each suit pay.", 45, (4,))]
-    wanted: Annotated[int, Field("The card that is waiting to be paid for, or -1.", 51, low=-1)]
-    exchanges: Annotated[int, Field("Exchanges made this turn.", MAX_EXCHANGES)]
-    idle_turns: Annotated[int, Field("Finished turns since the last market transaction.", 2 * MAX_PLAYERS)]
-    vault_size: Annotated[int, Field("Portraits in the vault.", 12)]
-    to_move: Annotated[int, Field("The seat to move.", MAX_PLAYERS - 1)]
-    players: Annotated[int, Field("The number of players.", MAX_PLAYERS, low=1)]
-    variants: Annotated[Row, Field("`any_suit`, `costly_swaps`.", shape=(2,))]
+    line: Annotated[Row, Field.flags("Your assets.", CARDS)]
+    teammates: Annotated[Row, Field.flags("The assets in all other lines.", CARDS)]
+    markets: Annotated[Row, Field.flags("The cards in either market.", CARDS)]
+    draw_pile: Annotated[Row, Field.flags("The cards in the draw pile.", CARDS)]
+    private: Annotated[
+        Row, Field.flags("Portraits in the private market: JC, QC, KC, JD and so on.", CARDS.only(members(FACES)))
+    ]
+    lines: Annotated[
+        Row, Field.one_of("Each seat's assets by place, or -1.", CARDS, SEATS, LINE, none=-1, high=48, in_order=True)
+    ]
+    worth: Annotated[Row, Field.count("What your assets of each suit pay.", 45, SUITS)]
+    wanted: Annotated[int, Field.one_of("The card that is waiting to be paid for, or -1.", CARDS, none=-1)]
+    exchanges: Annotated[int, Field.count("Exchanges made this turn.", MAX_EXCHANGES)]
+    idle_turns: Annotated[int, Field.count("Finished turns since the last market transaction.", 2 * MAX_PLAYERS)]
+    vault_size: Annotated[int, Field.count("Portraits in the vault.", 12)]
+    to_move: Annotated[int, Field.one_of("The seat to move.", SEATS)]
+    players: Annotated[int, Field.count("The number of players.", MAX_PLAYERS, low=1)]
+    variants: Annotated[Row, Field.flags("`any_suit`, `costly_swaps`.", VARIANTS)]
 
 
 @rule
@@ -67,3 +86,17 @@ def observe(game: Portraits, seat: int, seen: Observation) -> None:
 @rule
 def resample(game: Portraits, seat: int) -> None:
     """The draw pile's order lies in the stream alone, and the stream has been replaced already."""
+
+
+@rule
+def locate(game: Portraits, where: Row) -> None:
+    put(where, game.draw_pile, 1)
+    put(where, game.discards, 2)
+    put(where, game.public, 3)
+    put(where, game.private, 4)
+    put(where, game.vault, 5)
+    for seat in range(game.players):
+        put(where, game.lines[seat], 6 + seat)
+
+
+PLACES = Places(locate, ("draw pile", "discards", "public market", "private market", "vault"))

@@ -1,9 +1,8 @@
 """The Portraits table."""
 
-from cardcoop_env.core.spec import View
+from cardcoop_env.authoring import Scene, View, scene_for
 from cardcoop_env.games.portraits.rules import MARKET_SIZE, MAX_EXCHANGES
-from cardcoop_env.render.scene import CENTRE, GOLD, Scene, spread
-from cardcoop_env.render.table import scene_for
+from cardcoop_env.render.scene import CENTRE, GOLD, spread
 
 ROW_HEIGHT = 146
 PANEL_WIDTH = 456

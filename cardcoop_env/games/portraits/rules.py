@@ -4,12 +4,31 @@ from typing import Annotated
 
 import numpy as np
 
-from cardcoop_env.core.bits import count, has, lowest, members
-from cardcoop_env.core.cards import DECK, FACES, NO_CARD, rank_of, ranks_in, suit_of, whole_suit, with_ranks
-from cardcoop_env.core.game import Game, allow, allow_each, left_of, lose, win
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.records import Int, Row
-from cardcoop_env.core.streams import deal, pick
+from cardcoop_env.authoring import (
+    DECK,
+    FACES,
+    NO_CARD,
+    Game,
+    Int,
+    Row,
+    allow,
+    allow_each,
+    count,
+    deal,
+    has,
+    left_of,
+    lose,
+    lowest,
+    members,
+    pick,
+    rank_of,
+    rule,
+    same_rank,
+    suit_of,
+    whole_suit,
+    win,
+    with_ranks,
+)
 
 MAX_PLAYERS = 4
 LINE_SIZE = MARKET_SIZE = MAX_EXCHANGES = 5
@@ -54,6 +73,11 @@ class Portraits(Game):
 def reset(game: Portraits) -> None:
     while not set_up(game):
         pass
+    open_market(game)
+
+
+@rule
+def open_market(game: Portraits) -> None:
     game.wanted = game.last_taken = NO_CARD
     game.last_seat, game.last_drawn = -1, 0
 
@@ -85,11 +109,6 @@ def worth_in(assets: int, suit: int) -> int:
 @rule
 def worth(assets: int) -> int:
     return worth_in(assets, 0) + worth_in(assets, 1) + worth_in(assets, 2) + worth_in(assets, 3)
-
-
-@rule
-def same_rank(cards: int) -> int:
-    return with_ranks(ranks_in(cards))
 
 
 @rule

@@ -1,9 +1,8 @@
 """Portraits in words."""
 
-from cardcoop_env.core.bits import count, lowest, members
-from cardcoop_env.core.cards import CARD_NAMES, card_name, card_names
-from cardcoop_env.core.spec import Options, View
+from cardcoop_env.authoring import CARDS, Move, Options, View, card_name, card_names, count, lowest, members
 from cardcoop_env.games.portraits import rules
+from cardcoop_env.games.portraits.observation import LINE
 from cardcoop_env.games.portraits.rules import BOUGHT, CHOSE, EXCHANGED, GIVE_UP, PASS, PASSED, SWAPPED, TAKE, Portraits
 
 RULES = """\
@@ -21,11 +20,13 @@ To move, name the card to take, and then, if there is a choice, what you give up
 Variants. any_suit: assets, but not portraits, may be bought with any mix of suits. costly_swaps: an exchange with a
 teammate takes your whole turn, and is still no market transaction."""
 
-MOVES = (
-    *(f"take {name}" for name in CARD_NAMES[:52]),
-    *("give up places " + "".join(str(place + 1) for place in members(way + 1)) for way in range(rules.PAYMENTS)),
-    "pass",
-)
+
+def _giving_up(places: int) -> Move:
+    things = [LINE[place] for place in members(places)]
+    return Move("give up places " + "".join(place.label for place in things), "give up", *things, ordered=False)
+
+
+MOVES = (*Move.each("take {}", CARDS), *(_giving_up(way + 1) for way in range(rules.PAYMENTS)), Move("pass"))
 _NAMES = {
     BOUGHT: "buy {taken} with {given}",
     SWAPPED: "swap {given} for {taken}",
@@ -101,14 +102,3 @@ def describe(view: View) -> str:
             f"Turns with no market transaction: {view['idle_turns']} of {2 * view['players']}.",
         ]
     )
-
-
-def places(game: Portraits) -> dict[str, int]:
-    return {
-        "draw pile": game.draw_pile,
-        "discards": game.discards,
-        "public market": game.public,
-        "private market": game.private,
-        "vault": game.vault,
-        **{f"player_{seat}": game.lines[seat] for seat in range(game.players)},
-    }

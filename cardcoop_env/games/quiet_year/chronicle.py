@@ -1,10 +1,7 @@
 """What the chronicle of The Quiet Year records besides the players' moves and words. All of it is plain text."""
 
-from cardcoop_env.core.spec import View
+from cardcoop_env.authoring import Chronicle, View
 from cardcoop_env.games.quiet_year.words import date
-
-# Moves that are left out unless they carry words.
-UNEVENTFUL = frozenset({"pass", "speak"})
 
 
 def opening(view: View) -> str:
@@ -28,3 +25,6 @@ def consequences(before: View, after: View) -> list[str]:
 def closing(view: View) -> list[str]:
     """The oracle's last words, once the year is over."""
     return [option["text"] for option in view["options"]] if view["phase"] == "over" else []
+
+
+CHRONICLE = Chronicle(opening, chapter, prompt, consequences, closing, uneventful=frozenset({"pass", "speak"}))

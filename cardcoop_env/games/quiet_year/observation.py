@@ -2,13 +2,23 @@
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import has
-from cardcoop_env.core.buffers import copy_field, write_bits, write_row
-from cardcoop_env.core.cards import NO_CARD
-from cardcoop_env.core.game import left_of, places_from
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.layout import Field
-from cardcoop_env.core.records import Row
+from cardcoop_env.authoring import (
+    CARDS,
+    NO_CARD,
+    Axis,
+    Field,
+    Places,
+    Row,
+    copy_field,
+    has,
+    left_of,
+    places_from,
+    put,
+    rule,
+    seats,
+    write_bits,
+    write_row,
+)
 from cardcoop_env.games.quiet_year.rules import (
     ABUNDANCES,
     CONTEMPT_TOKENS,
@@ -18,35 +28,54 @@ from cardcoop_env.games.quiet_year.rules import (
     LONGEST_PROJECT,
     MAX_PLAYERS,
     NO_OPTION,
-    OVER,
-    PLACES,
     REMOVE_SCARCITY,
+    ROWS,
     SCARCITIES,
     Year,
     shorten,
 )
 
+COLUMN_NAMES = "ABCDEFGHIJKL"
+MAP = Axis("cell", [f"{column}{row + 1}" for row in range(ROWS) for column in COLUMN_NAMES])
+SEATS, BY_DIE, BY_ENTRY, OPTIONS = seats(MAX_PLAYERS), Axis("die", DICE), Axis("entry", ENTRIES), Axis("option", 2)
+PHASES = Axis(
+    "phase",
+    (
+        *("naming", "sorting", "choosing an option", "adding an entry", "removing an entry", "choosing a project"),
+        *("planning a project", "acting", "placing", "discussing", "offering contempt", "over"),
+    ),
+)
+VARIANTS = Axis("variant", ("deep_forest", "short_game"))
+
 
 class Observation:
-    map: Annotated[Row, Field("By rows: empty, a discovery, a project under way, finished, failed.", FAILED, (PLACES,))]
-    gone: Annotated[Row, Field("Cards drawn or discarded.", shape=(52,))]
-    lists: Annotated[Row, Field("The entries that are abundances, and those that are scarcities.", shape=(2, ENTRIES))]
-    dice: Annotated[Row, Field("Weeks left on each die, and 0 for a free one.", LONGEST_PROJECT, (DICE,))]
-    sites: Annotated[Row, Field("Each die's place on the map, or -1.", PLACES - 1, (DICE,), low=-1)]
-    fresh: Annotated[Row, Field("Dice placed this week.", shape=(DICE,))]
-    contempt: Annotated[Row, Field("Each seat's contempt tokens.", CONTEMPT_TOKENS, (MAX_PLAYERS,))]
-    phase: Annotated[Row, Field("The phase, in the order of the table under Actions.", shape=(OVER + 1,))]
-    card: Annotated[int, Field("This week's card, or -1.", 51, low=-1)]
-    effects: Annotated[Row, Field("The number of each option's effect, or -1.", REMOVE_SCARCITY, (2,), low=-1)]
-    delays: Annotated[Row, Field("The weeks by which each option delays a project.", LONGEST_PROJECT - 1, (2,))]
-    chosen: Annotated[int, Field("The option chosen this week, 1 or 2, or else 0.", 2)]
-    planned: Annotated[int, Field("The length of the project that is waiting for its place.", LONGEST_PROJECT)]
-    actions_left: Annotated[int, Field("Actions not yet begun this week.", 2)]
-    week: Annotated[int, Field("The week, and 0 during set-up.", 52)]
-    active: Annotated[int, Field("The seat whose week it is.", MAX_PLAYERS - 1)]
-    to_move: Annotated[int, Field("The seat to move.", MAX_PLAYERS - 1)]
-    players: Annotated[int, Field("The number of players.", MAX_PLAYERS, low=2)]
-    variants: Annotated[Row, Field("`deep_forest`, `short_game`.", shape=(2,))]
+    map: Annotated[
+        Row, Field.category("By rows: empty, a discovery, a project under way, finished, failed.", FAILED, MAP, none=0)
+    ]
+    gone: Annotated[Row, Field.flags("Cards drawn or discarded.", CARDS)]
+    lists: Annotated[
+        Row, Field.flags("The entries that are abundances, and those that are scarcities.", Axis("list", 2), BY_ENTRY)
+    ]
+    dice: Annotated[Row, Field.count("Weeks left on each die, and 0 for a free one.", LONGEST_PROJECT, BY_DIE)]
+    sites: Annotated[Row, Field.one_of("Each die's place on the map, or -1.", MAP, BY_DIE, none=-1)]
+    fresh: Annotated[Row, Field.flags("Dice placed this week.", BY_DIE)]
+    contempt: Annotated[Row, Field.count("Each seat's contempt tokens.", CONTEMPT_TOKENS, SEATS)]
+    phase: Annotated[Row, Field.flags("The phase, in the order of the table under Actions.", PHASES)]
+    card: Annotated[int, Field.one_of("This week's card, or -1.", CARDS, none=-1)]
+    effects: Annotated[
+        Row, Field.category("The number of each option's effect, or -1.", REMOVE_SCARCITY, OPTIONS, low=-1, none=-1)
+    ]
+    delays: Annotated[
+        Row, Field.count("The weeks by which each option delays a project.", LONGEST_PROJECT - 1, OPTIONS)
+    ]
+    chosen: Annotated[int, Field.one_of("The option chosen this week, 1 or 2, or else 0.", OPTIONS, first=1, none=0)]
+    planned: Annotated[int, Field.count("The length of the project that is waiting for its place.", LONGEST_PROJECT)]
+    actions_left: Annotated[int, Field.count("Actions not yet begun this week.", 2)]
+    week: Annotated[int, Field.count("The week, and 0 during set-up.", 52)]
+    active: Annotated[int, Field.one_of("The seat whose week it is.", SEATS)]
+    to_move: Annotated[int, Field.one_of("The seat to move.", SEATS)]
+    players: Annotated[int, Field.count("The number of players.", MAX_PLAYERS, low=2)]
+    variants: Annotated[Row, Field.flags("`deep_forest`, `short_game`.", VARIANTS)]
 
 
 @rule
@@ -79,3 +108,14 @@ def resample(game: Year, seat: int) -> None:
     if game.short_game:
         game.deck |= game.set_aside
         shorten(game)
+
+
+@rule
+def locate(game: Year, where: Row) -> None:
+    put(where, game.deck, 1)
+    put(where, game.drawn, 2)
+    put(where, game.discarded, 3)
+    put(where, game.set_aside, 4)
+
+
+PLACES = Places(locate, ("deck", "drawn", "discarded", "set aside"), per_seat=())

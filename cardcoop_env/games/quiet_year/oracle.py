@@ -9,8 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from cardcoop_env.core.cards import CARD_NAMES
-from cardcoop_env.core.spec import Options, is_whole
+from cardcoop_env.authoring import CARD_NAMES, Options, is_whole
 from cardcoop_env.games.quiet_year import rules
 
 Oracle = dict[str, Any]

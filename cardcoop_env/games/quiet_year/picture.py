@@ -1,10 +1,10 @@
 """The Quiet Year's table: the map on the left, and the week's card, the lists and the latest words on the right."""
 
-from cardcoop_env.core.spec import View
+from cardcoop_env.authoring import Scene, View, scene_for
+from cardcoop_env.games.quiet_year.observation import COLUMN_NAMES
 from cardcoop_env.games.quiet_year.rules import ROWS
-from cardcoop_env.games.quiet_year.words import COLUMN_NAMES, date, effect_of
-from cardcoop_env.render.scene import BLUE, GOLD, GREEN, MUTED, RED, Scene
-from cardcoop_env.render.table import scene_for
+from cardcoop_env.games.quiet_year.words import date, effect_of
+from cardcoop_env.render.scene import BLUE, GOLD, GREEN, MUTED, RED
 
 CELL, MAP_LEFT, MAP_TOP = 40, 34, 30
 SIDE_LEFT, SIDE_WIDTH = 530, 416

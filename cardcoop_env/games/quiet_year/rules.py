@@ -2,12 +2,30 @@
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import count, has, lowest, members
-from cardcoop_env.core.cards import CLUBS, DECK, DIAMONDS, HEARTS, KING, NO_CARD, QUEEN, SPADES, whole_suit
-from cardcoop_env.core.game import Game, allow, allow_each, left_of
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.records import Int, Row
-from cardcoop_env.core.streams import deal, pick
+from cardcoop_env.authoring import (
+    CLUBS,
+    DECK,
+    DIAMONDS,
+    HEARTS,
+    KING,
+    NO_CARD,
+    QUEEN,
+    SPADES,
+    Game,
+    Int,
+    Row,
+    allow,
+    allow_each,
+    count,
+    deal,
+    has,
+    left_of,
+    lowest,
+    members,
+    pick,
+    rule,
+    whole_suit,
+)
 
 MAX_PLAYERS = 4
 DICE = LONGEST_PROJECT = 6

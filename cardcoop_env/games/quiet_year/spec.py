@@ -1,10 +1,41 @@
-from cardcoop_env.core.spec import GameSpec, Measure, Option, Rules, Variant, Words
-from cardcoop_env.games.quiet_year import VERSION, observation, oracle, rules, words
+import numpy as np
+
+from cardcoop_env.authoring import (
+    DECK,
+    GameSpec,
+    Measure,
+    Named,
+    Option,
+    Rules,
+    Start,
+    Symmetry,
+    Variant,
+    Words,
+    card_name,
+    count,
+    has,
+    whole_suit,
+)
+from cardcoop_env.games.quiet_year import chronicle, observation, oracle, picture, rules, words
+
+_MAP = np.arange(rules.PLACES).reshape(rules.ROWS, rules.COLUMNS)
+
+
+def _arrange(game: rules.Year, named: Named) -> None:
+    rules.reset(game)
+    if named.cards("set_aside", count(game.set_aside), DECK ^ 1 << rules.LAST_CARD):
+        even = all(count(named.taken & whole_suit(suit)) == rules.SET_ASIDE_PER_SUIT for suit in rules.SEASONS)
+        if not (even and has(named.taken, rules.double_card(game))):
+            raise ValueError(
+                f"set_aside needs four cards of each suit, {card_name(rules.double_card(game))} among them"
+            )
+        game.set_aside, game.deck = named.taken, DECK ^ named.taken
+
 
 SPEC = GameSpec(
     name="quiet_year",
     title="The Quiet Year",
-    version=VERSION,
+    version=0,
     kind="story",
     players=(2, 3, 4),
     default_players=3,
@@ -22,7 +53,17 @@ SPEC = GameSpec(
     state=rules.Year,
     observation=observation.Observation,
     rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
-    words=Words(words.RULES, words.MOVES, words.view, words.describe, words.places, words.name_move),
+    moves=words.MOVES,
+    places=observation.PLACES,
+    symmetries=(
+        Symmetry("east and west change places", {observation.MAP: _MAP[:, ::-1].ravel().tolist()}),
+        Symmetry("north and south change places", {observation.MAP: _MAP[::-1].ravel().tolist()}),
+    ),
+    start=Start(_arrange, hands=False, layout=("set_aside",)),
+    chronicle=chronicle.CHRONICLE,
+    words=Words(words.RULES, words.view, words.describe, words.name_move),
+    picture=picture.scene,
+    checked=False,
     measure=Measure("weeks", rules.weeks_played),
     prepare=oracle.prepare,
 )

@@ -4,11 +4,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardcoop_env.core.bits import count, has, members
-from cardcoop_env.core.cards import NO_CARD, card_name, card_names, suit_of
+from cardcoop_env.authoring import (
+    NO_CARD,
+    Axis,
+    Move,
+    Options,
+    View,
+    card_name,
+    card_names,
+    count,
+    has,
+    members,
+    suit_of,
+)
 from cardcoop_env.core.prose import one_line
-from cardcoop_env.core.spec import Options, View
 from cardcoop_env.games.quiet_year import oracle, rules
+from cardcoop_env.games.quiet_year.observation import BY_DIE, BY_ENTRY, MAP, OPTIONS, PHASES
 from cardcoop_env.games.quiet_year.rules import Year
 
 RULES = """\
@@ -39,43 +50,24 @@ QUIET_YEAR = Setting(
 DEEP_FOREST = Setting(("adoption", "taboo"), ("adoptions", "taboos"), "uncover something old", "agree on something")
 
 SEASONS = dict(zip(rules.SEASONS, ("spring", "summer", "autumn", "winter"), strict=True))
-PHASES = (
-    "naming",
-    "sorting",
-    "choosing an option",
-    "adding an entry",
-    "removing an entry",
-    "choosing a project",
-    "planning a project",
-    "acting",
-    "placing",
-    "discussing",
-    "offering contempt",
-    "over",
-)
 MARKS = {
     rules.DISCOVERY: "discovery",
     rules.UNDER_WAY: "project",
     rules.FINISHED: "finished project",
     rules.FAILED: "failed project",
 }
-COLUMN_NAMES = "ABCDEFGHIJKL"
-PLACE_NAMES = tuple(f"{column}{row + 1}" for row in range(rules.ROWS) for column in COLUMN_NAMES)
+PLACE_NAMES = MAP.labels
 MOVES = (
-    "name an entry",
-    *(f"favour entry {entry + 1}" for entry in range(rules.MAX_PLAYERS)),
-    "choose option 1",
-    "choose option 2",
-    QUIET_YEAR.discover,
-    QUIET_YEAR.discuss,
-    *(f"start a {weeks + 1}-week project" for weeks in range(rules.LONGEST_PROJECT)),
-    "speak",
-    "pass",
-    "take contempt",
-    "give back contempt",
-    *(f"choose project {die + 1}" for die in range(rules.DICE)),
-    *(f"remove entry {entry + 1}" for entry in range(rules.ENTRIES)),
-    *(f"place at {name}" for name in PLACE_NAMES),
+    Move("name an entry"),
+    *Move.each("favour entry {}", BY_ENTRY.only(range(rules.MAX_PLAYERS))),
+    *Move.each("choose option {}", OPTIONS),
+    Move(QUIET_YEAR.discover),
+    Move(QUIET_YEAR.discuss),
+    *Move.each("start a {}-week project", Axis("length", rules.LONGEST_PROJECT)),
+    *map(Move, ("speak", "pass", "take contempt", "give back contempt")),
+    *Move.each("choose project {}", BY_DIE),
+    *Move.each("remove entry {}", BY_ENTRY),
+    *Move.each("place at {}", MAP),
 )
 _PROJECT_VERBS = {rules.FINISH_PROJECT: "finish", rules.FAIL_PROJECT: "fail", rules.DELAY_PROJECT: "delay"}
 
@@ -91,7 +83,7 @@ def _action_name(game: Year, action: int) -> str:
         return f"make entry {action - rules.FAVOUR + 1} the {setting.entries[rules.ABUNDANCES]}"
     if rules.PROJECT <= action < rules.REMOVE:
         return f"{_PROJECT_VERBS[rules.chosen_effect(game)]} project {action - rules.PROJECT + 1}"
-    return {rules.DISCOVER: setting.discover, rules.DISCUSS: setting.discuss}.get(action, MOVES[action])
+    return {rules.DISCOVER: setting.discover, rules.DISCUSS: setting.discuss}.get(action, MOVES[action].name)
 
 
 def name_move(game: Year, action: int) -> str:
@@ -114,7 +106,7 @@ def view(game: Year, seat: int | None, options: Options) -> View:
         "week": int(game.week),
         "season": None if game.card == NO_CARD else SEASONS[suit_of(game.card)],
         "active": int(game.active),
-        "phase": PHASES[game.phase],
+        "phase": PHASES.labels[game.phase],
         "card": card,
         "options": [dict(option) for option in in_use["cards"][card]] if card else [],
         "chosen": None if game.chosen == rules.NO_OPTION else int(game.chosen) + 1,
@@ -182,7 +174,3 @@ def describe(view: View) -> str:
         if view[key]:
             lines.append(f"{label}: {' '.join(view[key])}")
     return "\n".join(lines)
-
-
-def places(game: Year) -> dict[str, int]:
-    return {"deck": game.deck, "drawn": game.drawn, "discarded": game.discarded, "set aside": game.set_aside}

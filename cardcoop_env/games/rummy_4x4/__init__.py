@@ -1,3 +1,1 @@
 """4x4 Rummy: clear a grid by laying sets and runs on it."""
-
-VERSION = 0

@@ -9,10 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from cardcoop_env.core.bits import members
-from cardcoop_env.core.cards import JOKER, rank_of
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.records import Array, Row
+from cardcoop_env.authoring import JOKER, Array, Row, members, rank_of, rule
 
 CELLS = 16
 WHOLE_GRID = (1 << CELLS) - 1

@@ -2,31 +2,52 @@
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import count, members
-from cardcoop_env.core.buffers import copy_field, write_bits
-from cardcoop_env.core.game import left_of, places_from
-from cardcoop_env.core.hands import redeal_other_hands
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.layout import Field
-from cardcoop_env.core.records import Row
-from cardcoop_env.games.rummy_4x4.grid import CELLS, WILD, rank_number
+from cardcoop_env.authoring import (
+    RANK_NAMES,
+    Axis,
+    Field,
+    Places,
+    Row,
+    copy_field,
+    count,
+    left_of,
+    members,
+    other_seats,
+    places_from,
+    put,
+    redeal_other_hands,
+    rule,
+    seats,
+    write_bits,
+)
+from cardcoop_env.games.rummy_4x4.grid import CELLS, rank_number
 from cardcoop_env.games.rummy_4x4.rules import MAX_HAND, MAX_PLAYERS, Rummy
+
+SEATS, HAND, NUMBERS = seats(MAX_PLAYERS), Axis("place", MAX_HAND), Axis("rank", [*RANK_NAMES, "joker"])
+COLUMNS = "abcd"
+GRID = Axis("cell", [f"{column}{row}" for row in range(1, 5) for column in COLUMNS])
 
 
 class Observation:
-    grid: Annotated[Row, Field("The rank in each cell, in reading order.", WILD, (CELLS,))]
-    occupied: Annotated[Row, Field("The cells that hold a card.", shape=(CELLS,))]
-    hand: Annotated[Row, Field("The ranks of your cards, in the order that actions number them.", WILD, (MAX_HAND,))]
-    unseen: Annotated[Row, Field("Cards of each rank, 1 to 14, in the deck and the other hands.", 4, (WILD,))]
-    hand_sizes: Annotated[Row, Field("Cards in each seat's hand.", MAX_HAND, (MAX_PLAYERS,))]
-    last_cells: Annotated[Row, Field("Where each seat last placed a card, or -1.", CELLS - 1, (MAX_PLAYERS,), low=-1)]
-    removing: Annotated[int, Field("Whether the seat to move has placed its card and is choosing a removal.")]
-    to_move: Annotated[int, Field("The seat to move.", MAX_PLAYERS - 1)]
-    deck_size: Annotated[int, Field("Cards in the deck.", 49)]
-    players: Annotated[int, Field("The number of players.", MAX_PLAYERS, low=1)]
-    hand_size: Annotated[int, Field("The option `hand_size`, which `small_hands` sets.", MAX_HAND, low=1)]
-    jokers: Annotated[int, Field("The variant `jokers`.")]
-    open_hands: Annotated[Row, Field("The ranks of each other seat's cards.", WILD, (MAX_PLAYERS - 1, MAX_HAND))]
+    grid: Annotated[Row, Field.one_of("The rank in each cell, in reading order.", NUMBERS, GRID, first=1, none=0)]
+    occupied: Annotated[Row, Field.flags("The cells that hold a card.", GRID)]
+    hand: Annotated[
+        Row,
+        Field.one_of("The ranks of your cards, in the order that actions number them.", NUMBERS, HAND, first=1, none=0),
+    ]
+    unseen: Annotated[Row, Field.count("Cards of each rank, 1 to 14, in the deck and the other hands.", 4, NUMBERS)]
+    hand_sizes: Annotated[Row, Field.count("Cards in each seat's hand.", MAX_HAND, SEATS)]
+    last_cells: Annotated[Row, Field.one_of("Where each seat last placed a card, or -1.", GRID, SEATS, none=-1)]
+    removing: Annotated[int, Field.flags("Whether the seat to move has placed its card and is choosing a removal.")]
+    to_move: Annotated[int, Field.one_of("The seat to move.", SEATS)]
+    deck_size: Annotated[int, Field.count("Cards in the deck.", 49)]
+    players: Annotated[int, Field.count("The number of players.", MAX_PLAYERS, low=1)]
+    hand_size: Annotated[int, Field.count("The option `hand_size`, which `small_hands` sets.", MAX_HAND, low=1)]
+    jokers: Annotated[int, Field.flags("The variant `jokers`.")]
+    open_hands: Annotated[
+        Row,
+        Field.one_of("The ranks of each other seat's cards.", NUMBERS, other_seats(MAX_PLAYERS), HAND, first=1, none=0),
+    ]
 
 
 @rule
@@ -55,3 +76,16 @@ def observe(game: Rummy, seat: int, seen: Observation) -> None:
 def resample(game: Rummy, seat: int) -> None:
     if not game.open_hands:
         game.deck = redeal_other_hands(game, game.hands, game.deck, seat)
+
+
+@rule
+def locate(game: Rummy, where: Row) -> None:
+    put(where, game.deck, 1)
+    put(where, game.removed, 2)
+    for seat in range(game.players):
+        put(where, game.hands[seat], 3 + CELLS + seat)
+    for cell in members(game.table):
+        where[game.grid[cell]] = 3 + cell
+
+
+PLACES = Places(locate, ("deck", "removed", *GRID.labels))

@@ -1,9 +1,8 @@
 """The 4x4 Rummy table."""
 
-from cardcoop_env.core.spec import View
-from cardcoop_env.games.rummy_4x4.words import COLUMNS
-from cardcoop_env.render.scene import MUTED, Scene, spread
-from cardcoop_env.render.table import scene_for
+from cardcoop_env.authoring import Scene, View, scene_for
+from cardcoop_env.games.rummy_4x4.observation import COLUMNS
+from cardcoop_env.render.scene import MUTED, spread
 
 SCALE = 0.85
 MIDDLE = 202

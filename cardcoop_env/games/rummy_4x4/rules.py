@@ -2,12 +2,24 @@
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import count, members, nth
-from cardcoop_env.core.cards import DECK, JOKERS, NO_CARD
-from cardcoop_env.core.game import Game, allow_each, left_of, lose, win
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.records import Int, Row
-from cardcoop_env.core.streams import deal, pick
+from cardcoop_env.authoring import (
+    DECK,
+    JOKERS,
+    NO_CARD,
+    Game,
+    Int,
+    Row,
+    allow_each,
+    count,
+    deal_hands,
+    left_of,
+    lose,
+    members,
+    nth,
+    pick,
+    rule,
+    win,
+)
 from cardcoop_env.games.rummy_4x4.grid import (
     CELLS,
     CORNERS,
@@ -53,13 +65,20 @@ class Rummy(Game):
 
 @rule
 def reset(game: Rummy) -> None:
-    game.deck = DECK | JOKERS if game.jokers else DECK
+    game.deck = deal_hands(game, game.hands, whole_deck(game), game.hand_size)
+    lay_corners(game)
+
+
+@rule
+def whole_deck(game: Rummy) -> int:
+    return DECK | JOKERS if game.jokers else DECK
+
+
+@rule
+def lay_corners(game: Rummy) -> None:
     for rank in range(WILD - 1):
         game.unplayed[rank] = 4
     game.unplayed[WILD - 1] = 2 * game.jokers
-    for seat in range(game.players):
-        game.hands[seat] = deal(game, game.deck, game.hand_size)
-        game.deck ^= game.hands[seat]
     for corner in members(CORNERS):
         card = pick(game, game.deck)
         game.deck ^= 1 << card

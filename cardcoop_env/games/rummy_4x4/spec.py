@@ -1,10 +1,38 @@
-from cardcoop_env.core.spec import OPEN_HANDS_OPTION, GameSpec, Measure, Option, Rules, Variant, Words
-from cardcoop_env.games.rummy_4x4 import VERSION, observation, rules, words
+import numpy as np
+
+from cardcoop_env.authoring import (
+    OPEN_HANDS_OPTION,
+    Array,
+    GameSpec,
+    Measure,
+    Named,
+    Option,
+    Rules,
+    Start,
+    Symmetry,
+    Variant,
+    Words,
+    deal_named_hands,
+)
+from cardcoop_env.games.rummy_4x4 import observation, picture, rules, words
+
+_CELLS = np.arange(16).reshape(4, 4)
+
+
+def _arrange(game: rules.Rummy, named: Named) -> None:
+    game.deck = deal_named_hands(game, game.hands, rules.whole_deck(game), game.hand_size, named)
+    rules.lay_corners(game)
+
+
+def _turned(name: str, cells: Array, series: tuple[int, ...], corners: tuple[int, ...]) -> Symmetry:
+    maps = {observation.GRID: cells.ravel().tolist(), words.SERIES: series}
+    return Symmetry(name, maps, first_draws=lambda draws: [*draws[:-4], *(draws[corner - 4] for corner in corners)])
+
 
 SPEC = GameSpec(
     name="rummy_4x4",
     title="4x4 Rummy",
-    version=VERSION,
+    version=0,
     kind="cooperative",
     players=(1, 2, 3, 4),
     default_players=2,
@@ -21,6 +49,15 @@ SPEC = GameSpec(
     state=rules.Rummy,
     observation=observation.Observation,
     rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
-    words=Words(words.RULES, words.MOVES, words.view, words.describe, words.places, words.name_move),
+    moves=words.MOVES,
+    places=observation.PLACES,
+    symmetries=(
+        _turned("left and right change places", _CELLS[:, ::-1], series=(1, 0, 2, 3, 4, 5), corners=(1, 0, 3, 2)),
+        _turned("rows and columns change places", _CELLS.T, series=(3, 4, 5, 0, 1, 2), corners=(0, 2, 1, 3)),
+    ),
+    start=Start(_arrange),
+    words=Words(words.RULES, words.view, words.describe, words.name_move),
+    picture=picture.scene,
+    checked=False,
     measure=Measure("turns to win", rules.turns_taken, wins_only=True),
 )

@@ -1,10 +1,9 @@
 """4x4 Rummy in words."""
 
-from cardcoop_env.core.bits import count, has, nth
-from cardcoop_env.core.cards import NO_CARD, card_name, card_names
-from cardcoop_env.core.spec import Options, View
+from cardcoop_env.authoring import NO_CARD, Axis, Move, Options, View, card_name, card_names, count, has, nth
 from cardcoop_env.games.rummy_4x4.grid import CELLS
-from cardcoop_env.games.rummy_4x4.rules import MAX_HAND, NO_CELL, PLACE, REMOVE, Rummy
+from cardcoop_env.games.rummy_4x4.observation import COLUMNS, GRID, HAND
+from cardcoop_env.games.rummy_4x4.rules import NO_CELL, PLACE, REMOVE, Rummy
 
 RULES = """\
 The team wins the moment the 4x4 grid is empty. It loses if the grid is still full at the end of a turn, or when nobody
@@ -16,17 +15,18 @@ Suits do not matter. An ace is low (A 2 3) or high (Q K A), never both (K A 2). 
 Variants. jokers: two jokers are shuffled in. A joker stands for any rank, and may stand for different ones in its row
 and its column, but a removal that empties the grid may not contain one. small_hands: hands hold 3 cards."""
 
-COLUMNS = "abcd"
-CELL_NAMES = tuple(f"{column}{row}" for row in range(1, 5) for column in COLUMNS)
-ROW_PARTS = ("", "left three", "right three", "whole row")
-COLUMN_PARTS = ("", "top three", "bottom three", "whole column")
+CELL_NAMES = GRID.labels
+SERIES = Axis("series", ("left three", "right three", "whole row", "top three", "bottom three", "whole column"))
+
+
+def _removal(*parts: int | None) -> Move:
+    taken = [SERIES[part] for part in parts if part is not None]
+    return Move(f"remove {' and '.join(part.label for part in taken) or 'nothing'}", "remove", *taken, ordered=False)
+
+
 MOVES = (
-    *(f"place card {index + 1} on {cell}" for index in range(MAX_HAND) for cell in CELL_NAMES),
-    *(
-        f"remove {' and '.join(filter(None, (in_row, in_column))) or 'nothing'}"
-        for in_column in COLUMN_PARTS
-        for in_row in ROW_PARTS
-    ),
+    *Move.each("place card {} on {}", HAND, GRID),
+    *(_removal(in_row, in_column) for in_column in (None, 3, 4, 5) for in_row in (None, 0, 1, 2)),
 )
 
 
@@ -79,9 +79,3 @@ def describe(view: View) -> str:
     lines.append(f"Removed: {' '.join(view['removed']) or 'nothing'}")
     lines.append(f"Deck: {view['deck_size']} cards. Hand size: {view['hand_size']}. Phase: {view['phase']}.")
     return "\n".join(lines)
-
-
-def places(game: Rummy) -> dict[str, int]:
-    cells = {name: 1 << game.grid[cell] if has(game.table, cell) else 0 for cell, name in enumerate(CELL_NAMES)}
-    hands = {f"player_{seat}": game.hands[seat] for seat in range(game.players)}
-    return {"deck": game.deck, "removed": game.removed, **cells, **hands}

@@ -4,9 +4,7 @@ The table is two sets of cards: those in runs and those in sets. Runs that touch
 run, so nothing more needs keeping. `owed` is the set of the one card that a deep take must meld, or else empty.
 """
 
-from cardcoop_env.core.bits import count
-from cardcoop_env.core.cards import ACES, DECK, KING, QUEEN, rank_of, ranks_in, with_ranks
-from cardcoop_env.core.jit import rule
+from cardcoop_env.authoring import ACES, DECK, KING, QUEEN, count, rank_of, rule, same_rank
 
 RUN_STARTS = DECK & ~(ACES << QUEEN | ACES << KING)
 # For each binary digit of a card's score in a run, the cards that have it.
@@ -26,11 +24,6 @@ def score(in_runs: int, in_sets: int) -> int:
 def beside(cards: int) -> int:
     """The cards one rank from these in the same suit. The ace is low."""
     return (cards & ~(ACES << KING)) << 1 | (cards & ~ACES) >> 1
-
-
-@rule
-def same_rank(cards: int) -> int:
-    return with_ranks(ranks_in(cards))
 
 
 @rule

@@ -2,47 +2,77 @@
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import count, lowest, members
-from cardcoop_env.core.buffers import copy_field, write_bits, write_row
-from cardcoop_env.core.cards import NO_CARD
-from cardcoop_env.core.game import PLAYING, left_of, places_from
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.layout import Field
-from cardcoop_env.core.records import Row
-from cardcoop_env.core.streams import deal, pick
+from cardcoop_env.authoring import (
+    CARDS,
+    NO_CARD,
+    PLAYING,
+    SUITS,
+    Axis,
+    Field,
+    Places,
+    Row,
+    copy_field,
+    count,
+    deal,
+    left_of,
+    lowest,
+    members,
+    other_seats,
+    pick,
+    places_from,
+    put,
+    rule,
+    seats,
+    write_bits,
+    write_row,
+)
 from cardcoop_env.games.shamus.melds import can_meld
 from cardcoop_env.games.shamus.rules import CIRCLE_SIZE, MAX_PLAYERS, Shamus, top_card
 
 MAX_UNO_DRAWS = 17  # the whole stock with four players; with two, Uno has only ten turns
+SEATS, NEAR_AND_FAR = seats(MAX_PLAYERS), Axis("partner", ("near", "far"))
+PHASES = Axis("phase", ("playing", "playing the drawn card", "drawing", "melding the deepest", "melding"))
 
 
 class Observation:
-    hand: Annotated[Row, Field("Your cards.", shape=(52,))]
-    pile: Annotated[Row, Field("For a card in the discard pile: its place, the bottom being 1.", 52, (52,))]
-    melded: Annotated[Row, Field("1 for a card in a run, 2 for a card in a set.", 2, (52,))]
+    hand: Annotated[Row, Field.flags("Your cards.", CARDS)]
+    pile: Annotated[Row, Field.count("For a card in the discard pile: its place, the bottom being 1.", 52, CARDS)]
+    melded: Annotated[Row, Field.category("1 for a card in a run, 2 for a card in a set.", 2, CARDS, none=0)]
     taken: Annotated[
-        Row, Field("For a card taken from the pile and still held: 1 by the near Rummy seat, 2 by the far.", 2, (52,))
+        Row,
+        Field.category(
+            "For a card taken from the pile and still held: 1 by the near Rummy seat, 2 by the far.", 2, CARDS, none=0
+        ),
     ]
-    suits_played: Annotated[Row, Field("For the near and the far Uno seat: the cards of each suit played.", 13, (2, 4))]
+    suits_played: Annotated[
+        Row, Field.count("For the near and the far Uno seat: the cards of each suit played.", 13, NEAR_AND_FAR, SUITS)
+    ]
     suits_drawn_on: Annotated[
-        Row, Field("For the same seats: draws chosen on a top card of each suit.", MAX_UNO_DRAWS, (2, 4))
+        Row,
+        Field.count("For the same seats: draws chosen on a top card of each suit.", MAX_UNO_DRAWS, NEAR_AND_FAR, SUITS),
     ]
-    hand_sizes: Annotated[Row, Field("Cards in each seat's hand.", 52, (MAX_PLAYERS,))]
-    phase: Annotated[Row, Field("Playing, playing the drawn card, drawing, melding the deepest, melding.", shape=(5,))]
-    top: Annotated[int, Field("The top discard, or -1.", 51, low=-1)]
-    drawn: Annotated[int, Field("The card that the Uno player has just drawn, if you see it, or -1.", 51, low=-1)]
-    owed: Annotated[int, Field("The card that a deep take must meld, or -1.", 51, low=-1)]
-    points: Annotated[Row, Field("Points melded: how many of the first hundred, and of the second.", 100, (2,))]
-    pile_size: Annotated[int, Field("Cards in the discard pile.", 52)]
-    stock_size: Annotated[int, Field("Cards in the stock.", 29)]
-    circle_size: Annotated[int, Field("Cards in the Circle.", CIRCLE_SIZE)]
-    senior_gone: Annotated[int, Field("Whether Senior is gone.")]
-    plays_rummy: Annotated[int, Field("Your role: 0 for Uno, 1 for Rummy.")]
-    to_move: Annotated[int, Field("The seat to move.", 3)]
-    first_seat: Annotated[int, Field("Where `player_0` sits.", 3)]
-    players: Annotated[int, Field("The number of players.", MAX_PLAYERS, low=2)]
-    senior_only: Annotated[int, Field("The variant `senior_only`.")]
-    open_hands: Annotated[Row, Field("Each other seat's cards.", shape=(MAX_PLAYERS - 1, 52))]
+    hand_sizes: Annotated[Row, Field.count("Cards in each seat's hand.", 52, SEATS)]
+    phase: Annotated[
+        Row, Field.flags("Playing, playing the drawn card, drawing, melding the deepest, melding.", PHASES)
+    ]
+    top: Annotated[int, Field.one_of("The top discard, or -1.", CARDS, none=-1)]
+    drawn: Annotated[
+        int, Field.one_of("The card that the Uno player has just drawn, if you see it, or -1.", CARDS, none=-1)
+    ]
+    owed: Annotated[int, Field.one_of("The card that a deep take must meld, or -1.", CARDS, none=-1)]
+    points: Annotated[
+        Row, Field.count("Points melded: how many of the first hundred, and of the second.", 100, Axis("hundred", 2))
+    ]
+    pile_size: Annotated[int, Field.count("Cards in the discard pile.", 52)]
+    stock_size: Annotated[int, Field.count("Cards in the stock.", 29)]
+    circle_size: Annotated[int, Field.count("Cards in the Circle.", CIRCLE_SIZE)]
+    senior_gone: Annotated[int, Field.flags("Whether Senior is gone.")]
+    plays_rummy: Annotated[int, Field.flags("Your role: 0 for Uno, 1 for Rummy.")]
+    to_move: Annotated[int, Field.one_of("The seat to move.", SEATS)]
+    first_seat: Annotated[int, Field.one_of("Where `player_0` sits.", SEATS)]
+    players: Annotated[int, Field.count("The number of players.", MAX_PLAYERS, low=2)]
+    senior_only: Annotated[int, Field.flags("The variant `senior_only`.")]
+    open_hands: Annotated[Row, Field.flags("Each other seat's cards.", other_seats(MAX_PLAYERS), CARDS)]
 
 
 @rule
@@ -107,3 +137,19 @@ def resample(game: Shamus, seat: int) -> None:
                 redeal_hand(game, holder)
     game.circle = deal(game, game.stock, count(game.circle))
     game.stock ^= game.circle
+
+
+@rule
+def locate(game: Shamus, where: Row) -> None:
+    top = 1 << top_card(game) if game.discards else 0
+    put(where, game.stock, 1)
+    put(where, game.circle, 2)
+    put(where, top, 3)
+    put(where, game.discards ^ top, 4)
+    put(where, game.runs, 5)
+    put(where, game.sets, 6)
+    for seat in range(game.players):
+        put(where, game.hands[seat], 7 + seat)
+
+
+PLACES = Places(locate, ("stock", "circle", "top discard", "deeper discards", "runs", "sets"))

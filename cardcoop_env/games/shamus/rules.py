@@ -2,12 +2,28 @@
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import count, members
-from cardcoop_env.core.cards import ACES, DECK, NO_CARD, rank_of, suit_of, whole_suit
-from cardcoop_env.core.game import Game, allow, allow_each, left_of, lose, win
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.records import Int, Row
-from cardcoop_env.core.streams import deal, pick
+from cardcoop_env.authoring import (
+    ACES,
+    DECK,
+    NO_CARD,
+    Game,
+    Int,
+    Row,
+    allow,
+    allow_each,
+    count,
+    deal,
+    deal_hands,
+    left_of,
+    lose,
+    members,
+    pick,
+    rank_of,
+    rule,
+    suit_of,
+    whole_suit,
+    win,
+)
 from cardcoop_env.games.shamus.melds import (
     can_meld,
     fit_for_runs,
@@ -66,10 +82,13 @@ class Shamus(Game):
 
 @rule
 def reset(game: Shamus) -> None:
-    game.stock = DECK
-    for seat in range(game.players):
-        game.hands[seat] = deal(game, game.stock, HAND_SIZE)
-        game.stock ^= game.hands[seat]
+    game.stock = deal_hands(game, game.hands, DECK, HAND_SIZE)
+    lay_circle(game)
+
+
+@rule
+def lay_circle(game: Shamus) -> None:
+    """The rest of the set-up."""
     game.circle = deal(game, game.stock, CIRCLE_SIZE)
     game.stock ^= game.circle
     upcard = pick(game, game.stock)

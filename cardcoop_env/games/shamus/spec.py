@@ -1,10 +1,28 @@
-from cardcoop_env.core.spec import OPEN_HANDS_OPTION, GameSpec, Measure, Rules, Variant, Words
-from cardcoop_env.games.shamus import VERSION, observation, rules, words
+from cardcoop_env.authoring import (
+    DECK,
+    OPEN_HANDS_OPTION,
+    SUITS_ALIKE,
+    GameSpec,
+    Measure,
+    Named,
+    Rules,
+    Start,
+    Variant,
+    Words,
+    deal_named_hands,
+)
+from cardcoop_env.games.shamus import observation, picture, rules, words
+
+
+def _arrange(game: rules.Shamus, named: Named) -> None:
+    game.stock = deal_named_hands(game, game.hands, DECK, rules.HAND_SIZE, named)
+    rules.lay_circle(game)
+
 
 SPEC = GameSpec(
     name="shamus",
     title="Shamus",
-    version=VERSION,
+    version=0,
     kind="cooperative",
     players=(2, 4),
     default_players=2,
@@ -20,6 +38,12 @@ SPEC = GameSpec(
     state=rules.Shamus,
     observation=observation.Observation,
     rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
-    words=Words(words.RULES, words.MOVES, words.view, words.describe, words.places, words.name_move),
+    moves=words.MOVES,
+    places=observation.PLACES,
+    symmetries=SUITS_ALIKE,
+    start=Start(_arrange),
+    words=Words(words.RULES, words.view, words.describe, words.name_move),
+    picture=picture.scene,
+    checked=False,
     measure=Measure("Circle cards left at a win", rules.circle_cards_left, wins_only=True),
 )

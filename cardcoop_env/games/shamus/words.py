@@ -1,12 +1,25 @@
 """Shamus in words."""
 
-from cardcoop_env.core.bits import count, lowest, members
-from cardcoop_env.core.cards import ACES, CARD_NAMES, SUIT_NAMES, card_name, card_names, rank_of
-from cardcoop_env.core.game import PLAYING
-from cardcoop_env.core.records import Row
-from cardcoop_env.core.spec import Options, View
+from cardcoop_env.authoring import (
+    ACES,
+    CARD_NAMES,
+    CARDS,
+    PLAYING,
+    SUIT_NAMES,
+    Move,
+    Options,
+    Row,
+    View,
+    card_name,
+    card_names,
+    count,
+    lowest,
+    members,
+    rank_of,
+)
 from cardcoop_env.games.shamus import rules
 from cardcoop_env.games.shamus.melds import laid_in_run, laid_in_set
+from cardcoop_env.games.shamus.observation import PHASES
 from cardcoop_env.games.shamus.rules import CARD, DRAW, PASS, RUN, SET, Shamus
 
 RULES = """\
@@ -26,11 +39,12 @@ number, face cards 10, and an ace 15 in a set or 1 in a run. Cards in hand cost 
 Variant. senior_only: only Senior counts, and the game is lost once it is gone."""
 
 ROLES = ("uno", "rummy")
-PHASES = ("playing", "playing the drawn card", "drawing", "melding the deepest", "melding")
 MOVES = (
-    *(f"{verb} {name}" for verb in ("play", "run", "set") for name in CARD_NAMES[:52]),
-    "draw",
-    "pass",
+    *Move.each("play {}", CARDS),
+    *Move.each("run {}", CARDS),
+    *Move.each("set {}", CARDS),
+    Move("draw"),
+    Move("pass"),
 )
 
 
@@ -104,7 +118,7 @@ def view(game: Shamus, seat: int | None, options: Options) -> View:
         "stock_size": count(game.stock),
         "circle_size": count(game.circle),
         "circle": card_names(game.circle) if seat is None else None,
-        "phase": PHASES[game.phase] if game.outcome == PLAYING else None,
+        "phase": PHASES.labels[game.phase] if game.outcome == PLAYING else None,
         "drawn": card_name(game.drawn) if visible[game.seat] else None,
         "owed": card_name(lowest(game.owed)) if game.owed else None,
         "suits_played": [_by_suit(game.suits_played, other) for other in seats],
@@ -144,16 +158,3 @@ def describe(view: View) -> str:
         card = view["drawn"] or view["owed"]
         lines.append(f"Phase: {view['phase']}{f', {card}' if card else ''}.")
     return "\n".join(lines)
-
-
-def places(game: Shamus) -> dict[str, int]:
-    top = 1 << rules.top_card(game) if game.discards else 0
-    return {
-        "stock": game.stock,
-        "circle": game.circle,
-        "top discard": top,
-        "deeper discards": game.discards ^ top,
-        "runs": game.runs,
-        "sets": game.sets,
-        **{f"player_{seat}": game.hands[seat] for seat in range(game.players)},
-    }

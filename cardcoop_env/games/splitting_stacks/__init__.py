@@ -1,3 +1,1 @@
 """Splitting Stacks: empty every hand onto stacks that split as they grow."""
-
-VERSION = 0

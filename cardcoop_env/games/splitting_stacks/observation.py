@@ -1,40 +1,64 @@
-"""What a seat of Splitting Stacks knows, and how the rest is drawn anew."""
+"""What a seat of Splitting Stacks knows, and where every card is."""
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import count, members
-from cardcoop_env.core.buffers import copy_field, write_bits, write_row
-from cardcoop_env.core.game import left_of, places_from
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.layout import Field
-from cardcoop_env.core.records import Row
-from cardcoop_env.core.streams import deal
+from cardcoop_env.authoring import (
+    CARDS,
+    Axis,
+    Field,
+    Places,
+    Row,
+    copy_field,
+    count,
+    left_of,
+    members,
+    other_seats,
+    places_from,
+    put,
+    rule,
+    seats,
+    write_bits,
+    write_row,
+)
 from cardcoop_env.games.splitting_stacks.rules import CHOOSING_GIFT, MAX_PLAYERS, MAX_STACKS, Stacks
 
 MAX_HAND = 12
+SEATS, OTHER_SEATS, STACKS = seats(MAX_PLAYERS), other_seats(MAX_PLAYERS), Axis("stack", MAX_STACKS)
+ROLES = Axis("role", ("monochrome", "alternating", "upward", "downward"))
+PHASES = Axis("phase", ("drawing", "playing", "choosing a stack", "giving", "choosing a gift"))
+VARIANTS = Axis("variant", ("two_stacks", "late_split", "royal_rotation"))
 
 
 class Observation:
-    hand: Annotated[Row, Field("Your cards.", shape=(52,))]
-    played: Annotated[Row, Field("Cards on the stacks, covered or not, and a card waiting for its stack.", shape=(52,))]
-    given: Annotated[Row, Field("For a card that you gave and know to be held still: the holder's seat.", 3, (52,))]
-    top: Annotated[Row, Field("Each stack's top card, or -1 where there is no stack.", 51, (MAX_STACKS,), low=-1)]
-    until_split: Annotated[Row, Field("Cards that each stack needs to split.", 5, (MAX_STACKS,))]
-    roles: Annotated[Row, Field("Each seat's role: monochrome, alternating, upward, downward.", shape=(4, 4))]
-    hand_sizes: Annotated[Row, Field("Cards in each seat's hand.", MAX_HAND, (MAX_PLAYERS,))]
-    phase: Annotated[Row, Field("Drawing, playing, choosing a stack, giving, choosing a gift.", shape=(5,))]
-    shown: Annotated[int, Field("The card waiting for its stack, or -1.", 51, low=-1)]
-    receiver: Annotated[int, Field("The seat that a gift is being chosen for, or -1.", 3, low=-1)]
-    served: Annotated[Row, Field("Seats given a card this turn.", shape=(MAX_PLAYERS,))]
-    to_move: Annotated[int, Field("The seat to move.", 3)]
-    deck_size: Annotated[int, Field("Cards in the deck.", 48)]
-    idle_turns: Annotated[int, Field("Finished turns in a row with no draw and no play.", 2 * MAX_PLAYERS)]
-    busy: Annotated[int, Field("Whether the seat to move has drawn or played this turn.")]
-    first_seat: Annotated[int, Field("Where `player_0` sits, to whom a waiting role goes.", 3)]
-    players: Annotated[int, Field("The number of players.", MAX_PLAYERS, low=2)]
-    hand_limit: Annotated[int, Field("The option `hand_limit`.", MAX_HAND, low=1)]
-    variants: Annotated[Row, Field("`two_stacks`, `late_split`, `royal_rotation`.", shape=(3,))]
-    open_hands: Annotated[Row, Field("Each other seat's cards.", shape=(MAX_PLAYERS - 1, 52))]
+    hand: Annotated[Row, Field.flags("Your cards.", CARDS)]
+    played: Annotated[Row, Field.flags("Cards on the stacks, covered or not, and a card waiting for its stack.", CARDS)]
+    given: Annotated[
+        Row,
+        Field.one_of(
+            "For a card that you gave and know to be held still: the holder's seat.",
+            OTHER_SEATS,
+            CARDS,
+            first=1,
+            none=0,
+        ),
+    ]
+    top: Annotated[Row, Field.one_of("Each stack's top card, or -1 where there is no stack.", CARDS, STACKS, none=-1)]
+    until_split: Annotated[Row, Field.count("Cards that each stack needs to split.", 5, STACKS)]
+    roles: Annotated[Row, Field.flags("Each seat's role: monochrome, alternating, upward, downward.", SEATS, ROLES)]
+    hand_sizes: Annotated[Row, Field.count("Cards in each seat's hand.", MAX_HAND, SEATS)]
+    phase: Annotated[Row, Field.flags("Drawing, playing, choosing a stack, giving, choosing a gift.", PHASES)]
+    shown: Annotated[int, Field.one_of("The card waiting for its stack, or -1.", CARDS, none=-1)]
+    receiver: Annotated[int, Field.one_of("The seat that a gift is being chosen for, or -1.", SEATS, none=-1)]
+    served: Annotated[Row, Field.flags("Seats given a card this turn.", SEATS)]
+    to_move: Annotated[int, Field.one_of("The seat to move.", SEATS)]
+    deck_size: Annotated[int, Field.count("Cards in the deck.", 48)]
+    idle_turns: Annotated[int, Field.count("Finished turns in a row with no draw and no play.", 2 * MAX_PLAYERS)]
+    busy: Annotated[int, Field.flags("Whether the seat to move has drawn or played this turn.")]
+    first_seat: Annotated[int, Field.one_of("Where `player_0` sits, to whom a waiting role goes.", SEATS)]
+    players: Annotated[int, Field.count("The number of players.", MAX_PLAYERS, low=2)]
+    hand_limit: Annotated[int, Field.count("The option `hand_limit`.", MAX_HAND, low=1)]
+    variants: Annotated[Row, Field.flags("`two_stacks`, `late_split`, `royal_rotation`.", VARIANTS)]
+    open_hands: Annotated[Row, Field.flags("Each other seat's cards.", OTHER_SEATS, CARDS)]
 
 
 @rule
@@ -64,20 +88,12 @@ def observe(game: Stacks, seat: int, seen: Observation) -> None:
 
 
 @rule
-def resample(game: Stacks, seat: int) -> None:
-    if game.open_hands:
-        return
-    for other in range(game.players):
-        if other != seat:
-            game.deck |= game.hands[other] & ~game.given[seat, other]
-    for places in range(1, game.players):
-        holder = left_of(game, seat, places)
-        known = game.given[seat, holder]
-        dealt = deal(game, game.deck, count(game.hands[holder] & ~known))
-        game.hands[holder] = known | dealt
-        game.deck ^= dealt
-        # What the others remember giving is drawn to fit the new hand.
-        for giver in range(game.players):
-            if giver != seat:
-                game.given[giver, holder] = deal(game, dealt, min(game.gifts[giver, holder], count(dealt)))
-                dealt ^= game.given[giver, holder]
+def locate(game: Stacks, where: Row) -> None:
+    put(where, game.deck, 1)
+    put(where, game.tops, 2)
+    put(where, game.played & ~game.tops, 3)
+    for seat in range(game.players):
+        put(where, game.hands[seat], 4 + seat)
+
+
+PLACES = Places(locate, ("deck", "top of a stack", "otherwise played"))

@@ -1,8 +1,7 @@
 """The Splitting Stacks table."""
 
-from cardcoop_env.core.spec import View
-from cardcoop_env.render.scene import Scene, spread
-from cardcoop_env.render.table import scene_for
+from cardcoop_env.authoring import Scene, View, scene_for
+from cardcoop_env.render.scene import spread
 
 STACKS_IN_A_ROW = 9
 

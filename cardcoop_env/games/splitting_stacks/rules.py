@@ -2,25 +2,36 @@
 
 from typing import Annotated
 
-from cardcoop_env.core.bits import count, has, lowest
-from cardcoop_env.core.cards import (
+from cardcoop_env.authoring import (
     ALL_RANKS,
     BLACK,
     DECK,
     JACK,
     NO_CARD,
     RED,
+    Game,
+    Int,
+    Row,
+    allow,
+    allow_each,
+    count,
+    deal_hands,
+    has,
+    left_of,
+    lose,
+    lowest,
+    pick,
     rank_of,
     ranks_in,
+    rule,
+    win,
     with_ranks,
 )
-from cardcoop_env.core.game import Game, allow, allow_each, left_of, lose, win
-from cardcoop_env.core.jit import rule
-from cardcoop_env.core.records import Int, Row
-from cardcoop_env.core.streams import deal, pick
 
 MAX_PLAYERS = 4
 MAX_STACKS = 18  # five starters split after 3 cards each, and the other 32 cards make 8 more splits
+MAX_JOURNEYS = 5 * 50  # a card is drawn once and played once, and a play allows three gifts
+OUTSIDE = MAX_PLAYERS  # where a journey starts or ends that is no hand: the deck, or the stacks
 MONOCHROME, ALTERNATING, UPWARD, DOWNWARD = range(4)
 DRAWING, PLAYING, PLACING, GIVING, CHOOSING_GIFT = range(5)
 HANDS_EMPTY, STUCK = 1, 2
@@ -57,17 +68,20 @@ class Stacks(Game):
     last_seat: Int
     last_action: Int
 
-    # By [giver, holder]: the cards that the giver knows to be in the holder's hand, and a public bound on how many.
-    given: Annotated[Row, "i8", (MAX_PLAYERS, MAX_PLAYERS)]
-    gifts: Annotated[Row, "i1", (MAX_PLAYERS, MAX_PLAYERS)]
+    given: Annotated[Row, "i8", (MAX_PLAYERS, MAX_PLAYERS)]  # by [giver, holder]: gifts known to be held still
+    # Every draw, play and gift so far, as (from, to, card). A draw's card is left out.
+    journeys: Int
+    journey: Annotated[Row, "i1", (MAX_JOURNEYS, 3)]
 
 
 @rule
 def reset(game: Stacks) -> None:
-    game.deck = DECK
-    for seat in range(game.players):
-        game.hands[seat] = deal(game, game.deck, game.hand_size)
-        game.deck ^= game.hands[seat]
+    game.deck = deal_hands(game, game.hands, DECK, game.hand_size)
+    start_stacks(game)
+
+
+@rule
+def start_stacks(game: Stacks) -> None:
     game.stacks = 2 if game.two_stacks else game.players + 1
     for stack in range(MAX_STACKS):
         game.top[stack] = NO_CARD
@@ -183,6 +197,7 @@ def draw(game: Stacks) -> None:
     card = 1 << pick(game, game.deck)
     game.deck ^= card
     game.hands[game.seat] |= card
+    note_journey(game, OUTSIDE, game.seat, NO_CARD)
     game.busy = 1
 
 
@@ -190,8 +205,7 @@ def draw(game: Stacks) -> None:
 def show(game: Stacks, card: int) -> None:
     """The first half of a play. The second is skipped when only one stack takes the card."""
     game.hands[game.seat] ^= 1 << card
-    for giver in range(MAX_PLAYERS):
-        game.given[giver, game.seat] &= ~(1 << card)
+    note_journey(game, game.seat, OUTSIDE, card)
     game.played |= 1 << card
     game.shown, game.phase, game.busy = card, PLACING, 1
     stacks = stacks_taking(game, card)
@@ -236,17 +250,29 @@ def give(game: Stacks, card: int) -> None:
     giver, receiver = game.seat, game.receiver
     game.hands[giver] ^= 1 << card
     game.hands[receiver] |= 1 << card
-    game.given[receiver, giver] &= ~(1 << card)
-    for onlooker in range(MAX_PLAYERS):
-        if onlooker != receiver:  # they cannot tell which card has left the giver's hand
-            game.given[onlooker, giver] = game.gifts[onlooker, giver] = 0
-    game.given[giver, receiver] |= 1 << card
-    game.gifts[giver, receiver] = min(game.gifts[giver, receiver] + 1, game.hand_limit)
+    note_journey(game, giver, receiver, card)
     game.served |= 1 << receiver
     game.last_action = CARD  # which card it was is not public
     game.phase = GIVING
     if game.hands[giver] == 0 or open_receivers(game) == 0:
         end_turn(game)
+
+
+@rule
+def note_journey(game: Stacks, source: int, target: int, card: int) -> None:
+    game.journey[game.journeys, 0], game.journey[game.journeys, 1], game.journey[game.journeys, 2] = (
+        source,
+        target,
+        card,
+    )
+    game.journeys += 1
+    if source == OUTSIDE:
+        return
+    for giver in range(MAX_PLAYERS):
+        sees_the_card = target in (OUTSIDE, giver)
+        game.given[giver, source] &= ~(1 << card) if sees_the_card else 0
+    if target != OUTSIDE:
+        game.given[source, target] |= 1 << card
 
 
 @rule

@@ -1,5 +1,23 @@
-from cardcoop_env.core.spec import OPEN_HANDS_OPTION, GameSpec, Measure, Option, Options, Rules, Variant, Words
-from cardcoop_env.games.splitting_stacks import VERSION, observation, rules, words
+from dataclasses import replace
+
+from cardcoop_env.authoring import (
+    COLOURS_ALIKE,
+    DECK,
+    JACK,
+    OPEN_HANDS_OPTION,
+    STANDARD_DECK,
+    GameSpec,
+    Measure,
+    Named,
+    Option,
+    Options,
+    Rules,
+    Start,
+    Variant,
+    Words,
+    deal_named_hands,
+)
+from cardcoop_env.games.splitting_stacks import observation, picture, resampling, rules, words
 
 
 def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str | None:
@@ -8,10 +26,22 @@ def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str |
     return None
 
 
+def _arrange(game: rules.Stacks, named: Named) -> None:
+    game.deck = deal_named_hands(game, game.hands, DECK, game.hand_size, named)
+    rules.start_stacks(game)
+
+
+# With two players nobody plays upward or downward, so the circle of ranks can be mirrored in the jack.
+_RANKS_REVERSED = replace(
+    STANDARD_DECK.rank_symmetry("the ranks run the other way", [(2 * JACK - rank) % 13 for rank in range(13)]),
+    holds=lambda players, variants, options: players == 2 and "royal_rotation" not in variants,
+)
+
+
 SPEC = GameSpec(
     name="splitting_stacks",
     title="Splitting Stacks",
-    version=VERSION,
+    version=0,
     kind="cooperative",
     players=(2, 3, 4),
     default_players=3,
@@ -29,8 +59,14 @@ SPEC = GameSpec(
     max_steps=5_000,
     state=rules.Stacks,
     observation=observation.Observation,
-    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
-    words=Words(words.RULES, words.MOVES, words.view, words.describe, words.places, words.name_move),
+    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, resampling.resample, rules.progress),
+    moves=words.MOVES,
+    places=observation.PLACES,
+    symmetries=(*COLOURS_ALIKE, _RANKS_REVERSED),
+    start=Start(_arrange),
+    words=Words(words.RULES, words.view, words.describe, words.name_move),
+    picture=picture.scene,
+    checked=False,
     measure=Measure("turns to win", rules.turns_taken, wins_only=True),
     refusal=_refusal,
 )

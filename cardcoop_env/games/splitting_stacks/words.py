@@ -1,10 +1,8 @@
 """Splitting Stacks in words."""
 
-from cardcoop_env.core.bits import count, members
-from cardcoop_env.core.cards import CARD_NAMES, card_name, card_names
-from cardcoop_env.core.game import left_of
-from cardcoop_env.core.spec import Options, View
+from cardcoop_env.authoring import CARDS, Move, Options, View, card_name, card_names, count, left_of, members
 from cardcoop_env.games.splitting_stacks import rules
+from cardcoop_env.games.splitting_stacks.observation import OTHER_SEATS, PHASES, ROLES, STACKS
 from cardcoop_env.games.splitting_stacks.rules import CARD, DRAW, END_TURN, GIVE_TO, STACK, Stacks
 
 RULES = """\
@@ -20,14 +18,12 @@ To play, name the card, and then the stack if several take it. To give, name the
 Variants. two_stacks: the game starts with two stacks. late_split: stacks split at multiples of 5. royal_rotation:
 queens and kings move the roles too."""
 
-ROLES = ("monochrome", "alternating", "upward", "downward")
-PHASES = ("drawing", "playing", "choosing a stack", "giving", "choosing a gift")
 MOVES = (
-    *(f"play {name}" for name in CARD_NAMES[:52]),
-    *(f"play on stack {stack + 1}" for stack in range(rules.MAX_STACKS)),
-    "draw",
-    "end turn",
-    *(f"give to seat +{places}" for places in range(1, rules.MAX_PLAYERS)),
+    *Move.each("play {}", CARDS),
+    *Move.each("play on stack {}", STACKS),
+    Move("draw"),
+    Move("end turn"),
+    *Move.each("give to {}", OTHER_SEATS),
 )
 
 
@@ -68,15 +64,15 @@ def view(game: Stacks, seat: int | None, options: Options) -> View:
         "hand_sizes": [count(game.hands[other]) for other in seats],
         "hand_limit": int(game.hand_limit),
         "given": [[] if seat is None else card_names(game.given[seat, other]) for other in seats],
-        "roles": [ROLES[game.role[other]] for other in seats],
-        "waiting_role": ROLES[game.role[3]] if game.players == 3 else None,
+        "roles": [ROLES.labels[game.role[other]] for other in seats],
+        "waiting_role": ROLES.labels[game.role[3]] if game.players == 3 else None,
         "stacks": [
             {"top": card_name(game.top[stack]), "until_split": int(game.until_split[stack])}
             for stack in range(game.stacks)
         ],
         "played": card_names(game.played),
         "deck_size": count(game.deck),
-        "phase": PHASES[game.phase],
+        "phase": PHASES.labels[game.phase],
         "shown": card_name(game.shown),
         "receiver": int(game.receiver) if game.phase == rules.CHOOSING_GIFT else None,
         "served": list(members(game.served)),
@@ -103,8 +99,3 @@ def describe(view: View) -> str:
     lines.append(f"Deck: {view['deck_size']} cards. Hand limit: {view['hand_limit']}. Phase: {view['phase']}.")
     lines.append(f"Turns with no draw or play: {view['idle_turns']} of {2 * view['players']}.")
     return "\n".join(lines)
-
-
-def places(game: Stacks) -> dict[str, int]:
-    hands = {f"player_{seat}": game.hands[seat] for seat in range(game.players)}
-    return {"deck": game.deck, "top of a stack": game.tops, "otherwise played": game.played & ~game.tops, **hands}

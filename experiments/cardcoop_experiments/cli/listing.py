@@ -5,7 +5,6 @@ from rich.table import Table
 from rich.text import Text
 
 import cardcoop_env as cc
-from cardcoop_env.core.setup import options_of
 
 
 def list_games() -> None:
@@ -20,7 +19,7 @@ def list_games() -> None:
             table.add_row(
                 "variant", variant_name, Text(f"{(variant.label or 'unlabelled').capitalize()}. {variant.meaning}")
             )
-        for option_name, option in options_of(spec).items():
+        for option_name, option in spec.all_options.items():
             default = option.default_text.replace("`", "") or option.default
             table.add_row("option", option_name, Text(f"{option.meaning} It is {option.allowed}; default {default}."))
         console.print(table, "")

@@ -52,8 +52,8 @@ def benchmark(
     plan.losses_kept = save_losses
 
     from cardcoop_experiments.benchmark import run_benchmark
-    from cardcoop_experiments.report import terminal_tables
-    from cardcoop_experiments.run import default_folder
+    from cardcoop_experiments.reports.report import terminal_tables
+    from cardcoop_experiments.runs.run import default_folder
 
     folder = out or default_folder("benchmark", plan)
     tables = run_benchmark(plan, folder, workers, scheduler, overwrite)
@@ -80,8 +80,8 @@ def crossplay(
 ) -> None:
     """Play every pairing of the agents, in every seating."""
     from cardcoop_experiments.crossplay import crossplay_plan, run_crossplay
-    from cardcoop_experiments.report import plain_table, win_rate
-    from cardcoop_experiments.run import default_folder
+    from cardcoop_experiments.reports.report import plain_table, win_rate
+    from cardcoop_experiments.runs.run import default_folder
 
     plan = crossplay_plan(Setup(game, players, variant, **parse_options(option)), agents or (), games, seed)
     folder = out or default_folder("crossplay", plan)
@@ -107,7 +107,7 @@ def study(
     overwrite: Overwrite = False,
 ) -> None:
     """Run the published study of all labels, with every agent."""
-    from cardcoop_experiments.study import run_study, study_plans
+    from cardcoop_experiments.difficulty.study import run_study, study_plans
 
     plans = study_plans(seed, scale)
     for unknown in set(part or ()) - set(plans):

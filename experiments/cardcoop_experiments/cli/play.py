@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from cardcoop_env import Setup
-from cardcoop_env.adapters.registry import make_from
+from cardcoop_env.adapters.aec import make_from
 from cardcoop_experiments.cli.arguments import AGENTS, Game, Options, Overwrite, Players, Variant, parse_options
 
 
@@ -26,7 +26,7 @@ def play(
 ) -> None:
     """Play at the terminal, with other people or with agents."""
     from cardcoop_env.replay import Replay
-    from cardcoop_experiments.terminal_game import TerminalGame
+    from cardcoop_experiments.play.terminal import TerminalGame
 
     if resume:
         env = Replay.load(resume).final_position()

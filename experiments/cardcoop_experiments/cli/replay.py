@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from cardcoop_env.core.files import write_atomically
 from cardcoop_env.core.position import player_name
+from cardcoop_env.files import write_atomically
 from cardcoop_experiments.cli.arguments import Overwrite
 
 MAX_FRAMES = 3000
@@ -24,7 +24,7 @@ def replay(
 ) -> None:
     """Step through a saved game, or write it as a GIF."""
     from cardcoop_env.replay import Replay
-    from cardcoop_experiments.terminal_game import show
+    from cardcoop_experiments.play.terminal import show
 
     saved = Replay.load(file)
     if seat is not None and not 0 <= seat < saved.players:

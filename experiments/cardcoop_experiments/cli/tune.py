@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from cardcoop_env import Setup
-from cardcoop_env.core.files import write_atomically
+from cardcoop_env.files import write_atomically
 
 
 def tune(
@@ -26,7 +26,7 @@ def tune(
     """Tune the weights of a game's scripted team."""
     from cardcoop_experiments import tuning
     from cardcoop_experiments.plan import require_winnable
-    from cardcoop_experiments.run import command_line
+    from cardcoop_experiments.runs.run import command_line
 
     require_winnable(game)
     counts: list[int | None] = [*players] if players else [None]

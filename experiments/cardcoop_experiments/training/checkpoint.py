@@ -8,8 +8,8 @@ import safetensors.torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
-from cardcoop_env.core.files import write_atomically
-from cardcoop_experiments.tables import Record
+from cardcoop_env.files import write_atomically
+from cardcoop_experiments.difficulty.tables import Record
 from cardcoop_experiments.training.learner import Learner
 
 FORMAT = "1"

@@ -8,7 +8,7 @@ from torch.nn import functional
 from cardcoop_agents import Turn, agent_factory, make_agent
 from cardcoop_env import Batch
 from cardcoop_env.adapters.sb3 import CardVecEnv
-from cardcoop_env.core.records import Array
+from cardcoop_env.compiler.records import Array
 from cardcoop_experiments.training.network import MovePolicy, WithMasks
 from cardcoop_experiments.training.recipe import Recipe
 

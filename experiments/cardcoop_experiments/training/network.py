@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from cardcoop_agents.facts import fact_names, legal_moves_with_facts
 from cardcoop_env import Setup
 from cardcoop_env.adapters.sb3 import CardVecEnv
-from cardcoop_env.core.records import Array
+from cardcoop_env.compiler.records import Array
 
 CONTEXT, MOVE, HIDDEN, CRITIC = 64, 64, 32, 64
 ILLEGAL = -1e8

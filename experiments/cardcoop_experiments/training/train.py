@@ -15,13 +15,13 @@ from stable_baselines3.common.logger import configure
 
 from cardcoop_agents import Turn
 from cardcoop_agents.policy import save_policy
-from cardcoop_env.core.files import write_atomically
-from cardcoop_env.core.records import Array
+from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.streams import Purpose, key_for
+from cardcoop_env.files import write_atomically
 from cardcoop_experiments import plots, statistics
+from cardcoop_experiments.difficulty.tables import Record, as_csv
 from cardcoop_experiments.evaluation import evaluate
-from cardcoop_experiments.run import command_line, earlier_record, exclusive, versions
-from cardcoop_experiments.tables import Record, as_csv
+from cardcoop_experiments.runs.run import command_line, earlier_record, exclusive, versions
 from cardcoop_experiments.training.checkpoint import History, load_checkpoint, save_checkpoint
 from cardcoop_experiments.training.learner import Learner
 from cardcoop_experiments.training.recipe import Recipe

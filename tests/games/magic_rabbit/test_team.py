@@ -1,7 +1,7 @@
 import numpy as np
 
 import cardcoop_env as cc
-from cardcoop_agents.facts.magic_rabbit import OPENINGS
+from cardcoop_agents.teams.magic_rabbit.facts import OPENINGS
 from cardcoop_experiments.evaluation import evaluate
 from tests.support import all_combinations
 

@@ -3,7 +3,7 @@
 import itertools
 import random
 
-from cardcoop_env.core.bits import members
+from cardcoop_env.compiler.bits import members
 from cardcoop_env.games.shamus import melds
 
 

@@ -1,0 +1,1 @@
+"""The team of 4x4 Rummy."""

@@ -1,0 +1,117 @@
+"""Sets of small numbers, held as the bits of one integer."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numba import types, uint64
+from numba.core import cgutils
+from numba.core.imputils import RefType, iternext_impl
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from cardcoop_env.compiler.jit import compiled_form, rule
+
+_WORD = (1 << 64) - 1
+
+
+def signed(word: int) -> int:
+    """A Python integer wrapped into an int64, as compiled arithmetic does by itself."""
+    return ((word + (1 << 63)) & _WORD) - (1 << 63)
+
+
+def count(bits: int) -> int:
+    """How many members the set has."""
+    return (int(bits) & _WORD).bit_count()
+
+
+def lowest(bits: int) -> int:
+    """The lowest member, or 64 for an empty set."""
+    return (int(bits) & -int(bits)).bit_length() - 1 if bits else 64
+
+
+def highest(bits: int) -> int:
+    """The highest member, or -1 for an empty set."""
+    return (int(bits) & _WORD).bit_length() - 1
+
+
+def members(bits: int) -> Iterator[int]:
+    """The members, lowest first."""
+    remaining = int(bits) & _WORD
+    while remaining:
+        yield lowest(remaining)
+        remaining &= remaining - 1
+
+
+def nth(bits: int, index: int) -> int:
+    """The member that has `index` members below it."""
+    return list(members(bits))[index]
+
+
+@rule
+def has(bits: int, member: int) -> bool:
+    return (bits >> member) & 1 != 0
+
+
+def _instruction(plain: Any, emit: Any) -> None:
+    """Compiles calls of `plain` straight to the instructions that `emit` writes for an int64."""
+    type_callable(plain)(lambda context: lambda bits: types.int64 if isinstance(bits, types.Integer) else None)
+
+    @lower_builtin(plain, types.Integer)
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return emit(builder, context.cast(builder, arguments[0], signature.args[0], types.int64))
+
+
+_instruction(count, lambda builder, bits: builder.ctpop(bits))
+_instruction(lowest, lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
+_instruction(highest, lambda builder, bits: builder.sub(bits.type(63), builder.ctlz(bits, cgutils.false_bit)))
+
+_NTH_IN_BYTE = np.array([([*members(byte)] + [0] * 8)[:8] for byte in range(256)], np.uint8).ravel()
+
+
+@compiled_form(nth)
+def _nth(bits: int, index: int) -> int:
+    # Sum the bits of each byte, find the byte where the running sum passes `index`, and look inside that byte.
+    ones, highs, word = uint64(0x0101010101010101), uint64(0x8080808080808080), uint64(bits)
+    sums = word - ((word >> uint64(1)) & uint64(0x5555555555555555))
+    sums = (sums & uint64(0x3333333333333333)) + ((sums >> uint64(2)) & uint64(0x3333333333333333))
+    sums = ((sums + (sums >> uint64(4))) & uint64(0x0F0F0F0F0F0F0F0F)) * ones
+    passed = (((uint64(index) * ones | highs) - sums) & highs) >> uint64(7)
+    shift = ((passed * ones) >> uint64(53)) & uint64(56)
+    within = (uint64(index) - ((sums << uint64(8)) >> shift)) & uint64(7)
+    return int(np.int64(shift) + _NTH_IN_BYTE[((word >> shift) & uint64(255)) * uint64(8) + within])
+
+
+class _Members(types.SimpleIteratorType):
+    """`members` in compiled code, where a generator would be too slow."""
+
+    def __init__(self) -> None:
+        super().__init__("members", types.int64)
+
+
+@register_model(_Members)
+class _MembersModel(models.StructModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, [("remaining", types.EphemeralPointer(types.int64))])
+
+
+@type_callable(members)
+def _type_members(context: Any) -> Any:
+    return lambda bits: _Members() if isinstance(bits, types.Integer) else None
+
+
+@lower_builtin(members, types.Integer)
+def _start_members(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    iterator = cgutils.create_struct_proxy(signature.return_type)(context, builder)
+    bits = context.cast(builder, arguments[0], signature.args[0], types.int64)
+    iterator.remaining = cgutils.alloca_once_value(builder, bits)
+    return iterator._getvalue()
+
+
+@lower_builtin("iternext", _Members)
+@iternext_impl(RefType.UNTRACKED)
+def _next_member(context: Any, builder: Any, signature: Any, arguments: Any, result: Any) -> None:
+    iterator = cgutils.create_struct_proxy(signature.args[0])(context, builder, value=arguments[0])
+    bits = builder.load(iterator.remaining)
+    result.set_valid(builder.icmp_unsigned("!=", bits, bits.type(0)))
+    result.yield_(builder.cttz(bits, cgutils.false_bit))
+    builder.store(builder.and_(bits, builder.sub(bits, bits.type(1))), iterator.remaining)

@@ -1,0 +1,56 @@
+"""Records declared as annotated classes, so that mypy checks the field names that compiled code uses."""
+
+from functools import cache
+from typing import Annotated, Any, Protocol, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardcoop_env.compiler.jit import COMPILED
+
+Array = NDArray[Any]
+
+
+class Row(Protocol):
+    """An array field of integers, of one or more dimensions."""
+
+    def __getitem__(self, index: int | tuple[int, ...], /) -> int: ...
+    def __setitem__(self, index: int | tuple[int, ...], value: int, /) -> None: ...
+    def __len__(self) -> int: ...
+
+
+Int = Annotated[int, "i8"]
+Float = Annotated[float, "f4"]
+
+
+def annotations_of(declaration: type) -> dict[str, tuple[Any, ...]]:
+    """Each field's `Annotated` arguments, base classes first."""
+    hints = get_type_hints(declaration, include_extras=True)
+    for name in hints:
+        if hasattr(np.record, name):
+            raise TypeError(f"{declaration.__name__}.{name} would be hidden by the NumPy attribute of that name")
+        if not hasattr(hints[name], "__metadata__"):
+            raise TypeError(
+                f"{declaration.__name__}.{name} does not say how it is stored; "
+                'write Int, Annotated[Row, "i8", length] or, in an observation, Annotated[Row, Field...]'
+            )
+    return {name: hint.__metadata__ for name, hint in hints.items()}
+
+
+@cache
+def plain_dtype(declaration: type) -> np.dtype[Any]:
+    """The record for uncompiled code. Every integer is an int64, because NumPy does not widen small ones."""
+    packed = packed_dtype(declaration)
+    fields = [(name, packed[name]) for name in packed.names or ()]
+    return np.dtype((np.record, [(name, "i8" if at.base.kind in "iu" else at.base, at.shape) for name, at in fields]))
+
+
+@cache
+def packed_dtype(declaration: type) -> np.dtype[Any]:
+    fields = [(name, *getattr(notes[0], "storage", notes)) for name, notes in annotations_of(declaration).items()]
+    return np.dtype((np.record, np.dtype(fields, align=True)), align=True)
+
+
+def dtype_of(declaration: type) -> np.dtype[Any]:
+    """The record that the drivers use. Always the same object, since Numba is slow to match an equal dtype."""
+    return packed_dtype(declaration) if COMPILED else plain_dtype(declaration)

@@ -1,0 +1,127 @@
+"""A story game in progress: moves may carry words, and the game can be saved as a chronicle."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from cardcoop_env import files
+from cardcoop_env.compiler.records import dtype_of
+from cardcoop_env.core.match import Match
+from cardcoop_env.core.plain_words import player_name
+from cardcoop_env.core.position import Position
+from cardcoop_env.core.prose import lines_of, markdown, markdown_quote, one_line
+from cardcoop_env.core.setup import Setup
+from cardcoop_env.core.spec import View
+
+MAX_NARRATION = 4_000
+
+
+class Passage(NamedTuple):
+    """One move, as the chronicle tells it."""
+
+    chapter: str
+    seat: int
+    move: str
+    prompt: str
+    text: str
+    consequences: tuple[str, ...]
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+
+class Story(Match):
+    """A match with `narrate`, `narration`, `chronicle` and `save_chronicle`. Moves are put into words on request."""
+
+    def _begin(self) -> None:
+        self._texts: dict[int, str] = {}  # by the move's index in `history`
+        self._prologue: list[Passage] = []  # the moves before a resampling
+        self._passages: list[Passage] = []  # for the start of `history`
+        super()._begin()
+
+    def narrate(self, text: str) -> None:
+        """Attaches up to 4,000 characters to the coming move, in place of any attached before."""
+        if self.over:
+            raise RuntimeError("the game is over, so there is no move to narrate; call reset()")
+        if not isinstance(text, str):
+            raise ValueError(f"a narration must be a str, not {type(text).__name__}")
+        if len(text) > MAX_NARRATION:
+            raise ValueError(f"a narration may have {MAX_NARRATION:,} characters, and this one has {len(text):,}")
+        self._texts[len(self.history)] = text if text.strip() else ""
+
+    @property
+    def narration(self) -> dict[int, str]:
+        """The words of each narrated move, the coming one too, by its index in `history`. It is a copy."""
+        return {index: text for index, text in self._texts.items() if text} if self._keys else {}
+
+    def undo(self) -> None:
+        """The move's words stay attached to the coming one."""
+        if self.history:
+            self._texts.pop(len(self.history), None)
+            del self._passages[len(self.history) - 1 :]
+        super().undo()
+
+    def resample(self, agent: str, seed: int | None = None) -> Self:
+        self._need_game()
+        told, other = self._all_passages(), super().resample(agent, seed)
+        other._prologue, other._passages, other._texts = told, [], {0: self._texts.get(len(self.history), "")}
+        return other
+
+    def _all_passages(self) -> list[Passage]:
+        if len(self._passages) < len(self.history):
+            chronicler, games = self.setup.spec.chronicle, self._origin.astype(dtype_of(self.setup.spec.state))
+            for index, action in enumerate(self.history):
+                position = Position(self.setup, games) if index == len(self._passages) else None
+                self._drivers.step(games, np.array([action]))
+                if position:
+                    before, after = position.view(None), Position(self.setup, games).view(None)
+                    move = chronicler.chapter(before), before["to_move"], position.action_name(action)
+                    words = chronicler.prompt(before, after), self._texts.get(index, "")
+                    self._passages.append(Passage(*move, *words, tuple(chronicler.consequences(before, after))))
+        return [*self._prologue, *self._passages]
+
+    def _narrated(self) -> list[Passage]:
+        self._need_game()
+        return [told for told in (self._all_passages() if self.narration else self._prologue) if told.text]
+
+    def view(self, agent: str | None) -> View:
+        """What that seat knows, with every narrated move under `story`."""
+        story = [
+            {"chapter": told.chapter, "seat": told.seat, "move": told.move, "prompt": told.prompt, "text": told.text}
+            for told in self._narrated()
+        ]
+        return {**super().view(agent), "story": story}
+
+    def describe(self, agent: str | None) -> str:
+        """The story so far, and then the position. Players' words are marked, so that none can pass for the game's."""
+        position, lines = super().describe(agent), []
+        for told in self._narrated():
+            prompt = f" ({one_line(told.prompt)})" if told.prompt else ""
+            lines.append(f"{told.chapter}. {player_name(told.seat)}: {told.move}{prompt}")
+            lines += [f"  > {line}" for line in lines_of(told.text)]
+        return "\n".join(["The story so far:", *lines, "", position]) if lines else position
+
+    def chronicle(self) -> str:
+        """The game so far as Markdown, in which players' and oracles' words are plain text."""
+        view, chronicler, chapter = self.view(None), self.setup.spec.chronicle, None
+        blocks = [f"# {self.setup.spec.title}", markdown(chronicler.opening(view))]
+        for passage in self._all_passages():
+            if passage.chapter != chapter:
+                chapter = passage.chapter
+                blocks.append(f"## {markdown(chapter)}")
+            if passage.text or passage.move not in chronicler.uneventful:
+                blocks.append(f"**{player_name(passage.seat)}**: {markdown(passage.move)}")
+            blocks += [markdown(passage.prompt), markdown_quote(passage.text), *map(markdown, passage.consequences)]
+        if closing := chronicler.closing(view):
+            blocks += [f"## {markdown(chronicler.chapter(view))}", *map(markdown, closing)]
+        if view["outcome"]:
+            blocks.append(f"*Game over: {view['outcome']}.*")
+        return "\n\n".join(filter(None, blocks)) + "\n"
+
+    def save_chronicle(self, path: files.FilePath, *, overwrite: bool = False) -> None:
+        """Writes `chronicle()` as UTF-8. A file that exists is replaced only with `overwrite=True`."""
+        files.save(path, self.chronicle(), overwrite)
+
+
+def new_match(setup: Setup) -> Match:
+    return Story(setup) if setup.spec.kind == "story" else Match(setup)

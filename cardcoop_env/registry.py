@@ -1,0 +1,127 @@
+"""The games by name, here and in PettingZoo's and Gymnasium's registries. A game is imported only when it is used."""
+
+import re
+import sys
+from functools import cache, partial
+from importlib.metadata import entry_points
+from pickle import PicklingError
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import Any
+
+import gymnasium
+import pettingzoo
+
+from cardcoop_env import imports
+from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.games import BUILT_IN
+
+ENTRY_POINTS = "cardcoop.games"
+
+_installed: dict[str, set[str]] = {}  # each game's `module:SPEC`; two packages may claim one name
+_specs: dict[str, GameSpec] = {}
+
+
+def register_installed() -> None:
+    """Lists the built-in games and those of installed packages. Each is declared as `name` or as `name-v3`."""
+    declared = [*BUILT_IN.items(), *((point.name, point.value) for point in entry_points(group=ENTRY_POINTS))]
+    for versioned, reference in declared:
+        name, version = _split(versioned)
+        if name.isidentifier():
+            _installed.setdefault(name, set()).add(reference)
+            _announce(name, version or 0)
+
+
+def register(game: GameSpec, replace: bool = False) -> GameSpec:
+    """Makes the game known by its name. `replace` lets it take the place of one that was registered before."""
+    if not isinstance(game, GameSpec):
+        raise ValueError(f"expected a GameSpec, not {game!r}")
+    if any(
+        resolve_name(reference) is not game for reference in _installed.get(game.name, ()) if not _is_loading(reference)
+    ):
+        raise ValueError(f"an installed game is called {game.name} already; choose another name")
+    earlier = _specs.get(game.name, game)
+    run_again = earlier.state is not game.state and earlier.state.__module__ == game.state.__module__
+    if earlier is not game and not run_again and not replace:
+        raise ValueError(f"another game is registered as {game.name}; choose another name, or pass replace=True")
+    _specs[game.name] = game
+    _announce(game.name, game.version)
+    return game
+
+
+def _is_loading(reference: str) -> bool:
+    """A package may register its game while it is still being imported."""
+    return getattr(getattr(sys.modules.get(reference.partition(":")[0]), "__spec__", None), "_initializing", False)
+
+
+def games() -> list[str]:
+    """The names of all games."""
+    return sorted({*_installed, *_specs})
+
+
+def spec(game: str | GameSpec) -> GameSpec:
+    """A game's whole description, from its name or from `module:SPEC`, which registers it."""
+    if isinstance(game, GameSpec):
+        return game
+    if isinstance(game, str) and imports.is_reference(game):
+        return register(imports.load(game))
+    name, version = _split(game) if isinstance(game, str) else ("", None)
+    if name not in _specs:
+        _load_installed(name, game)
+    if version not in (None, _specs[name].version):
+        raise ValueError(f"{name} is at version {_specs[name].version}, not {version}")
+    return _specs[name]
+
+
+def _load_installed(name: str, asked: object) -> None:
+    if name not in _installed:
+        raise ValueError(f"unknown game {asked!r}; choose from {', '.join(games())}, or give your own as module:SPEC")
+    reference, *rivals = sorted(_installed[name])
+    if rivals:
+        raise ValueError(f"two installed games are called {name}: {reference} and {rivals[0]}; uninstall one")
+    try:
+        found = resolve_name(reference)
+    except (ImportError, AttributeError) as error:
+        raise ValueError(f"cannot load the installed game {name} from {reference}: {error}") from None
+    if register(found).name != name:
+        raise ValueError(f"{reference} is installed as {name}, and its spec is called {found.name}")
+
+
+def _split(versioned: str) -> tuple[str, int | None]:
+    named = re.fullmatch(r"(.+)-v(\d+)", versioned)
+    return (named[1], int(named[2])) if named else (versioned, None)
+
+
+@cache
+def reference_to(game: GameSpec) -> str:
+    """The `module:SPEC` under which another process finds the game."""
+    if game.name in _installed and _specs.get(game.name) is game:
+        return min(_installed[game.name])
+    package = game.state.__module__.partition(".")[0]
+    homes = sorted(sys.modules, key=lambda home: home.partition(".")[0] != package)
+    for home in homes:
+        for attribute, value in list(getattr(sys.modules.get(home), "__dict__", {}).items()):
+            if value is game:
+                return f"{home}:{attribute}"
+    raise PicklingError(f"no other process could find {game.name}; give its spec a name at the top of a module")
+
+
+def _make(game: str, **settings: Any) -> Any:
+    return resolve_name("cardcoop_env:make")(game, **settings)
+
+
+@cache
+def _announce(name: str, version: int) -> None:
+    """Registers `cardcoop/<game>-v0`, and makes the `<game>_v0` module that PettingZoo's users expect."""
+    game, factory = f"{name}-v{version}", partial(_make, f"{name}-v{version}")
+    pettingzoo.register("aec", f"cardcoop/{game}", factory)
+    gymnasium.register(
+        f"cardcoop/{game}",
+        entry_point="cardcoop_env.adapters.gym:GymEnv",
+        vector_entry_point="cardcoop_env.adapters.gym:GymVectorEnv",
+        kwargs={"game": game},
+    )
+    module = ModuleType(f"{__package__}.{name}_v{version}")
+    vars(module).update(env=factory, raw_env=factory)
+    sys.modules[module.__name__] = module
+    setattr(sys.modules[__package__], f"{name}_v{version}", module)

@@ -1,0 +1,1 @@
+"""How hard a variant is: comparisons, verdicts, dials and the published study."""
