@@ -29,13 +29,17 @@ class Named:
 
     def by_seat(self, part: str, size: int, among: int = -1) -> list[int | None]:
         """A set of cards for each seat, or None where that is left to the seed."""
+        lists = self.lists_by_seat(part, size, among)
+        return [None if cards is None else sum(1 << card for card in cards) for cards in lists]
+
+    def lists_by_seat(self, part: str, size: int, among: int = -1) -> list[list[int] | None]:
+        """`by_seat` for a game in which the order of a hand matters."""
         lists = self.parts.get(part, [None] * self._players)
         if not isinstance(lists, list) or len(lists) != self._players:
             raise ValueError(
                 f"{part} must be a list with an entry for each of the {self._players} seats, not {lists!r}"
             )
-        read = [self._read(f"{part}[{seat}]", names, size, among) for seat, names in enumerate(lists)]
-        return [None if cards is None else sum(1 << card for card in cards) for cards in read]
+        return [self._read(f"{part}[{seat}]", names, size, among) for seat, names in enumerate(lists)]
 
     def _read(self, part: str, names: Any, size: int | None, among: int) -> list[int] | None:
         if names is None:
