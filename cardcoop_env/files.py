@@ -97,10 +97,13 @@ class KeptFile:
     If somebody else has changed it in the meantime, theirs stays, and ours goes on under a new name.
     """
 
-    def __init__(self, path: Path, as_read: Content | None = None) -> None:
+    def __init__(self, path: Path) -> None:
         self.path = path
         self._on_disk = digest_of(path.read_bytes()) if path.exists() else None
-        self._saved = None if as_read is None else digest_of(as_read)
+        self._saved: str | None = None
+
+    def take_as_saved(self, content: Content) -> None:
+        self._saved = digest_of(content)
 
     def save(self, content: Content) -> None:
         if digest_of(content) == self._saved and self.path.exists():

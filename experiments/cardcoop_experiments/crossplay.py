@@ -8,14 +8,16 @@ import numpy as np
 
 from cardcoop_agents import make_agent
 from cardcoop_env import Setup
-from cardcoop_experiments import plots, report, statistics
-from cardcoop_experiments.difficulty.tables import Record, as_csv, read_csv, result_row
+from cardcoop_experiments import plots, statistics
+from cardcoop_experiments.difficulty.tables import result_row
 from cardcoop_experiments.plan import Cell, Plan, require_winnable
-from cardcoop_experiments.runs.run import Run, exclusive
+from cardcoop_experiments.reports.pages import page
+from cardcoop_experiments.reports.sheets import Record, as_csv, read_csv
+from cardcoop_experiments.runs.run import Manner, Output, Run, carry_out
 
 
 def crossplay_plan(setup: Setup, agents: Sequence[str], games: int, seed: int) -> Plan:
-    require_winnable(setup.name)
+    require_winnable(setup.spec)
     agents = list(dict.fromkeys(agents))
     if len(agents) < 2 or setup.players < 2:
         raise ValueError(
@@ -59,21 +61,20 @@ def _pair_rows(wins_of: Mapping[Cell, int]) -> list[Record]:
     return rows
 
 
-def run_crossplay(
-    plan: Plan, folder: Path, workers: int = 1, scheduler: str | None = None, overwrite: bool = False
-) -> list[Record]:
+def _output_of(run: Run) -> Output:
+    results = [result_row(cell, run.outcomes(cell)) for cell in run.plan.cells]
+    pairs = _pair_rows({cell: row["wins"] for cell, row in zip(run.plan.cells, results, strict=True)})
+    plot = plots.as_png(plots.heat_map(pairs))
+    report = page("crossplay.html", run.record, plot=plot, pairs=pairs, results=results)
+    return {
+        "results.csv": as_csv(results),
+        "crossplay.csv": as_csv(pairs),
+        "crossplay.png": plot,
+        "report.html": report,
+    }
+
+
+def run_crossplay(plan: Plan, folder: Path, manner: Manner) -> list[Record]:
     """Writes the run's files, and returns the rows of `crossplay.csv`."""
-    with exclusive(folder):
-        run = Run(plan, folder, overwrite)
-        if run.finished:
-            run.say_finished()
-            return read_csv(folder / "crossplay.csv")
-        run.play(workers, scheduler)
-        results = [result_row(cell, run.outcomes(cell)) for cell in plan.cells]
-        pairs = _pair_rows({cell: row["wins"] for cell, row in zip(plan.cells, results, strict=True)})
-        plot = plots.as_png(plots.heat_map(pairs))
-        page = report.page("crossplay.html", run.record, plot, pairs=pairs, results=results)
-        run.finish(
-            {"results.csv": as_csv(results), "crossplay.csv": as_csv(pairs), "crossplay.png": plot, "report.html": page}
-        )
-    return pairs
+    carry_out(plan, folder, manner, _output_of)
+    return read_csv(folder / "crossplay.csv")

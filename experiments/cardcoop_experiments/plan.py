@@ -3,19 +3,27 @@
 import hashlib
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import cardcoop_env as cc
 from cardcoop_agents import make_agent
 from cardcoop_agents.lookup import fingerprint
 from cardcoop_env.compiler.sources import source_digest
+from cardcoop_env.core.options import checked_count
 from cardcoop_env.core.setup import UnplayableError
+from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.games import BUILT_IN
 from cardcoop_experiments import evaluation
+from cardcoop_experiments.difficulty.conditions import AGENT, Condition, base_teams, default_conditions
+from cardcoop_experiments.difficulty.variants import ALL, Change, as_text, settings_of
 
 MAX_GAMES = 100_000_000
+MAX_CELLS = 50_000
+MANY_VARIANTS = 40  # more than these are ranked, not shown one by one
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +34,12 @@ class Cell:
     team: tuple[str, ...]  # one agent, or one for each seat
     games: int
     base: "Cell | None" = None
-    name: str = ""  # what the cell varies, if that is not its variants
+    change: Change | None = None
+    condition: Condition | None = None
 
     @property
     def variant(self) -> str:
-        return self.name or self.setup.variant_name
+        return self.change.name if self.change else self.setup.variant_name
 
     @property
     def agent(self) -> str:
@@ -38,22 +47,27 @@ class Cell:
 
     @property
     def label(self) -> str | None:
+        if self.change and (self.change.label or self.change.options):
+            return self.change.label
         labels = {self.setup.spec.variants[name].label for name in self.setup.variants}
         return labels.pop() if len(labels) == 1 else None
 
-    @property
+    @cached_property
     def changed_options(self) -> str:
-        """The options that differ from what the players and variants give by themselves."""
+        """The options that were set, and that the variant's name does not tell."""
+        if self.condition:
+            return as_text(self.condition.options)
         try:
             usual = cc.Setup(self.setup.spec, self.setup.players, self.setup.variants).options
         except UnplayableError:
             usual = {}
-        return " ".join(f"{name}={value}" for name, value in self.setup.options.items() if usual.get(name) != value)
+        return as_text({name: value for name, value in self.setup.options.items() if usual.get(name) != value})
 
     def code_digest(self) -> str:
         """Covers the rules, the agents and the evaluator."""
-        modules = sys.modules[self.setup.spec.rules.observe.__module__], evaluation
-        parts = [*map(source_digest, modules), *(fingerprint(agent, self.setup) for agent in self.team)]
+        rules = (sys.modules.get(function.__module__) for function in vars(self.setup.spec.rules).values())
+        parts = [*map(source_digest, [*dict.fromkeys(filter(None, rules)), evaluation])]
+        parts += [fingerprint(agent, self.setup) for agent in self.team]
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
@@ -63,25 +77,48 @@ class Plan:
     cells: list[Cell] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what was left out, and why
     losses_kept: int = 0
+    ranked: bool = False  # whether the summary goes from easiest to hardest
+    target: float | None = None  # the win rate that a dial is to give
 
-    def add(self, base: cc.Setup, others: Sequence[cc.Setup], agent: str, games: int, name: str = "") -> None:
-        """Adds a base game and the setups to compare with it."""
-        if not 1 <= games <= MAX_GAMES:
-            raise ValueError(f"games must be from 1 to {MAX_GAMES:,}, not {games}")
-        make_agent(agent, base)  # an agent that cannot play this game is refused before anything runs
-        reference = Cell(base, (agent,), games)
-        self.cells += [reference, *(Cell(setup, (agent,), games, reference, name) for setup in others)]
+    def add(self, spec: GameSpec, players: int, changes: Sequence[Change], condition: Condition, games: int) -> None:
+        """Adds a base game, and those of the changes to it that can be played under the condition."""
+        setup, team, games = cc.Setup(spec, players, **condition.options), (condition.agent,), condition.games(games)
+        make_agent(condition.agent, setup)  # an agent that cannot play this game is refused before anything runs
+        self.cells.append(base := Cell(setup, team, games, condition=condition))
+        for change in changes:
+            with suppress(UnplayableError):
+                self.cells.append(
+                    Cell(change.applied(spec, players, condition.options), team, games, base, change, condition)
+                )
+        if len(self.cells) > MAX_CELLS:
+            raise ValueError(f"a run may have {MAX_CELLS:,} cells; name fewer variants, agents or option values")
+
+    def code_digests(self) -> list[str]:
+        alike = {(cell.setup.spec, cell.setup.players, cell.team): cell for cell in self.cells}
+        digests = {key: cell.code_digest() for key, cell in alike.items()}
+        return [digests[cell.setup.spec, cell.setup.players, cell.team] for cell in self.cells]
 
     def identity(self) -> str:
-        """Equal for two plans exactly when their finished jobs can be mixed."""
+        """Equal for two plans exactly when they would give the same files."""
         cells = [
-            [cell.setup.name, cell.setup.keywords, cell.team, cell.games, cell.code_digest()] for cell in self.cells
+            [
+                cell.setup.name,
+                cell.setup.keywords,
+                cell.team,
+                cell.games,
+                cell.variant,
+                cell.label,
+                cell.changed_options,
+            ]
+            for cell in self.cells
         ]
-        return hashlib.sha256(json.dumps([self.seed, self.losses_kept, cells]).encode()).hexdigest()[:16]
+        whole = [self.seed, self.losses_kept, self.ranked, self.target, cells, self.code_digests()]
+        return hashlib.sha256(json.dumps(whole).encode()).hexdigest()[:16]
 
 
 def cooperative_games() -> list[str]:
-    return [name for name in cc.games() if cc.spec(name).kind == "cooperative"]
+    """The built-in ones, so that the default run does not change with what else is installed."""
+    return [name for name in sorted(BUILT_IN) if cc.spec(name).kind == "cooperative"]
 
 
 def labelled_variants(game: str, players: int) -> list[cc.Setup]:
@@ -92,81 +129,118 @@ def labelled_variants(game: str, players: int) -> list[cc.Setup]:
     return setups
 
 
-def require_winnable(game: str) -> None:
-    if cc.spec(game).kind == "story":
+def require_winnable(game: str | GameSpec) -> GameSpec:
+    spec = cc.spec(game)
+    if spec.kind == "story":
         raise ValueError(
-            f"{game} is a story game with no score, so there is nothing to win or measure; try `cardcoop play {game}`"
+            f"{spec.name} is a story game with no score, so there is nothing to win or measure; "
+            f"try `cardcoop play {spec.name}`"
         )
+    return spec
 
 
 def benchmark_plan(
-    games: Sequence[str] = (),
+    games: Sequence[str | GameSpec] = (),
     players: Sequence[int] = (),
     variants: Sequence[str] = (),
-    agents: Sequence[str] = ("random", "scripted"),
+    agents: Sequence[str] = (),
     num_games: int = 10_000,
     seed: int = 0,
     options: Mapping[str, Any] | None = None,
 ) -> Plan:
-    """Each variant and option goes to the games that have it, and must fit at least one."""
-    names = list(dict.fromkeys(games)) or cooperative_games()
-    for name in names:
-        require_winnable(name)
-    options = options or {}
-    _require_known("option", list(options), [list(cc.spec(name).all_options) for name in names], names)
-    _require_known("variant", variants, [_variant_names(name) for name in names], names)
-    plan, played = Plan(seed), set()
-    for name in names:
-        spec = cc.spec(name)
-        wanted = [variant for variant in variants if set(variant.split("+")) <= set(_variant_names(name))]
-        if variants and not wanted and not games:
+    """Each variant and option goes to the games that have it, and must fit at least one.
+
+    With no agents and no options, variants are judged under the default conditions, and finding those plays some games.
+    """
+    specs = list(dict.fromkeys(map(require_winnable, games or cooperative_games())))
+    options, asked = options or {}, {text: Change.parse(text) for text in variants}
+    checked_count("games", num_games, MAX_GAMES)
+    _require_known(specs, list(options), asked)
+    plan = Plan(seed, ranked=any(ALL in change.variants for change in asked.values()))
+    tables, played = [], set()
+    for spec in specs:
+        wanted = {text: change for text, change in asked.items() if change.fits(spec)}
+        if asked and not wanted and not games:
             continue
-        settings = {key: value for key, value in options.items() if key in spec.all_options}
-        for count, chosen in _variants_by_count(name, players, wanted if variants else list(spec.variants)).items():
+        settings = settings_of(spec, {name: value for name, value in options.items() if name in spec.all_options})
+        each = wanted if asked else {name: Change((name,)) for name in spec.variants}
+        for count, chosen in _variants_by_count(spec, players, each).items():
             if count not in spec.players and not games:
-                plan.notes.append(f"{name} is left out for {count} players, since it has no such game")
+                plan.notes.append(f"{spec.name} is left out for {count} players, since it has no such game")
                 continue
-            base, others = cc.Setup(name, count, **settings), {}
-            for variant in chosen:
-                try:
-                    setup = cc.Setup(name, count, variant, **settings)
-                except UnplayableError as error:
-                    plan.notes.append(f"{variant} is left out: {error}")
-                    continue
-                others[setup.variant_name] = setup
-                played.add(variant)
-            others.pop("base", None)
-            for agent in dict.fromkeys(agents):
-                plan.add(base, list(others.values()), agent, num_games)
-    for variant in set(variants) - played:
-        reasons = [note.partition(": ")[2] for note in plan.notes if note.startswith(f"{variant} is left out")]
-        raise ValueError(reasons[0] if reasons else f"no game has the variant {variant} at that player count")
-    if not plan.cells:
-        counts = sorted({count for name in names for count in cc.spec(name).players})
+            for setting in settings:
+                cc.Setup(spec, count, **setting)
+            changes = {text: list(_playable(spec, count, settings, text, each[text], plan.notes)) for text in chosen}
+            played |= {text for text in chosen if changes[text]}
+            distinct = {
+                change.name: change for listed in changes.values() for change in listed if change.name != "base"
+            }
+            tables.append((spec, count, settings, list(distinct.values())))
+    for text in [text for text in asked if text not in played]:
+        reasons = [note.partition(" is left out: ")[2] for note in plan.notes if note.startswith(f"{text} is left out")]
+        raise ValueError(reasons[0] if reasons else f"no game has the variant {text} at that player count")
+    if not tables:
+        counts = sorted({count for spec in specs for count in spec.players})
         raise ValueError(f"no game is for {players[0]} players; choose from {', '.join(map(str, counts))}")
+    for spec, count, settings, distinct_changes in tables:
+        if agents or options or not distinct_changes:
+            for condition in _named_conditions(spec, agents, settings):
+                plan.add(spec, count, distinct_changes, condition, num_games)
+        else:
+            _add_default_conditions(plan, spec, count, distinct_changes, num_games)
     return plan
 
 
-def _variant_names(game: str) -> list[str]:
-    return ["base", *cc.spec(game).variants]
+def _named_conditions(spec: GameSpec, agents: Sequence[str], settings: list[dict[str, Any]]) -> Iterator[Condition]:
+    usual = [team for team in base_teams(spec.name) if team.agent != "casual" or settings == [{}]]
+    for team in [Condition(agent) for agent in dict.fromkeys(agents)] or usual:
+        for setting in settings:
+            yield Condition(team.agent, setting, {AGENT: team.agent, **setting}, most_games=team.most_games)
 
 
-def _require_known(kind: str, asked: Sequence[str], known: list[list[str]], games: list[str]) -> None:
-    for name in asked:
-        if not any(set(name.split("+")) <= set(names) for names in known):
-            choices = ", ".join(dict.fromkeys(choice for names in known for choice in names))
-            owner = games[0] if len(games) == 1 else "the chosen games"
-            raise ValueError(f"no {kind} {name!r} in {owner}; choose from {choices}")
+def _add_default_conditions(plan: Plan, spec: GameSpec, players: int, changes: list[Change], games: int) -> None:
+    for condition in default_conditions(spec, players, plan.seed, sketches=len(changes) <= MANY_VARIANTS):
+        # A variant that fixes an option means something else beside a base game that has that option moved.
+        if unaffected := [change for change in changes if not change.sets(spec) & set(condition.options)]:
+            plan.add(spec, players, unaffected, condition, games)
 
 
-def _variants_by_count(game: str, players: Sequence[int], variants: list[str]) -> dict[int, list[str]]:
+def _playable(
+    spec: GameSpec, players: int, settings: list[dict[str, Any]], text: str, change: Change, notes: list[str]
+) -> Iterator[Change]:
+    for one in change.spelled_out(spec):
+        refusals = []
+        for setting in settings:
+            try:
+                one.applied(spec, players, setting)
+            except UnplayableError as error:
+                refusals.append(f"{text} is left out: {error}")
+        notes += [] if ALL in change.variants else [note for note in dict.fromkeys(refusals) if note not in notes]
+        if len(refusals) < len(settings):
+            yield one
+
+
+def _require_known(specs: list[GameSpec], options: list[str], variants: Mapping[str, Change]) -> None:
+    def refuse(kind: str, name: str, known: list[str]) -> None:
+        owner = specs[0].name if len(specs) == 1 else "the chosen games"
+        raise ValueError(f"no {kind} {name!r} in {owner}; choose from {', '.join(dict.fromkeys(known))}")
+
+    known = [name for spec in specs for name in spec.all_options]
+    for name in [*options, *(name for change in variants.values() for name in change.options)]:
+        if name not in known:
+            refuse("option", name, known)
+    for text, change in variants.items():
+        if not any(change.fits(spec) for spec in specs):
+            refuse("variant", text, ["base", *(name for spec in specs for name in spec.variants), ALL, "option=value"])
+
+
+def _variants_by_count(spec: GameSpec, players: Sequence[int], variants: Mapping[str, Change]) -> dict[int, list[str]]:
     """Without `players`, a variant that the default count cannot play is run at the first count that can."""
     if players:
-        return dict.fromkeys(players, variants)
-    spec = cc.spec(game)
+        return {count: list(variants) for count in players}
     by_count: dict[int, list[str]] = {spec.default_players: []}
-    for variant in variants:
-        limits = [spec.variants[name].players or spec.players for name in variant.split("+") if name != "base"]
+    for text, change in variants.items():
+        limits = [spec.variants[name].players or spec.players for name in change.variants if name != ALL]
         fitting = [count for count in (spec.default_players, *spec.players) if all(count in at for at in limits)]
-        by_count.setdefault(fitting[0] if fitting else spec.default_players, []).append(variant)
+        by_count.setdefault(fitting[0] if fitting else spec.default_players, []).append(text)
     return by_count

@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
-from cardcoop_experiments.difficulty.tables import Record
+from cardcoop_experiments.reports.sheets import Record
 
 MARKERS = "osD^vP"
+EFFECT = "points of win rate"
 
 
 def literal(text: str) -> str:
@@ -29,7 +31,7 @@ def differences(verdicts: Sequence[Record]) -> Figure:
 
     def title(row: Record) -> str:
         players = f" ({row['players']})" if several_counts else ""
-        return f"{row['game']}{players}: {row['variant']}" + (f" [{row['label']}]" if row["label"] else "")
+        return f"{row['game']}{players}: {literal(row['variant'])}" + (f" [{row['label']}]" if row["label"] else "")
 
     titles = list(dict.fromkeys(map(title, verdicts)))
     agents = list(dict.fromkeys(row["agent"] for row in verdicts))
@@ -49,6 +51,57 @@ def differences(verdicts: Sequence[Record]) -> Figure:
     axes.set_ylim(len(titles) - 0.5, -0.5)
     axes.set_xlabel("harder  ←  win rate minus the base game's, in points (95% interval)  →  easier")
     figure.legend(handles, [literal(agent) for agent in agents], loc="outside upper center", ncols=min(len(agents), 4))
+    return figure
+
+
+def effects(panels: Mapping[str, Mapping[str, Sequence[Record]]]) -> Figure:
+    """One variant's difference from its base game, in a panel for each thing that was varied, against each row's `x`."""
+    figure = Figure((4.4 * len(panels) + 0.6, 2.5))
+    figure.subplots_adjust(left=0.75 / figure.get_figwidth(), right=0.99, bottom=0.19, top=0.96, wspace=0.05)
+    for axes, (axis, lines) in zip(
+        figure.subplots(1, len(panels), sharey=True, squeeze=False)[0], panels.items(), strict=True
+    ):
+        for name, rows in lines.items():
+            x = np.array([row["x"] for row in rows])
+            centre, low, high = 100 * np.array(
+                [[row[key] for row in rows] for key in ("difference", "ci_low", "ci_high")]
+            )
+            saturated = np.array([row["verdict"] == "saturated" for row in rows])
+            spread = np.array([centre - low, high - centre]).clip(0)[:, ~saturated]
+            axes.errorbar(x[~saturated], centre[~saturated], spread, fmt="o-", markersize=4, label=literal(name))
+            if saturated.any():
+                unnamed = "saturated" in axes.get_legend_handles_labels()[1]
+                axes.plot(x[saturated], centre[saturated], "x", color="0.45", label="" if unnamed else "saturated")
+        axes.axhline(0, color="0.2", linewidth=0.8)
+        axes.set_xlabel(axis)
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=axis != "skill", steps=[1, 2, 5, 10]))
+        if axes.get_legend_handles_labels()[0]:
+            axes.legend(fontsize="small")
+    bottom, top = figure.axes[0].get_ylim()
+    figure.axes[0].set(ylabel=EFFECT, ylim=(min(bottom, -4), max(top, 4)))  # noise must not look large
+    return figure
+
+
+def ranking(rows: Sequence[Record], title: str) -> Figure:
+    """Variants from easiest to hardest, over a chart of the parts that each is made of."""
+    rows = sorted(rows, key=lambda row: -row["difference"])
+    made_of = [row["variant"].split("+") for row in rows]
+    places = {
+        part: [place for place, parts in enumerate(made_of, 1) if part in parts] for parts in made_of for part in parts
+    }
+    parts = sorted(places, key=lambda part: np.mean(places[part]))[:24]
+    figure = Figure((10.5, 3.6 + 0.22 * len(parts)), layout="constrained")
+    above, below = figure.subplots(2, sharex=True, height_ratios=[3, 0.22 * len(parts)])
+    above.bar(range(1, len(rows) + 1), [100 * row["difference"] for row in rows], width=1 if len(rows) > 60 else 0.8)
+    above.axhline(0, color="0.2", linewidth=0.8)
+    above.set(ylabel=f"{EFFECT}, mean of the conditions", title=title)
+    chart = [[part in made for made in made_of] for part in parts]
+    extent = (0.5, len(rows) + 0.5, len(parts) - 0.5, -0.5)
+    below.imshow(chart, cmap="Greys", vmin=-0.1, vmax=1.3, aspect="auto", interpolation="nearest", extent=extent)
+    below.hlines(np.arange(len(parts)) + 0.5, *extent[:2], color="white", linewidth=2)
+    below.set_yticks(range(len(parts)), [literal(part[-30:]) for part in parts])
+    below.xaxis.set_major_locator(MaxNLocator(integer=True))
+    below.set_xlabel("rank, from easiest to hardest; a dark mark says that the combination has that variant")
     return figure
 
 
@@ -79,9 +132,10 @@ def curves(lines: Mapping[str, Sequence[Record]], along: str, x_label: str, titl
     axes = figure.subplots()
     for name, rows in lines.items():
         x, rate, low, high = np.array([[row[key] for row in rows] for key in (along, "win_rate", "ci_low", "ci_high")])
-        (line,) = axes.plot(x, 100 * rate, marker=".", label=name)
+        (line,) = axes.plot(x, 100 * rate, marker=".", label=literal(name) or "win rate")
         axes.fill_between(x, 100 * low, 100 * high, color=line.get_color(), alpha=0.2, linewidth=0)
     axes.set(xlabel=x_label, ylabel="win rate, % (95% interval)", ylim=(-2, 102), title=title)
     axes.grid(alpha=0.3)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     figure.legend(loc="outside right upper")
     return figure

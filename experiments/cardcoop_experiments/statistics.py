@@ -12,7 +12,7 @@ from statsmodels.stats.proportion import proportion_confint
 from cardcoop_env.compiler.records import Array
 
 ALPHA = 0.05
-ONE_POINT = 0.01
+ONE_POINT, FIVE_POINTS = 0.01, 0.05
 _Z = float(stats.norm.isf(ALPHA / 2))
 
 
@@ -67,16 +67,26 @@ def mcnemar(gained: int, lost: int) -> float:
     return float(stats.binomtest(gained, gained + lost).pvalue) if gained + lost else 1.0
 
 
+def paired_t(differences: Array) -> float:
+    """The two-sided p-value of Student's test or, where all differences are equal, of the sign test."""
+    if np.ptp(differences):
+        return float(stats.ttest_1samp(differences, 0).pvalue)
+    return mcnemar(np.count_nonzero(differences), 0)
+
+
 def holm(p_values: Sequence[float]) -> list[float]:
     return [float(p) for p in multipletests(p_values, method="holm")[1]] if p_values else []
 
 
 def verdict(base: Estimate, variant: Estimate, difference: Estimate, p_adjusted: float, label: str | None) -> str:
-    if max(base.high, variant.high) < ONE_POINT or min(base.low, variant.low) > 1 - ONE_POINT:
+    room = min(max(base.high, variant.high), 1 - min(base.low, variant.low))
+    tiny, unsure = difference.low > -ONE_POINT and difference.high < ONE_POINT, p_adjusted >= ALPHA
+    # Near a ceiling or a floor an effect can still be found, but finding none shows nothing.
+    if room < (FIVE_POINTS if tiny or unsure else ONE_POINT):
         return "saturated"
-    if difference.low > -ONE_POINT and difference.high < ONE_POINT:
+    if tiny:
         return "no effect"
-    if p_adjusted >= ALPHA:
+    if unsure:
         return "inconclusive"
     found = "easier" if difference.value > 0 else "harder"
     if label is None:

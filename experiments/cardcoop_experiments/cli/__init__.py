@@ -1,12 +1,16 @@
 """The `cardcoop` command. Subcommands import what is slow to load only when they run."""
 
 import sys
+import sysconfig
 import traceback
 from collections.abc import Callable
+from types import TracebackType
 
 import typer
 
-from cardcoop_experiments.cli import listing, measure, play, replay, speed, train, tune
+from cardcoop_experiments.cli import authoring, listing, measure, play, replay, speed, train, tune
+
+PACKAGES = ("cardcoop_env", "cardcoop_agents", "cardcoop_experiments")
 
 app = typer.Typer(
     help="Cooperative card games as reinforcement-learning environments.",
@@ -17,6 +21,7 @@ app = typer.Typer(
 COMMANDS: dict[str, Callable[..., None]] = {
     "list": listing.list_games,
     "benchmark": measure.benchmark,
+    "dial": measure.dial,
     "train": train.train,
     "crossplay": measure.crossplay,
     "study": measure.study,
@@ -24,6 +29,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "replay": replay.replay,
     "speed": speed.speed,
     "tune": tune.tune,
+    "new": authoring.new,
+    "check": authoring.check,
 }
 for name, command in COMMANDS.items():
     app.command(name)(command)
@@ -39,12 +46,17 @@ def main() -> None:
     """Runs the command, turning a user's mistake into one line and a non-zero exit."""
     try:
         sys.exit(app(standalone_mode=False))
-    except typer.Abort:
+    except (typer.Abort, KeyboardInterrupt):
         sys.exit(130)
     except typer.TyperException as error:
         _fail(f"{error.format_message()} {_choices(error)}")
     except (ValueError, OSError) as error:
-        _fail(f"{error}{_place_in_users_agent(error)}")
+        frames = traceback.extract_tb(_from_users_code(error))
+        place = next((frame for frame in reversed(frames) if _is_users(frame.filename)), None)
+        _fail(f"{error}" + (f" (raised in your code, at {place.filename}, line {place.lineno})" if place else ""))
+    except Exception as error:
+        traceback.print_exception(type(error), error, _from_users_code(error) or error.__traceback__)
+        sys.exit(1)
 
 
 def _choices(error: Exception) -> str:
@@ -54,14 +66,18 @@ def _choices(error: Exception) -> str:
     return f"See `cardcoop {context.info_name} --help`."
 
 
-def _place_in_users_agent(error: Exception) -> str:
-    modules = {argument.removeprefix("--agent=").partition(":")[0] for argument in sys.argv if ":" in argument}
-    places = [
-        f" (raised in your agent, at {frame.f_code.co_filename}, line {line})"
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__") in modules
-    ]
-    return places[-1] if places else ""
+def _is_users(file: str) -> bool:
+    libraries = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
+    ours = tuple(sys.modules[name].__path__[0] for name in PACKAGES if name in sys.modules)
+    return not file.startswith(("<", *libraries, *ours))
+
+
+def _from_users_code(error: Exception) -> TracebackType | None:
+    """The traceback from the first call of a user's own agent or game."""
+    rest = error.__traceback__
+    while rest and not _is_users(rest.tb_frame.f_code.co_filename):
+        rest = rest.tb_next
+    return rest
 
 
 def _fail(message: str) -> None:

@@ -1,14 +1,33 @@
 """Arguments that several subcommands share."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-AGENTS = "random, scripted, search, search:BUDGET, ppo, a training folder, or module:factory"
+import cardcoop_env as cc
+from cardcoop_env import imports
+from cardcoop_experiments.difficulty.variants import parse_value
 
-Game = Annotated[str, typer.Argument(help="A name from `cardcoop list`.", show_default=False)]
+AGENTS = "random, casual, casual:SKILL, scripted, search, search:BUDGET, ppo, a training folder, or module:factory"
+GAMES = "A name from `cardcoop list`, or your own game as module:SPEC or as its folder."
+
+
+def game_named(text: str) -> str:
+    """The game's name, once it is registered. A package or a file that holds `SPEC` may be given by its path."""
+    path = Path(text).expanduser()
+    if text not in cc.games() and path.stem.isidentifier():
+        if text == path.stem and imports.file_here(text):
+            text = f"{text}:SPEC"
+        elif (path / "__init__.py").is_file() or (path.suffix == ".py" and path.is_file()):
+            sys.path.append(str(path.resolve().parent))
+            text = f"{path.stem}:SPEC"
+    return cc.spec(text).name
+
+
+Game = Annotated[str, typer.Argument(help=GAMES, show_default=False)]
 Players = Annotated[int | None, typer.Option(help="The player count. Default: the game's own.", show_default=False)]
 Variant = Annotated[str, typer.Option(help="A variant, or several as a+b.")]
 Options = Annotated[list[str] | None, typer.Option("--option", help="A game option, as name=value. Repeatable.")]
@@ -18,6 +37,9 @@ Out = Annotated[
     Path | None, typer.Option(help="The output folder. Default: a new one in results/.", show_default=False)
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the earlier output at that path.")]
+Resume = Annotated[
+    bool, typer.Option("--resume", help="Trust saved games that cannot be checked, such as a language model's.")
+]
 Workers = Annotated[int, typer.Option(min=1, max=256, help="Local processes to play in.")]
 Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to play on.", show_default=False)]
 
@@ -32,6 +54,5 @@ def parse_options(pairs: Sequence[str] | None) -> dict[str, Any]:
             raise ValueError(f"{name} is not a game option; use GAME, --players or --variant")
         if name in options:
             raise ValueError(f"--option {name} is given twice; give it once")
-        switches = {"true": True, "false": False}
-        options[name] = int(text) if text.removeprefix("-").isdecimal() else switches.get(text.lower(), text)
+        options[name] = parse_value(text)
     return options

@@ -11,7 +11,11 @@ def list_games() -> None:
     """Show every game with its players, variants and options."""
     console = Console(highlight=False)
     for name in cc.games():
-        spec = cc.spec(name)
+        try:
+            spec = cc.spec(name)
+        except ValueError as error:  # one broken package must not hide the other games
+            console.print(Text(f"{name}  {error}\n"))
+            continue
         players = ", ".join(map(str, spec.players))
         console.print(f"[bold]{name}[/]  {spec.kind}; players {players} (default {spec.default_players})")
         table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
@@ -21,5 +25,8 @@ def list_games() -> None:
             )
         for option_name, option in spec.all_options.items():
             default = option.default_text.replace("`", "") or option.default
-            table.add_row("option", option_name, Text(f"{option.meaning} It is {option.allowed}; default {default}."))
+            kind = (
+                "dial" if spec.dial and spec.dial.option == option_name else "reading" if option.reading else "option"
+            )
+            table.add_row(kind, option_name, Text(f"{option.meaning} It is {option.allowed}; default {default}."))
         console.print(table, "")

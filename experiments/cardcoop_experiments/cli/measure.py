@@ -1,4 +1,4 @@
-"""`cardcoop benchmark`, `crossplay` and `study`."""
+"""`cardcoop benchmark`, `dial`, `crossplay` and `study`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -16,53 +16,114 @@ from cardcoop_experiments.cli.arguments import (
     Out,
     Overwrite,
     Players,
+    Resume,
     Scheduler,
     Seed,
     Variant,
     Workers,
+    game_named,
     parse_options,
 )
 
 Agents = Annotated[list[str] | None, typer.Option("--agent", help=f"Repeatable: {AGENTS}.", show_default=False)]
+Variants = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--variant",
+        help="Repeatable: a variant, a+b, base, all, or your own, as max_turns=22 or harder:max_turns=22.",
+        show_default="each",
+    ),
+]
+Sweeps = Annotated[
+    list[str] | None, typer.Option("--option", help="Repeatable: name=value, or a sweep, as name=18..24 or 18,20,22.")
+]
+USUAL_GAMES, RANKING_GAMES = 20_000, 2000
 
 
 def benchmark(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[GAME]...", help="Default: all cooperative games.")
+        list[str] | None, typer.Argument(metavar="[GAME]...", help="Default: the eight cooperative games.")
     ] = None,
     players: Annotated[list[int] | None, typer.Option(help="Repeatable. Default: each game's own count.")] = None,
-    variant: Annotated[
-        list[str] | None, typer.Option(help="Repeatable: a variant, a+b, or base. Default: each.")
-    ] = None,
+    variants: Variants = None,
     agents: Agents = None,
-    option: Options = None,
-    games: Games = 20_000,
+    option: Sweeps = None,
+    games: Annotated[
+        int | None,
+        typer.Option(min=1, max=100_000_000, help="Deals for each cell.", show_default="20000, or 2000 under `all`"),
+    ] = None,
     seed: Seed = 0,
     out: Out = None,
     save_losses: Annotated[int, typer.Option(min=0, max=100, help="Save replays of this many lost games a cell.")] = 0,
     workers: Workers = 1,
     scheduler: Scheduler = None,
     overwrite: Overwrite = False,
+    resume: Resume = False,
 ) -> None:
-    """Measure win rates, by default of the random and scripted teams, and judge each Easier or Harder label."""
-    from cardcoop_experiments.plan import benchmark_plan
+    """Judge each Easier or Harder label across skills, settings and readings, or for the agents and options named."""
+    from cardcoop_experiments.difficulty.variants import ALL, Change
+    from cardcoop_experiments.plan import MANY_VARIANTS, benchmark_plan
 
-    team = agents or ["random", "scripted"]
-    plan = benchmark_plan(names or (), players or (), variant or (), team, games, seed, parse_options(option))
+    ranking = any(ALL in Change.parse(text).variants for text in variants or ())
+    chosen, deals = [*map(game_named, names or ())], games or (RANKING_GAMES if ranking else USUAL_GAMES)
+    with Console(stderr=True).status("Planning"):
+        plan = benchmark_plan(chosen, players or (), variants or (), agents or (), deals, seed, parse_options(option))
     plan.losses_kept = save_losses
 
     from cardcoop_experiments.benchmark import run_benchmark
-    from cardcoop_experiments.reports.report import terminal_tables
+    from cardcoop_experiments.reports import terminal
     from cardcoop_experiments.runs.run import default_folder
 
-    folder = out or default_folder("benchmark", plan)
-    tables = run_benchmark(plan, folder, workers, scheduler, overwrite)
-    console = Console()
-    for part in terminal_tables(tables):
-        console.print(part)
+    folder, console = out or default_folder("benchmark", plan), Console()
+    tables = run_benchmark(plan, folder, workers, scheduler, overwrite, resume)
+    if not tables.summary or ((agents or option) and len(tables.summary) <= MANY_VARIANTS):
+        console.print(*terminal.cell_tables(tables), sep="")
+    else:
+        if not option:
+            console.print(terminal.base_rates(tables.results), "")
+        plan.notes += terminal.troubles(tables.results)
     for note in plan.notes:
         print(f"Note: {note}.")
     print(f"The tables and report.html are in {folder}")
+    if rows := [row for row in tables.summary if row["label"] or names or variants]:
+        console.print("", terminal.summary_table(rows))
+
+
+def dial(
+    game: Game,
+    target: Annotated[float, typer.Option(help="The win rate wanted, from 0 to 1.")] = 0.5,
+    agent: Annotated[
+        str | None, typer.Option(help=f"Who is to win that often: {AGENTS}.", show_default="scripted")
+    ] = None,
+    players: Players = None,
+    variants: Variants = None,
+    option: Sweeps = None,
+    tolerance: Annotated[float, typer.Option(min=0, max=1, help="How near the target counts as meeting it.")] = 0.05,
+    games: Games = 10_000,
+    seed: Seed = 0,
+    out: Out = None,
+    workers: Workers = 1,
+    scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
+    resume: Resume = False,
+) -> None:
+    """Find the settings and variants at which an agent wins a chosen share of games."""
+    from cardcoop_experiments.difficulty.dial import dial_plan, run_dial
+    from cardcoop_experiments.reports.terminal import dial_table
+    from cardcoop_experiments.runs.run import Manner, default_folder
+
+    with Console(stderr=True).status("Searching"):
+        plan = dial_plan(game_named(game), target, agent, players, variants or (), games, seed, parse_options(option))
+    folder = out or default_folder("dial", plan)
+    rows = run_dial(plan, folder, Manner(workers, scheduler, overwrite, resume))
+    Console().print(dial_table(rows, plan.cells[0].games), "")
+    print(f"All {len(rows)} are in {folder / 'dial.csv'}")
+    nearest = f"{rows[0]['variant']} {rows[0]['options']}".strip() + f", at {rows[0]['win_rate']:.1%}"
+    within = f"within {100 * tolerance:g} points of {100 * target:g}%"
+    if met := sum(abs(row["win_rate"] - target) <= tolerance for row in rows):
+        print(f"Settings {within}: {met}. The nearest is {nearest}.")
+    else:
+        print(f"No setting comes {within}. The nearest is {nearest}.")
 
 
 def crossplay(
@@ -77,40 +138,42 @@ def crossplay(
     workers: Workers = 1,
     scheduler: Scheduler = None,
     overwrite: Overwrite = False,
+    resume: Resume = False,
 ) -> None:
     """Play every pairing of the agents, in every seating."""
     from cardcoop_experiments.crossplay import crossplay_plan, run_crossplay
-    from cardcoop_experiments.reports.report import plain_table, win_rate
-    from cardcoop_experiments.runs.run import default_folder
+    from cardcoop_experiments.reports.terminal import plain_table
+    from cardcoop_experiments.reports.wording import win_rate
+    from cardcoop_experiments.runs.run import Manner, default_folder
 
+    game = game_named(game)
     plan = crossplay_plan(Setup(game, players, variant, **parse_options(option)), agents or (), games, seed)
     folder = out or default_folder("crossplay", plan)
-    pairs = run_crossplay(plan, folder, workers, scheduler, overwrite)
+    pairs = run_crossplay(plan, folder, Manner(workers, scheduler, overwrite, resume))
     for kind in "self-play", "cross-play":
         table = plain_table(f"{game}, {kind}", "Seat 0", "The other agent", "Seatings", "Win % [95%]")
         for row in pairs:
             if row["kind"] == kind:
                 table.add_row(*map(Text, [row["first"], row["second"], str(row["seatings"]), win_rate(row)]))
-        Console().print(table)
+        Console().print(table, "")
     print(f"The tables, the heat map and report.html are in {folder}")
 
 
 def study(
     out: Annotated[Path, typer.Option(help="The output folder, with a run for each part inside it.")],
-    part: Annotated[
-        list[str] | None, typer.Option(help="Repeatable: labels, open_hands, turn_budget, tight_clock.")
-    ] = None,
+    part: Annotated[list[str] | None, typer.Option(help="Repeatable: labels, players, agents, open_hands.")] = None,
     scale: Annotated[float, typer.Option(min=0, max=100, help="Multiplies the number of games in every cell.")] = 1.0,
     seed: Seed = 0,
     workers: Workers = 1,
     scheduler: Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Run the published study of all labels, with every agent."""
-    from cardcoop_experiments.difficulty.study import run_study, study_plans
+    """Run the published study of all labels, at every player count and with every agent."""
+    from cardcoop_experiments.benchmark import run_benchmark
+    from cardcoop_experiments.difficulty.study import PARTS
 
-    plans = study_plans(seed, scale)
-    for unknown in set(part or ()) - set(plans):
-        raise ValueError(f"the study has no part {unknown!r}; choose from {', '.join(plans)}")
-    run_study({name: plans[name] for name in part or plans}, out, workers, scheduler, overwrite)
-    print(f"The tables, plots and reports are in {out}")
+    for unknown in set(part or ()) - set(PARTS):
+        raise ValueError(f"the study has no part {unknown!r}; choose from {', '.join(PARTS)}")
+    for name in dict.fromkeys(part or PARTS):
+        run_benchmark(PARTS[name](seed, scale), out / name, workers, scheduler, overwrite)
+    print(f"The tables and reports are in {out}")

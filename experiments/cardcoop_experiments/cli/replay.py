@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from cardcoop_env.core.position import player_name
-from cardcoop_env.files import write_atomically
-from cardcoop_experiments.cli.arguments import Overwrite
+from cardcoop_env import files
+from cardcoop_env.core.plain_words import player_name
+from cardcoop_experiments.cli.arguments import Overwrite, game_named
 
 MAX_FRAMES = 3000
 
@@ -20,26 +20,27 @@ def replay(
     seat: Annotated[int | None, typer.Option(help="Show this seat's view. Default: a spectator's.")] = None,
     gif: Annotated[Path | None, typer.Option(help="Write an animation here instead.", show_default=False)] = None,
     seconds: Annotated[float, typer.Option(min=0.02, max=60, help="How long the GIF shows each move.")] = 0.8,
+    game: Annotated[str | None, typer.Option(help="Your own game, if it is not installed: module:SPEC.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Step through a saved game, or write it as a GIF."""
     from cardcoop_env.replay import Replay
     from cardcoop_experiments.play.terminal import show
 
+    if game:
+        game_named(game)
     saved = Replay.load(file)
     if seat is not None and not 0 <= seat < saved.players:
         raise ValueError(f"--seat must be from 0 to {saved.players - 1}, not {seat}")
     viewer = None if seat is None else player_name(seat)
     if gif:
-        if gif.exists() and not overwrite:
-            raise ValueError(f"{gif} exists; choose another --gif, or pass --overwrite")
+        files.require_free(gif, overwrite, "--overwrite")
         if len(saved.moves) >= MAX_FRAMES:
             raise ValueError(f"a GIF holds at most {MAX_FRAMES} frames, and this game has {len(saved.moves)} moves")
-        gif.parent.mkdir(parents=True, exist_ok=True)
         frames = (env.picture(viewer).quantize(128, method=2) for env in saved.positions())
         animation = io.BytesIO()
         next(frames).save(animation, "GIF", save_all=True, append_images=frames, duration=1000 * seconds, loop=0)
-        write_atomically(gif, animation.getvalue())
+        files.save(gif, animation.getvalue(), overwrite, "--overwrite")
         print(f"Wrote {len(saved.moves)} moves to {gif}")
         return
     for number, env in enumerate(saved.positions()):

@@ -24,7 +24,7 @@ def speed(
     full: Annotated[bool, typer.Option("--full", help="Also threads, start-up, scaling and the VecEnv.")] = False,
 ) -> None:
     """Measure steps per CPU-second, beside OpenSpiel and PettingZoo's Hanabi if they are installed."""
-    from cardcoop_experiments.reports.report import plain_table
+    from cardcoop_experiments.reports.terminal import plain_table
     from cardcoop_experiments.speed import games, peers
 
     specs = [cc.spec(name) for name in names or cc.games()]
@@ -56,7 +56,7 @@ def speed(
 
 
 def _more(names: list[str], seconds: float, console: Console) -> None:
-    from cardcoop_experiments.reports.report import plain_table
+    from cardcoop_experiments.reports.terminal import plain_table
     from cardcoop_experiments.speed import games
 
     headers = "Game", f"2 threads, {games.THREADED_BATCH:,} games", "First step, cold", "From the cache"

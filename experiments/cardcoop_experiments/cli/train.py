@@ -1,5 +1,7 @@
 """`cardcoop train`."""
 
+import os
+import shlex
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -7,7 +9,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import cardcoop_env as cc
-from cardcoop_experiments.cli.arguments import Game, Options, Overwrite, Players, Seed, parse_options
+from cardcoop_experiments.cli.arguments import Game, Options, Overwrite, Players, Seed, game_named, parse_options
 
 BY_GAME = "Default: the game's own."
 
@@ -48,6 +50,7 @@ def train(
     from cardcoop_experiments.plan import labelled_variants
     from cardcoop_experiments.training.recipe import recipe_for
 
+    given, game = game, game_named(game)
     count = cc.Setup(game, players).players
     mix = ["base", *(setup.variant_name for setup in labelled_variants(game, count))] if labelled else []
     recipe = recipe_for(
@@ -71,4 +74,7 @@ def train(
 
     best = best_point(run_training(recipe, out, device, overwrite))
     print(f"The kept policy, from step {best['steps']:,}, won {best['win_rate']:.1%} of the evaluation deals.")
-    print(f"Its curve is {out / 'curve.png'}. Test it: cardcoop benchmark {game} --players {count} --agent {out}")
+    folder = str(out) if len(out.parts) > 1 else os.path.join(os.curdir, out)  # a bare name may be an agent's
+    settings = [word for pair in option or () for word in ("--option", pair)]
+    command = shlex.join(["cardcoop", "benchmark", given, "--players", str(count), *settings, "--agent", folder])
+    print(f"Its curve is {out / 'curve.png'}. Test it: {command}")

@@ -1,17 +1,16 @@
 """`cardcoop tune`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cardcoop_env import Setup
-from cardcoop_env.files import write_atomically
+from cardcoop_env import Setup, files
+from cardcoop_experiments.cli.arguments import Game, game_named
 
 
 def tune(
-    game: str,
+    game: Game,
     out: Annotated[Path, typer.Option(help="The JSON file for the weights.")],
     players: Annotated[list[int] | None, typer.Option(help="A player count to tune for. Repeatable.")] = None,
     variant: Annotated[list[str] | None, typer.Option(help="A variant to tune for, or base. Repeatable.")] = None,
@@ -26,17 +25,16 @@ def tune(
     """Tune the weights of a game's scripted team."""
     from cardcoop_experiments import tuning
     from cardcoop_experiments.plan import require_winnable
-    from cardcoop_experiments.runs.run import command_line
+    from cardcoop_experiments.runs.folder import as_json, command_line
 
-    require_winnable(game)
+    game = require_winnable(game_named(game)).name
     counts: list[int | None] = [*players] if players else [None]
     setups = [Setup(game, count, name) for count in counts for name in variant or ["base"]]
-    if out.exists() and not overwrite:
-        raise ValueError(f"{out} exists; choose another --out, or pass --overwrite")
+    out = files.require_free(out, overwrite, "--overwrite")
     out.parent.mkdir(parents=True, exist_ok=True)
     search = tuning.tune(setups, generations, population, games, spread, measure_weight, seed)
     for generation in range(1, generations + 1):
         win_rate, weights = next(search)
         print(f"generation {generation}: {win_rate:.1%} on the tuning deals", flush=True)
     # Written only now, since in a competitive game the opponents may be reading this very file.
-    write_atomically(out, json.dumps({"format": 1, "command": command_line(), "weights": weights}, indent=2) + "\n")
+    files.save(out, as_json({"format": 1, "command": command_line(), "weights": weights}), overwrite, "--overwrite")

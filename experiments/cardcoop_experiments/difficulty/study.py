@@ -1,66 +1,67 @@
-"""The published study: every label up a ladder of skill, the cost of hidden hands, and Magic Rabbit's turn budget."""
+"""The published study. Each part is a run of its own, and so has its own Holm adjustment."""
 
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Callable
 
 import cardcoop_env as cc
-from cardcoop_env.files import write_atomically
-from cardcoop_experiments import plots
-from cardcoop_experiments.benchmark import run_benchmark
-from cardcoop_experiments.difficulty.tables import Record
-from cardcoop_experiments.plan import Cell, Plan, cooperative_games, labelled_variants
+from cardcoop_agents.lookup import BuiltIn
+from cardcoop_env.core.layout import OPEN_HANDS
+from cardcoop_experiments.difficulty.conditions import SCRIPTED, SEARCH
+from cardcoop_experiments.plan import Plan, benchmark_plan, cooperative_games, labelled_variants
 
-GAMES_PER_CELL = {"random": 100_000, "scripted": 100_000, "ppo": 10_000, "search": 500}
+LABEL_GAMES, OTHER_COUNT_GAMES, POLICY_GAMES, OPEN_HANDS_GAMES = 100_000, 10_000, 10_000, 20_000
 # Where search is quick, more games buy the power to see small differences.
-SEARCH_GAMES = {"controlled_infection": 10_000, "eleusis": 1000, "portraits": 1000, "shamus": 2000}
-AT_EVERY_COUNT = ("random", "scripted")
-TURN_BUDGETS = range(12, 37)
-GAMES_PER_BUDGET = 10_000
-TIGHT_CLOCK = 21  # the turns that Magic Rabbit's scripted team needs on average, rounded up
+SEARCH_GAMES, MORE_SEARCH_GAMES = (
+    500,
+    {"controlled_infection": 10_000, "eleusis": 1000, "portraits": 1000, "shamus": 2000},
+)
 
 
 def _scaled(games: int, scale: float) -> int:
     return max(2, round(games * scale))
 
 
-def study_plans(seed: int = 0, scale: float = 1.0) -> dict[str, Plan]:
-    """Each part is a run of its own, and so has its own Holm adjustment."""
-    labels, open_hands, turn_budget, tight_clock = (Plan(seed) for _ in range(4))
-    for game in cooperative_games():
-        spec = cc.spec(game)
-        sizes = GAMES_PER_CELL | {"search": SEARCH_GAMES.get(game, GAMES_PER_CELL["search"])}
-        for players in spec.players:
-            base = cc.Setup(game, players)
-            for agent, games in sizes.items():
-                if players == spec.default_players or agent in AT_EVERY_COUNT:
-                    labels.add(base, labelled_variants(game, players), agent, _scaled(games, scale))
-        if "open_hands" in spec.options:
-            for agent in "scripted", "search":
-                games = _scaled(sizes[agent], scale)
-                open_hands.add(cc.Setup(game), [cc.Setup(game, open_hands=True)], agent, games, "open_hands")
-    for variant in ["base", *cc.spec("magic_rabbit").variants]:
-        for turns in TURN_BUDGETS:
-            setup = cc.Setup("magic_rabbit", variants=variant, max_turns=turns)
-            turn_budget.cells.append(Cell(setup, ("scripted",), _scaled(GAMES_PER_BUDGET, scale)))
-    base, *variants = (
-        cc.Setup("magic_rabbit", variants=variant, max_turns=TIGHT_CLOCK)
-        for variant in ["base", *cc.spec("magic_rabbit").variants]
+def _joined(seed: int, plans: list[Plan]) -> Plan:
+    return Plan(seed, [cell for plan in plans for cell in plan.cells])
+
+
+def _labels(game: str, players: int) -> list[str]:
+    return [setup.variant_name for setup in labelled_variants(game, players)] or ["base"]
+
+
+def labels(seed: int, scale: float) -> Plan:
+    """The default benchmark, on more deals."""
+    return benchmark_plan(num_games=_scaled(LABEL_GAMES, scale), seed=seed)
+
+
+def players(seed: int, scale: float) -> Plan:
+    """The same at every other player count."""
+    games = _scaled(OTHER_COUNT_GAMES, scale)
+    tables = [(game, count) for game in cooperative_games() for count in cc.spec(game).players]
+    others = [(game, count) for game, count in tables if count != cc.spec(game).default_players]
+    return _joined(
+        seed,
+        [
+            benchmark_plan([game], [count], _labels(game, count), (), games, seed)
+            for game, count in others
+            if labelled_variants(game, count)
+        ],
     )
-    for agent in "scripted", "ppo":
-        tight_clock.add(base, variants, agent, _scaled(GAMES_PER_CELL[agent], scale))
-    return {"labels": labels, "open_hands": open_hands, "turn_budget": turn_budget, "tight_clock": tight_clock}
 
 
-def run_study(plans: Mapping[str, Plan], folder: Path, workers: int, scheduler: str | None, overwrite: bool) -> None:
-    for part, plan in plans.items():
-        tables = run_benchmark(plan, folder / part, workers, scheduler, overwrite)
-        if part == "turn_budget":
-            lines: dict[str, list[Record]] = {}
-            for cell, row in zip(plan.cells, tables.results, strict=True):
-                lines.setdefault(cell.variant, []).append({**row, "turns": cell.setup.options["max_turns"]})
-            figure = plots.curves(lines, "turns", "max_turns", "Magic Rabbit, three scripted players")
-        else:
-            figure = plots.differences(
-                [row for row in tables.verdicts if row["players"] == cc.spec(row["game"]).default_players]
-            )
-        write_atomically(folder / part / "plot.png", plots.as_png(figure))
+def agents(seed: int, scale: float) -> Plan:
+    """The trained policies and search, in the games as they stand. Magic Rabbit's variants saturate for both."""
+    plans = []
+    for game in cooperative_games():
+        variants = ["base"] if game == "magic_rabbit" else _labels(game, cc.spec(game).default_players)
+        for agent, games in (BuiltIn("ppo"), POLICY_GAMES), (SEARCH, MORE_SEARCH_GAMES.get(game, SEARCH_GAMES)):
+            plans.append(benchmark_plan([game], (), variants, [agent], _scaled(games, scale), seed))
+    return _joined(seed, plans)
+
+
+def open_hands(seed: int, scale: float) -> Plan:
+    """What hidden hands cost the scripted team."""
+    games = [game for game in cooperative_games() if OPEN_HANDS in cc.spec(game).options]
+    return benchmark_plan(games, (), [f"{OPEN_HANDS}=true"], [SCRIPTED], _scaled(OPEN_HANDS_GAMES, scale), seed)
+
+
+PARTS: dict[str, Callable[[int, float], Plan]] = {part.__name__: part for part in (labels, players, agents, open_hands)}

@@ -1,70 +1,78 @@
-"""A run's outcomes as rows: results, endings and verdicts."""
+"""A run's outcomes as rows: results, endings, comparisons and the summary."""
 
-import csv
-import io
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from cardcoop_env.core.game import TRUNCATED
 from cardcoop_env.core.position import outcome_name
 from cardcoop_experiments import statistics
+from cardcoop_experiments.difficulty import summary
 from cardcoop_experiments.evaluation import Outcomes
 from cardcoop_experiments.plan import Cell, Plan
+from cardcoop_experiments.reports.sheets import Record, as_csv, read_csv
 
-Record = dict[str, Any]
-
-TEXT_COLUMNS = {
-    "game",
-    "variant",
-    "agent",
-    "label",
-    "verdict",
-    "measure",
-    "ending",
-    "options",
-    "first",
-    "second",
-    "kind",
+_COMPARED = ("game", "players", "variant", "label", "agent")
+_DIFFERENCE = ("difference", "ci_low", "ci_high", "p_adjusted")
+COLUMNS = {
+    "verdicts": (*_COMPARED, *_DIFFERENCE, "verdict", "base_rate", "variant_rate", "games", "p", "options"),
+    "measures": (*_COMPARED, "measure", *_DIFFERENCE, "pairs", "p", "options"),
+    "summary": summary.COLUMNS,
 }
-VERDICT_COLUMNS = (
-    *("game", "players", "variant", "label", "agent", "difference", "ci_low", "ci_high", "p_adjusted", "verdict"),
-    *("base_rate", "variant_rate", "games", "p", "options"),
-)
 
 
 @dataclass(frozen=True)
 class Tables:
+    """The rows of the files of these names."""
+
     results: list[Record]
     endings: list[Record]
     verdicts: list[Record]
+    measures: list[Record]
+    summary: list[Record]
 
-    def as_files(self) -> dict[str, str | bytes]:
-        return {
-            "results.csv": as_csv(self.results),
-            "endings.csv": as_csv(self.endings),
-            "verdicts.csv": as_csv(self.verdicts, VERDICT_COLUMNS),
-        }
+    def as_files(self) -> dict[str, str]:
+        return {f"{name}.csv": as_csv(rows, COLUMNS.get(name, ())) for name, rows in vars(self).items()}
+
+    @classmethod
+    def read(cls, folder: str | Path) -> "Tables":
+        """Release 0.1 wrote no measures and no summary."""
+        paths = [Path(folder, f"{field.name}.csv") for field in fields(cls)]
+        return cls(*(read_csv(path) if path.exists() or path in paths[:3] else [] for path in paths))
+
+
+def comparisons_of(plan: Plan, verdicts: Sequence[Record]) -> list[list[summary.Comparison]]:
+    """Each variant's, in the order of the summary."""
+    conditions = [cell.condition for cell in plan.cells if cell.base]
+    rows = [
+        summary.Comparison(row, condition.factors, condition.is_sketch) if condition else summary.Comparison(row, {})
+        for row, condition in zip(verdicts, conditions, strict=True)
+    ]
+    return summary.ranked(summary.by_variant(rows)) if plan.ranked else summary.by_variant(rows)
 
 
 def tabulate(plan: Plan, outcomes_of: Callable[[Cell], Outcomes]) -> Tables:
     """Holds one cell's outcomes at a time, and its base's."""
-    results, endings, compared = [], [], []
+    results, endings, measures, compared = [], [], [], []
+    base_outcomes = lru_cache(1)(outcomes_of)
     for cell in plan.cells:
-        outcomes = outcomes_of(cell)
+        outcomes = outcomes_of(cell) if cell.base else base_outcomes(cell)
         results.append(result_row(cell, outcomes))
         endings += _ending_rows(cell, outcomes)
         if cell.base:
-            base = outcomes_of(cell.base).won
-            compared.append(
-                (cell, int(base.sum()), int((outcomes.won & ~base).sum()), int((base & ~outcomes.won).sum()))
-            )
+            base = base_outcomes(cell.base)
+            gained, lost = int((outcomes.won & ~base.won).sum()), int((base.won & ~outcomes.won).sum())
+            compared.append((cell, int(base.won.sum()), gained, lost))
+            measures += _measure_rows(cell, outcomes, base)
     p_values = [statistics.mcnemar(gained, lost) for *_, gained, lost in compared]
     tests = zip(compared, p_values, statistics.holm(p_values), strict=True)
-    return Tables(results, endings, [_verdict_row(*counts, p, p_adjusted) for counts, p, p_adjusted in tests])
+    verdicts = [_verdict_row(*counts, p, p_adjusted) for counts, p, p_adjusted in tests]
+    for row, p_adjusted in zip(measures, statistics.holm([row["p"] for row in measures]), strict=True):
+        row["p_adjusted"] = p_adjusted
+    return Tables(results, endings, verdicts, measures, [*map(summary.answer, comparisons_of(plan, verdicts))])
 
 
 def _names(cell: Cell) -> Record:
@@ -120,28 +128,11 @@ def _verdict_row(cell: Cell, base_wins: int, gained: int, lost: int, p: float, p
     }
 
 
-def _field(value: Any) -> Any:
-    if isinstance(value, float):
-        return f"{value:.10g}"
-    # A spreadsheet would run an agent's name such as "=cmd" as a formula.
-    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
-
-
-def as_csv(rows: Sequence[Record], columns: Sequence[str] = ()) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, columns or list(rows[0]), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows({name: _field(value) for name, value in row.items()} for row in rows)
-    return text.getvalue()
-
-
-def read_csv(path: Path) -> list[Record]:
-    """Reads back a table that `as_csv` wrote, with its numbers as numbers."""
-
-    def typed(column: str, text: str) -> Any:
-        if column in TEXT_COLUMNS:
-            return text
-        return None if not text else int(text) if text.isdecimal() else float(text)
-
-    rows = csv.DictReader(io.StringIO(path.read_text("utf-8-sig")))
-    return [{column: typed(column, text) for column, text in row.items()} for row in rows]
+def _measure_rows(cell: Cell, outcomes: Outcomes, base: Outcomes) -> list[Record]:
+    """A measure of wins is compared on the deals that both won."""
+    measure, changes = cell.setup.spec.measure, outcomes.measure.astype(float) - base.measure
+    changes = changes[outcomes.won & base.won] if measure.wins_only else changes
+    if not (difference := statistics.mean(changes)):
+        return []
+    paired = {**difference.columns("difference"), "pairs": len(changes), "p": statistics.paired_t(changes)}
+    return [{**_names(cell), "label": cell.label, "measure": measure.name, **paired, "options": cell.changed_options}]

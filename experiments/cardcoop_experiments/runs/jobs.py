@@ -1,21 +1,20 @@
-"""Cuts a plan into jobs, and runs them here, on local cores or on a Dask cluster. The numbers are the same each way."""
+"""Cuts a plan into jobs at fixed places, so that the numbers are the same wherever each is played."""
 
+import hashlib
 import io
-import multiprocessing
-import os
-import signal
-import threading
-from collections.abc import Generator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from dataclasses import asdict, dataclass
+import platform
+import re
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from cardcoop_env.compiler.records import Array
-from cardcoop_experiments.evaluation import blocks, play_block
+from cardcoop_experiments.evaluation import Outcomes, blocks, play_block
 from cardcoop_experiments.plan import Cell, Plan
 
-CONNECTING_SECONDS = 10
+FILE_NAME = re.compile(r"[0-9a-f]{16}-\d+-\d+\.npz")
 
 
 @dataclass(frozen=True)
@@ -28,75 +27,59 @@ class Job:
     code_digest: str
 
 
+class Played(NamedTuple):
+    outcomes: Outcomes
+    losses: dict[int, Array]  # the actions of the first lost games, by deal
+    trace: str  # a digest of every move made
+    host: str
+
+
 def jobs_of(plan: Plan) -> dict[Cell, list[Job]]:
-    jobs = {}
-    for index, cell in enumerate(plan.cells):
-        digest = cell.code_digest()
+    jobs, identity = {}, plan.identity()
+    for index, (cell, digest) in enumerate(zip(plan.cells, plan.code_digests(), strict=True)):
         jobs[cell] = [
-            Job(f"{index}-{deals.start}", cell, deals, plan.seed, plan.losses_kept, digest)
+            Job(f"{identity}-{index}-{deals.start}", cell, deals, plan.seed, plan.losses_kept, digest)
             for deals in blocks(cell.team, cell.games)
         ]
     return jobs
 
 
-def play_job(job: Job) -> tuple[str, bytes]:
-    """The job's name and its outcomes as an .npz file, with the actions of its first lost games as `loss_<deal>`."""
+def play_job(job: Job) -> bytes:
+    """The content of the job's file."""
     if job.cell.code_digest() != job.code_digest:
         raise ValueError(
-            f"a worker has other code or weights for {job.cell.agent} on {job.cell.setup.name} than this run"
+            f"the code or weights for {job.cell.agent} on {job.cell.setup.name} are not those that this run began "
+            "with: they have been changed, or a worker has others"
         )
     steps: list[Array] = []
+    trace = hashlib.sha256()
 
     def record(deals: Array, actions: Array) -> None:
-        steps.append(np.zeros(len(job.deals), np.uint8))
-        steps[-1][deals - job.deals.start] = actions
+        trace.update(actions.astype(np.uint8))
+        if job.losses_kept:
+            steps.append(np.zeros(len(job.deals), np.uint8))
+            steps[-1][deals - job.deals.start] = actions
 
-    outcomes = play_block(
-        job.cell.setup, job.cell.team, job.deals, job.seed, on_moves=record if job.losses_kept else None
-    )
-    arrays = asdict(outcomes)
+    outcomes = play_block(job.cell.setup, job.cell.team, job.deals, job.seed, on_moves=record)
+    trace.update(b"".join(part.tobytes() for part in (outcomes.won, outcomes.outcome, outcomes.measure)))
+    arrays = {**asdict(outcomes), "trace": trace.hexdigest()[:16], "host": platform.node()}
     for row in np.flatnonzero(~outcomes.won)[: job.losses_kept]:
         arrays[f"loss_{job.deals[row]}"] = np.array([step[row] for step in steps[: outcomes.steps[row]]])
     stored = io.BytesIO()
     np.savez(stored, **arrays)
-    return job.name, stored.getvalue()
+    return stored.getvalue()
 
 
-def run_jobs(jobs: Sequence[Job], workers: int = 1, scheduler: str | None = None) -> Generator[tuple[str, bytes]]:
-    """Yields what `play_job` gives, in the order that jobs finish."""
-    if scheduler:
-        yield from _on_cluster(jobs, scheduler)
-    elif workers == 1:
-        yield from map(play_job, jobs)
-    else:
-        # Each worker has one core, and BLAS reads this as it loads.
-        os.environ.setdefault("OMP_NUM_THREADS", "1")
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_follow_parent)
-        try:
-            for future in as_completed(pool.submit(play_job, job) for job in jobs):
-                yield future.result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+def unpacked(content: bytes) -> Played:
+    with np.load(io.BytesIO(content)) as stored:
+        outcomes = Outcomes(*(stored[field.name] for field in fields(Outcomes)))
+        losses = {int(key.removeprefix("loss_")): stored[key] for key in stored if key.startswith("loss_")}
+        return Played(outcomes, losses, str(stored["trace"]), str(stored["host"]))
 
 
-def _follow_parent() -> None:
-    """Ends this worker when the run is killed, which would otherwise leave it waiting for ever."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-
-    def watch() -> None:
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _on_cluster(jobs: Sequence[Job], scheduler: str) -> Generator[tuple[str, bytes]]:
+def is_whole(job: Job, path: Path) -> bool:
+    content = path.read_bytes()
     try:
-        import distributed
-    except ImportError:
-        raise ValueError("--scheduler needs Dask; install the cluster extra: pip install '.[cluster]'") from None
-    with distributed.Client(scheduler, timeout=CONNECTING_SECONDS) as client:
-        for future in distributed.as_completed(client.map(play_job, list(jobs), pure=False)):
-            yield future.result()
+        return len(unpacked(content).outcomes.won) == len(job.deals)
+    except Exception:  # a damaged archive fails in many ways, its checksums among them
+        return False

@@ -1,173 +1,211 @@
-"""A run's folder: it takes finished jobs, resumes after a kill, and never mixes or silently replaces results."""
+"""A run in its folder: it keeps finished jobs, resumes after a kill, and never mixes or silently replaces results."""
 
-import json
 import platform
-import shlex
-import shutil
+import re
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import fields
-from importlib.metadata import version
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-from filelock import FileLock, Timeout
 from rich.console import Console
 from rich.progress import Progress
 
-from cardcoop_env.adapters.aec import make_from
-from cardcoop_env.compiler.records import Array
-from cardcoop_env.files import write_atomically
+from cardcoop_env import files
+from cardcoop_env.core.story import new_match
+from cardcoop_env.replay import Replay
 from cardcoop_experiments.evaluation import Outcomes
 from cardcoop_experiments.plan import Cell, Plan
-from cardcoop_experiments.runs.jobs import jobs_of, run_jobs
+from cardcoop_experiments.runs.audit import Finding, audit, may_repeat, needs_audit
+from cardcoop_experiments.runs.folder import FORMAT, as_json, claimed, command_line, read_record, versions
+from cardcoop_experiments.runs.jobs import FILE_NAME, Job, Played, is_whole, jobs_of, unpacked
+from cardcoop_experiments.runs.workers import WorkersLostError, run_jobs
 
-FORMAT = 1
-JOBS, REPLAYS, LOCK = "jobs", "replays", ".lock"
-
-
-def command_line() -> str:
-    return shlex.join(["cardcoop", *sys.argv[1:]])
-
-
-def versions() -> dict[str, str]:
-    return {"python": platform.python_version()} | {name: version(name) for name in ("cardcoop", "numpy", "numba")}
+RECORD, JOBS, REPLAYS = "run.json", "jobs", "replays"
+Output = Mapping[str, files.Content]
 
 
-def read_record(path: Path) -> dict[str, Any]:
-    """A JSON record that this project wrote, or nothing if the file is missing or is somebody else's."""
-    try:
-        record = json.loads(path.read_text("utf-8-sig"))
-    except (FileNotFoundError, ValueError):
-        return {}
-    return record if isinstance(record, dict) and "identity" in record else {}
+class Manner(NamedTuple):
+    """How a run is carried out. None of it changes the numbers."""
 
-
-@contextmanager
-def exclusive(folder: Path) -> Iterator[None]:
-    """Makes the folder, and keeps other commands out of it."""
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / LOCK, blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise ValueError(f"another command is writing to {folder}; wait for it, or choose another --out") from None
-    try:
-        yield
-    finally:
-        (folder / LOCK).unlink(missing_ok=True)
-        lock.release()
-
-
-def earlier_record(path: Path, identity: str, kind: str, overwrite: bool) -> dict[str, Any]:
-    """The record in a run's folder, if any. Refuses a folder of other files or, without `overwrite`, of another run."""
-    folder, record = path.parent, read_record(path)
-    if not record and any(not file.name.startswith(".") for file in folder.iterdir()):
-        raise ValueError(f"{folder} holds files that are not a cardcoop {kind}; choose a new or empty folder for --out")
-    if record and record["identity"] != identity and not overwrite:
-        raise ValueError(
-            f"{folder} holds a different {kind} ({record.get('command')}), or one by other code; "
-            "choose another --out, or pass --overwrite"
-        )
-    return record
+    workers: int = 1
+    scheduler: str | None = None
+    overwrite: bool = False
+    resume: bool = False  # whether to trust saved games that cannot be checked
 
 
 def default_folder(kind: str, plan: Plan) -> Path:
     """The same command comes back to an unfinished folder, and moves on from a finished one."""
     stem = f"{kind}-{plan.identity()[:8]}"
     folders = (Path("results", stem if number == 1 else f"{stem}-{number}") for number in count(1))
-    return next(folder for folder in folders if not read_record(folder / "run.json").get("finished"))
+    return next(folder for folder in folders if not read_record(folder / RECORD).get("finished"))
+
+
+def carry_out(plan: Plan, folder: Path, manner: Manner, output_of: Callable[["Run"], Output]) -> None:
+    """Plays what the folder lacks of the plan, and saves the files made of it. A finished run is only checked."""
+    with claimed(folder / RECORD, plan.identity(), "run", manner.overwrite) as earlier:
+        run = Run(plan, folder, manner, earlier)
+        if earlier.get("finished") and not manner.overwrite:
+            run.check_finished()
+            print(f"{folder} already holds this run; --overwrite plays it again.", file=sys.stderr)
+        else:
+            run.play()
+            run.finish(output_of(run))
 
 
 class Run:
-    """Use within `exclusive(folder)`."""
+    """The `earlier` run's record and files stay as they are until this one's are whole."""
 
-    def __init__(self, plan: Plan, folder: Path, overwrite: bool = False) -> None:
-        self.plan, self.folder, self.jobs = plan, folder, jobs_of(plan)
-        identity = plan.identity()
-        self.record = earlier_record(folder / "run.json", identity, "run", overwrite)
-        if overwrite or not self.record:
-            for name in self.record.get("files", []):
-                (folder / Path(name).name).unlink(missing_ok=True)
-            for name in JOBS, REPLAYS:
-                shutil.rmtree(folder / name, ignore_errors=True)
-            self.record = {
-                "format": FORMAT,
-                "command": command_line(),
-                "seed": plan.seed,
-                "versions": versions() | {cell.setup.name: f"v{cell.setup.spec.version}" for cell in plan.cells},
-                "identity": identity,
-                "notes": plan.notes,
-                "finished": False,
-            }
-            self._save_record()
+    def __init__(self, plan: Plan, folder: Path, manner: Manner, earlier: dict[str, Any]) -> None:
+        self.plan, self.folder, self.manner, self.earlier, self.jobs = plan, folder, manner, earlier, jobs_of(plan)
+        self.record = {
+            "format": FORMAT,
+            "command": command_line(),
+            "seed": plan.seed,
+            "versions": versions() | {cell.setup.name: f"v{cell.setup.spec.version}" for cell in plan.cells},
+            "identity": plan.identity(),
+            "notes": plan.notes,
+            "finished": False,
+        }
+        if not earlier:
+            files.replace({folder / RECORD: as_json(self.record)})
 
-    @property
-    def finished(self) -> bool:
-        return bool(self.record.get("finished"))
+    def _path(self, job: Job) -> Path:
+        return self.folder / JOBS / f"{job.name}.npz"
 
-    def say_finished(self) -> None:
-        print(
-            f"{self.folder} already holds this run, so nothing is played; --overwrite plays it again.", file=sys.stderr
-        )
+    def _played(self, job: Job) -> Played:
+        return unpacked(self._path(job).read_bytes())
 
-    def _save_record(self) -> None:
-        write_atomically(self.folder / "run.json", json.dumps(self.record, indent=2) + "\n")
-
-    def _path(self, job: str) -> Path:
-        return self.folder / JOBS / f"{job}.npz"
-
-    def play(self, workers: int = 1, scheduler: str | None = None) -> None:
-        """Plays the jobs that the folder does not have yet."""
-        (self.folder / JOBS).mkdir(exist_ok=True)
-        jobs = [job for of_cell in self.jobs.values() for job in of_cell]
-        waiting = {job.name: job for job in jobs if not self._path(job.name).exists()}
-        console = Console(stderr=True)
-        if len(waiting) < len(jobs):
-            console.print(f"Resuming: {len(jobs) - len(waiting)} of {len(jobs)} jobs are already done.")
-        with (
-            Progress(console=console) as progress,
-            closing(run_jobs(list(waiting.values()), workers, scheduler)) as done,
-        ):
-            bar = progress.add_task("Playing", total=len(jobs), completed=len(jobs) - len(waiting))
-            for name, stored in done:
-                write_atomically(self._path(name), stored)
-                progress.update(bar, advance=1, description=f"Playing {waiting[name].cell.setup.name}")
+    def _all_jobs(self) -> Iterator[Job]:
+        return (job for of_cell in self.jobs.values() for job in of_cell)
 
     def outcomes(self, cell: Cell) -> Outcomes:
-        parts = []
-        for job in self.jobs[cell]:
-            with np.load(self._path(job.name)) as stored:
-                parts.append(Outcomes(*(stored[field.name] for field in fields(Outcomes))))
-        return Outcomes.joined(parts)
+        return Outcomes.joined([self._played(job).outcomes for job in self.jobs[cell]])
 
-    def _save_losses(self, index: int, cell: Cell) -> None:
-        losses: dict[int, Array] = {}
-        for job in self.jobs[cell]:
-            with np.load(self._path(job.name)) as stored:
-                losses |= {int(key.removeprefix("loss_")): stored[key] for key in stored if key.startswith("loss_")}
-            if len(losses) >= self.plan.losses_kept:
-                break
-        agent = "".join(letter if letter.isalnum() else "_" for letter in cell.agent)[-40:]
-        for deal in sorted(losses)[: self.plan.losses_kept]:
-            env = make_from(cell.setup)
-            env.reset_to(self.plan.seed, deal)
-            for action in losses[deal]:
-                env.step(action)
-            name = f"{index:03}-{cell.setup.name}-{cell.setup.players}-{cell.variant}-{agent}-deal{deal}.json"
-            env.save_replay(self.folder / REPLAYS / name, overwrite=True)
+    def _doubt(self, traces: Iterable[tuple[Job, str]]) -> str | None:
+        """Why saved jobs with these traces may not be used, if there is a reason."""
+        for job, trace in traces:
+            finding, who = audit(job, trace), f"{job.cell.agent} on {job.cell.setup.name}"
+            if finding is Finding.CHANGED:
+                return f"{who} now plays otherwise than in the games saved in {self.folder}; choose another --out"
+            if finding is Finding.CANNOT_TELL and not self.manner.resume:
+                return (
+                    f"{who} cannot repeat its games, so those saved in {self.folder} cannot be checked; "
+                    "pass --resume if it has not changed"
+                )
+        return None
 
-    def finish(self, files: dict[str, str | bytes]) -> None:
-        """Writes the run's files, and drops the jobs that they were made from."""
-        if self.plan.losses_kept:
-            (self.folder / REPLAYS).mkdir(exist_ok=True)
-            for index, cell in enumerate(self.plan.cells):
-                self._save_losses(index, cell)
-        for name, content in files.items():
-            write_atomically(self.folder / name, content)
-        self.record |= {"finished": True, "files": list(files)}
-        self._save_record()
-        shutil.rmtree(self.folder / JOBS)
+    def check_finished(self) -> None:
+        for name, digest in self.earlier["digests"].items():
+            if name.endswith(".csv") and not files.holds(self.folder / name, digest):
+                raise ValueError(
+                    f"{self.folder / name} is missing or has been changed; --overwrite plays the run again"
+                )
+        firsts = ((self.jobs[self.plan.cells[int(index)]][0], trace) for index, trace in self.earlier["traces"].items())
+        if doubt := self._doubt(firsts):
+            raise ValueError(f"{doubt}, or pass --overwrite to play anew")
+
+    def _usable_jobs(self) -> list[Job]:
+        saved = [job for job in self._all_jobs() if self._path(job).exists()]
+        whole = [job for job in saved if is_whole(job, self._path(job))]
+        if len(whole) < len(saved):
+            print(f"Damaged jobs in {self.folder / JOBS} are played again: {len(saved) - len(whole)}.", file=sys.stderr)
+        doubtful = [job for job in whole if needs_audit(job.cell) and not self._is_trusted(job)]
+        sample = dict.fromkeys([*{job.cell: job for job in reversed(doubtful)}.values(), *doubtful[-1:]])
+        if not (doubt := self._doubt((job, self._played(job).trace) for job in sample)):
+            return whole
+        if not self.manner.overwrite:
+            raise ValueError(f"{doubt}, or pass --overwrite to play anew")
+        self._drop(saved)
+        return []
+
+    def _is_trusted(self, job: Job) -> bool:
+        """Another machine may round otherwise, so that no replay here would match."""
+        return self.manner.resume and self._played(job).host != platform.node()
+
+    def _drop(self, jobs: Iterable[Job]) -> None:
+        files.remove(self.folder, (f"{JOBS}/{job.name}.npz" for job in jobs))
+
+    def play(self) -> None:
+        done, total = {job.name for job in self._usable_jobs()}, sum(map(len, self.jobs.values()))
+        console = Console(stderr=True)
+        if done:
+            console.print(f"Resuming: {len(done)} of {total} jobs are already done.")
+        waiting = (job for job in self._all_jobs() if job.name not in done)
+        try:
+            with (
+                Progress(console=console, transient=True, disable=not console.is_terminal) as progress,
+                closing(run_jobs(waiting, self.manner.workers, self.manner.scheduler)) as finished,
+            ):
+                bar = progress.add_task("Playing", total=total, completed=len(done))
+                for job, content in finished:
+                    files.replace({self._path(job): content})
+                    progress.update(bar, advance=1, description=f"Playing {job.cell.setup.name}")
+        except WorkersLostError as error:
+            again = "the same command" if all(map(may_repeat, self.jobs)) else "the same command with --resume"
+            raise WorkersLostError(f"{error}; finished jobs are saved, and {again} resumes") from None
+        if total > 1 or self.manner.scheduler:
+            self._check_nothing_changed()
+
+    def _check_nothing_changed(self) -> None:
+        """An agent's weights may have been replaced during the run, or be others on a worker's machine."""
+        firsts: dict[tuple[object, ...], Job] = {}
+        for job in self._all_jobs():
+            if needs_audit(job.cell) and not self._is_trusted(job):
+                firsts.setdefault((job.cell.team, job.cell.setup.name, self._played(job).host), job)
+        for (*_, host), job in firsts.items():
+            if audit(job, self._played(job).trace) is Finding.CHANGED:
+                who = f"{job.cell.agent} on {job.cell.setup.name}"
+                if host != platform.node():
+                    raise ValueError(
+                        f"{who} plays otherwise on {host} than here; if only their rounding differs, the same command "
+                        "with --resume accepts the saved games, and otherwise --overwrite plays anew"
+                    )
+                self._drop(self._all_jobs())
+                raise ValueError(f"{who} changed during the run, or a worker has another; the same command starts anew")
+
+    def _replays(self) -> Iterator[tuple[str, str]]:
+        for index, cell in enumerate(self.plan.cells if self.plan.losses_kept else ()):
+            lost = (loss for job in self.jobs[cell] for loss in sorted(self._played(job).losses.items()))
+            variant, agent = (re.sub(r"[^\w+=]", "_", part) for part in (cell.variant[:120], cell.agent[-40:]))
+            for _, (deal, actions) in zip(range(self.plan.losses_kept), lost, strict=False):
+                match = new_match(cell.setup)
+                match.reset_to(self.plan.seed, deal)
+                for action in actions:
+                    match.step(action)
+                name = f"{index:03}-{cell.setup.name}-{cell.setup.players}-{variant}-{agent}-deal{deal}.json"
+                yield f"{REPLAYS}/{name}", Replay.of(match).as_text()
+
+    def _is_earlier_output(self, name: str) -> bool:
+        """Whether the file is as the earlier run wrote it. Of release 0.1's files, only the names were recorded."""
+        if "digests" in self.earlier:
+            return files.holds(self.folder / name, self.earlier["digests"].get(name, ""))
+        return name in self.earlier.get("files", ())
+
+    def _is_in_the_way(self, name: str, content: files.Content) -> bool:
+        path = self.folder / name
+        return path.exists() and not self._is_earlier_output(name) and not files.holds(path, files.digest_of(content))
+
+    def finish(self, output: Output) -> None:
+        """Moves the new files in, and only then drops the earlier ones and the jobs."""
+        written = dict(output)
+        for name, content in output.items():
+            if self._is_in_the_way(name, content) and name not in self.earlier.get("files", ()):
+                raise ValueError(f"{self.folder / name} is not ours to replace; move it, and the same command finishes")
+        for name, replay in self._replays():
+            names = (name if number == 1 else name.removesuffix(".json") + f"-{number}.json" for number in count(1))
+            written[next(free for free in names if not self._is_in_the_way(free, replay))] = replay
+        earlier = [name for name in self.earlier.get("digests", self.earlier.get("files", ())) if name not in written]
+        audited = ((index, cell) for index, cell in enumerate(self.plan.cells) if needs_audit(cell))
+        self.record |= {
+            "finished": True,
+            "files": list(output),
+            "digests": {name: files.digest_of(content) for name, content in written.items()},
+            "traces": {index: self._played(self.jobs[cell][0]).trace for index, cell in audited},
+        }
+        files.replace(
+            {self.folder / name: content for name, content in {**written, RECORD: as_json(self.record)}.items()}
+        )
+        jobs = [f"{JOBS}/{path.name}" for path in self.folder.glob(f"{JOBS}/*") if FILE_NAME.fullmatch(path.name)]
+        files.remove(self.folder, [*filter(self._is_earlier_output, earlier), *jobs])

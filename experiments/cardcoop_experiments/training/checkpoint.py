@@ -8,11 +8,12 @@ import safetensors.torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
-from cardcoop_env.files import write_atomically
-from cardcoop_experiments.difficulty.tables import Record
+from cardcoop_env import files
+from cardcoop_experiments.reports.sheets import Record
 from cardcoop_experiments.training.learner import Learner
 
 FORMAT = "1"
+_DAMAGE = (SafetensorError, LookupError, TypeError, ValueError, RuntimeError)
 
 
 @dataclass
@@ -28,22 +29,46 @@ def save_checkpoint(path: Path, learner: Learner, best: dict[str, Tensor], histo
     tensors = {
         f"{group}/{name}": tensor.cpu().clone() for group, named in groups.items() for name, tensor in named.items()
     }
-    write_atomically(path, safetensors.torch.save(tensors, {"format": FORMAT, "history": json.dumps(asdict(history))}))
+    notes = {"format": FORMAT, "history": json.dumps(asdict(history))}
+    files.replace({path: safetensors.torch.save(tensors, notes | {"sha256": _checksum(tensors, notes["history"])})})
+
+
+def _checksum(tensors: dict[str, Tensor], history: str) -> str:
+    return files.digest_of(safetensors.torch.save(tensors) + history.encode())
+
+
+def _read(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
+    with safe_open(path, "pt") as stored:
+        notes = stored.metadata() or {}
+        tensors = {key: stored.get_tensor(key).clone() for key in stored.keys()}  # noqa: SIM118
+    if "sha256" in notes and notes["sha256"] != _checksum(tensors, notes["history"]):  # release 0.1 wrote none
+        raise ValueError("wrong checksum")
+    return tensors, notes
+
+
+def is_whole(path: Path) -> bool:
+    try:
+        return bool(_read(path))
+    except (*_DAMAGE, FileNotFoundError):
+        return False
 
 
 def load_checkpoint(path: Path, learner: Learner) -> tuple[dict[str, Tensor], History]:
     """Restores the learner, and returns the best actor so far with the run's history."""
-    groups: dict[str, dict[str, Tensor]] = {}
     try:
-        with safe_open(path, "pt") as stored:
-            notes = stored.metadata() or {}
-            for key in stored.keys():  # noqa: SIM118
-                group, _, name = key.partition("/")
-                groups.setdefault(group, {})[name] = stored.get_tensor(key).clone()
-    except SafetensorError as error:
-        raise ValueError(f"{path} is damaged ({error}); pass --overwrite to start again") from None
-    if notes.get("format") != FORMAT:
-        raise ValueError(f"{path} is not in checkpoint format {FORMAT}, the only one that this release reads")
+        tensors, notes = _read(path)
+        if notes["format"] == FORMAT:
+            return _restore(learner, tensors, notes)
+    except _DAMAGE:
+        raise ValueError(f"{path} is damaged, so the run cannot resume; pass --overwrite to train anew") from None
+    raise ValueError(f"{path} is not in checkpoint format {FORMAT}, the only one that this release reads")
+
+
+def _restore(learner: Learner, tensors: dict[str, Tensor], notes: dict[str, str]) -> tuple[dict[str, Tensor], History]:
+    groups: dict[str, dict[str, Tensor]] = {}
+    for key, tensor in tensors.items():
+        group, _, name = key.partition("/")
+        groups.setdefault(group, {})[name] = tensor
     history = History(**json.loads(notes["history"]))
     learner.policy.load_state_dict(groups.pop("policy"))
     best, optimizer = groups.pop("best"), learner.policy.optimizer

@@ -5,7 +5,8 @@ import torch
 from sb3_contrib import MaskablePPO
 from torch.nn import functional
 
-from cardcoop_agents import Turn, agent_factory, make_agent
+from cardcoop_agents import Turn, make_agent
+from cardcoop_agents.lookup import default_agent
 from cardcoop_env import Batch
 from cardcoop_env.adapters.sb3 import CardVecEnv
 from cardcoop_env.compiler.records import Array
@@ -26,11 +27,9 @@ class Learner(MaskablePPO):
 
     def __init__(self, recipe: Recipe, seed: int, device: str) -> None:
         self.recipe, setup = recipe, recipe.setups()[0]
-        self.teacher = make_agent("scripted", setup)
-        opponents = agent_factory("scripted") if setup.spec.kind == "competitive" else None
-        games = CardVecEnv(
-            setup.name, recipe.games, scale=False, partners=opponents, reward=recipe.reward, **setup.keywords
-        )
+        self.teacher = make_agent(default_agent(setup.name), setup)
+        seat = None if setup.spec.kind == "competitive" else "all"
+        games = CardVecEnv(setup.spec, recipe.games, scale=False, seat=seat, reward=recipe.reward, **setup.keywords)
         self.batch = games.learner.batch
         super().__init__(
             MovePolicy,

@@ -31,7 +31,7 @@ class WithMasks(VecEnvWrapper):
         super().__init__(games, spaces.Box(low, high, dtype=np.int8))
 
     def _joined(self, observations: Any) -> Array:
-        return np.concatenate([observations, self.games.learner.current.action_mask], axis=1)
+        return np.concatenate([observations.astype(np.int8), self.games.learner.current.action_mask], axis=1)
 
     def reset(self) -> Array:
         return self._joined(self.games.reset())

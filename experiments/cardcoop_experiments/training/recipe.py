@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from importlib.resources import files
 from typing import Any
 
+from cardcoop_agents.scripted import required_script
 from cardcoop_env import Setup
 from cardcoop_experiments.plan import require_winnable
 
@@ -33,6 +34,8 @@ class Recipe:
     evaluation_games: int = 1000
 
     def __post_init__(self) -> None:
+        if self.imitate:
+            required_script(self.game)
         for stage in range(self.stages + 1):
             if {setup.layout.size for setup in self.setups(stage)} != {self.setups()[0].layout.size}:
                 raise ValueError("a curriculum cannot change open_hands, since that changes the observation's size")
@@ -52,14 +55,13 @@ class Recipe:
 
     def identity(self) -> str:
         setup = self.setups()[0]
-        return hashlib.sha256(json.dumps([asdict(self), setup.spec.version, setup.layout_hash]).encode()).hexdigest()[
-            :16
-        ]
+        whole = json.dumps([asdict(self), setup.spec.version, setup.layout_hash])
+        return hashlib.sha256(whole.encode()).hexdigest()[:16]
 
 
 def recipe_for(game: str, players: int | None = None, **choices: Any) -> Recipe:
     """The game's defaults, changed by the choices that are not None."""
-    require_winnable(game)
+    game = require_winnable(game).name
     defaults = tomllib.loads((files(__package__) / "defaults.toml").read_text("utf-8")).get(game, {})
     count = Setup(game, players).players
     recipe = Recipe(game, count, **defaults | {name: value for name, value in choices.items() if value is not None})

@@ -1,7 +1,5 @@
 """A training run from top to bottom: learn, evaluate on other deals, keep the best, checkpoint, and plot."""
 
-import json
-import shutil
 import time
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -14,39 +12,26 @@ from rich.progress import Progress
 from stable_baselines3.common.logger import configure
 
 from cardcoop_agents import Turn
-from cardcoop_agents.policy import save_policy
+from cardcoop_agents.policy import policy_files
+from cardcoop_env import files
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.streams import Purpose, key_for
-from cardcoop_env.files import write_atomically
 from cardcoop_experiments import plots, statistics
-from cardcoop_experiments.difficulty.tables import Record, as_csv
 from cardcoop_experiments.evaluation import evaluate
-from cardcoop_experiments.runs.run import command_line, earlier_record, exclusive, versions
+from cardcoop_experiments.reports.sheets import Record, as_csv
 from cardcoop_experiments.training.checkpoint import History, load_checkpoint, save_checkpoint
+from cardcoop_experiments.training.folder import CHECKPOINT, LOGS, TrainingFolder, training_folder
 from cardcoop_experiments.training.learner import Learner
 from cardcoop_experiments.training.recipe import Recipe
 
-FORMAT = 1
 EVALUATIONS = 20
 CHECKPOINT_SECONDS = 30
-OUTPUTS = ("checkpoint.safetensors", "policy.safetensors", "policy.json", "curve.csv", "curve.png")
 LEARNING, EVALUATING, STANDARDISING = range(3)
 
 
 def _seed(recipe: Recipe, use: int, steps: int = 0) -> int:
     """Far from the small seeds that people evaluate on, and apart for each use."""
     return 2**31 + key_for(recipe.seed, Purpose.TRAINING, use, steps) % 2**31
-
-
-def _claim(folder: Path, recipe: Recipe, overwrite: bool) -> Record:
-    record = earlier_record(folder / "train.json", recipe.identity(), "training run", overwrite)
-    if overwrite or not record:
-        for name in OUTPUTS:
-            (folder / name).unlink(missing_ok=True)
-        shutil.rmtree(folder / "tensorboard", ignore_errors=True)
-        record = {"format": FORMAT, "identity": recipe.identity(), "command": command_line(), "versions": versions()}
-        write_atomically(folder / "train.json", json.dumps(record | {"recipe": asdict(recipe)}, indent=2) + "\n")
-    return record
 
 
 class _Greedy:
@@ -96,21 +81,30 @@ def _publish(folder: Path, recipe: Recipe, command: str, best: dict[str, torch.T
         "began_by_imitation": recipe.imitate > 0,
         "recipe": asdict(recipe),
     }
-    save_policy(folder, recipe.setups()[0], {name: tensor.cpu().numpy() for name, tensor in best.items()}, record)
-    write_atomically(folder / "curve.csv", as_csv(history.curve))
-    figure = plots.curves(
-        {"policy": history.curve}, "steps", "training steps", f"{recipe.game}, {recipe.players} players"
-    )
-    write_atomically(folder / "curve.png", plots.as_png(figure))
+    weights = {name: tensor.cpu().numpy() for name, tensor in best.items()}
+    title = f"{recipe.game}, {recipe.players} players"
+    plot = plots.as_png(plots.curves({"policy": history.curve}, "steps", "training steps", title))
+    output = {
+        "curve.csv": as_csv(history.curve),
+        "curve.png": plot,
+        **policy_files(recipe.setups()[0], weights, record),
+    }
+    files.replace({folder / name: content for name, content in output.items()})
 
 
 def train(recipe: Recipe, folder: str | Path, device: str = "auto", overwrite: bool = False) -> list[Record]:
     """Trains into the folder, or resumes the same run there, and returns the learning curve."""
-    folder, console = Path(folder), Console(stderr=True)
-    checkpoint = folder / "checkpoint.safetensors"
+    if device != "auto" and torch.device(device).type == "cuda" and not torch.cuda.is_available():
+        raise ValueError(f"the device {device} was asked for, and torch finds no GPU; use cpu or auto")
     torch.set_num_threads(1)  # the network is too small to gain from more
-    with exclusive(folder), ExitStack() as stack:
-        command, started = _claim(folder, recipe, overwrite)["command"], time.process_time()
+    with training_folder(Path(folder).expanduser(), recipe, overwrite) as place:
+        return place.finished_curve() or _learn(recipe, place, device)
+
+
+def _learn(recipe: Recipe, place: TrainingFolder, device: str) -> list[Record]:
+    folder, console, started = place.path, Console(stderr=True), time.process_time()
+    checkpoint, command = folder / CHECKPOINT, place.record["command"]
+    with ExitStack() as stack:
         learner = Learner(recipe, _seed(recipe, LEARNING), device)
         best: dict[str, torch.Tensor] = {}
         history = History()
@@ -120,7 +114,8 @@ def train(recipe: Recipe, folder: str | Path, device: str = "auto", overwrite: b
             console.print(f"Resuming at step {history.steps:,} of {recipe.steps:,}.")
         else:
             learner.standardise(_seed(recipe, STANDARDISING))
-        learner.set_logger(configure(str(folder / "tensorboard"), ["tensorboard"]))
+        with place.noting_logs():
+            learner.set_logger(configure(str(folder / LOGS), ["tensorboard"]))
         stack.callback(learner.logger.close)
         started -= history.cpu_seconds
         progress = stack.enter_context(Progress(console=console))

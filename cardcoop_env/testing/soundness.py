@@ -1,0 +1,101 @@
+"""The rules stay within their arrays and bounds, keep their cards, and heed their variants."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+
+import numpy as np
+
+from cardcoop_env.adapters.aec import CardEnv
+from cardcoop_env.adapters.partners import make_partners
+from cardcoop_env.core.batch import Batch, Step
+from cardcoop_env.core.deals import scores_of
+from cardcoop_env.core.setup import Setup
+from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.core.turn import Turn
+from cardcoop_env.testing.positions import expect, naming, playable, samples, setups_of
+
+GAMES, STEPS = 128, 400
+
+
+def _play(setup: Setup, seed: int, steps: int) -> Iterator[tuple[Batch, Step]]:
+    """Yields a batch and its step. Half its games are played at random, and half by the game's team."""
+    batch, slots = Batch(setup, GAMES, seed, reward="shaped"), np.arange(GAMES)
+    (team,), step = make_partners(None, setup, seed), batch.reset()
+    for _ in range(steps):
+        advised = team.act(Turn(step.observation, step.action_mask, slots, step.seat, step.outcome != 0))
+        step = batch.step(np.where(slots % 2, advised, batch.random_actions()))
+        yield batch, step
+
+
+def bounds(spec: GameSpec, seed: int) -> str | None:
+    """In every setting, the rules keep within their arrays, and observations within their bounds."""
+    endings = set()
+    for name, setup in setups_of(spec if spec.checked else replace(spec, checked=True)).items():
+        with naming(name):
+            for index, (batch, step) in enumerate(_play(setup, seed, STEPS)):
+                expect(np.isfinite(step.reward).all(), "`progress` is not a finite number")
+                endings |= set(step.outcome.tolist())
+                if index % 20 == 0:
+                    expect((batch.state() >= batch.state_space.low).all(), "`locate` writes a negative number")
+                    batch.resample(index).observe()
+                if len(ended := np.flatnonzero(step.outcome)):
+                    measures = scores_of(setup, batch.records(ended, final=True))[1]
+                    expect(np.isfinite(measures).all(), "the measure is not a finite number")
+    unseen = [name for code, name in spec.outcomes.items() if code not in endings]
+    return f"No game of this check ended in: {', '.join(unseen)}." if unseen else None
+
+
+class _Tally:
+    """Stands in for the array that `locate` fills, and refuses a card's second place."""
+
+    def __init__(self, spec: GameSpec) -> None:
+        self.names, self.places = spec.deck.names, dict[int, int]()
+
+    def __getitem__(self, card: int) -> int:
+        return self.places.get(card, 0)
+
+    def __setitem__(self, card: int, place: int) -> None:
+        if card < len(self.names) and place:
+            expect(self.places.setdefault(int(card), place) == place, f"the card {self.names[card]} is in two places")
+
+
+def cards_in_play(env: CardEnv) -> list[str]:
+    spec, tally = env.setup.spec, _Tally(env.setup.spec)
+    assert spec.places
+    spec.places.locate(env.position().game, tally)
+    return sorted(spec.deck.names[card] for card in tally.places)
+
+
+def cards(spec: GameSpec, seed: int) -> str | None:
+    """Every card is in one place, and neither play nor resampling makes or loses one."""
+    if not spec.places:
+        return "It has no `places`, so this was not checked."
+    at_first: list[str] = []
+    for index, (place, env) in enumerate(samples(spec, seed, most=6)):
+        with naming(place):
+            at_first = at_first if env.history else cards_in_play(env)
+            resampled = env.resample(env.possible_agents[index % env.setup.players], index)
+            for doing, now in ("play", cards_in_play(env)), ("resampling", cards_in_play(resampled)):
+                expect(
+                    now == at_first, f"{doing} has made or lost {' '.join(sorted({*now} ^ {*at_first})) or 'a copy'}"
+                )
+    return None
+
+
+def variants(spec: GameSpec, seed: int) -> None:
+    """Each variant plays otherwise than the base game."""
+    for name in spec.variants:
+        tries = (playable(spec, players, [name]) for players in (spec.default_players, *spec.players))
+        pairs = [(setup, Setup(spec, setup.players)) for setup in filter(None, tries)]
+        expect(pairs, f"the variant {name} is refused at every player count")
+        expect(
+            any(_play_differently(*pair, seed) for pair in pairs), f"the variant {name} changed no game that was played"
+        )
+
+
+def _play_differently(one: Setup, other: Setup, seed: int) -> bool:
+    if one.layout.size != other.layout.size:
+        return True
+    steps = zip(_play(one, seed, 5 * STEPS), _play(other, seed, 5 * STEPS), strict=True)
+    return any(not all(map(np.array_equal, first, second)) for (_, first), (_, second) in steps)

@@ -1,0 +1,118 @@
+"""Plays the uncompiled rules with their chance recorded or dictated, to make a game's twin with other cards."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+import numpy as np
+
+from cardcoop_env.compiler.bits import count, members, signed
+from cardcoop_env.compiler.records import Array, dtype_of, plain_dtype
+from cardcoop_env.core import streams
+from cardcoop_env.core.drivers import drivers_for
+from cardcoop_env.core.setup import Setup
+from cardcoop_env.testing.positions import ContractError
+
+CALLS = {name: getattr(streams, name) for name in ("pick", "deal", "take_from", "below", "random_bits")}
+
+
+class NoTwinError(ContractError):
+    """What a game drew cannot be drawn, relabelled, in its twin."""
+
+
+class Draw(NamedTuple):
+    call: str
+    pile: int
+    result: int
+
+
+class Table:
+    """One game. With `dictated` draws, it makes those in place of its own."""
+
+    def __init__(self, setup: Setup, key: int) -> None:
+        self.setup, self._key, self._drivers = setup, key, drivers_for(setup.spec)
+        self._games = setup.template.astype(plain_dtype(setup.spec.state))
+        self.game: Any = self._games[0]
+        self._drawing = False
+        self._callers = [
+            (module, name)
+            for module in list(sys.modules.values())
+            for name, call in CALLS.items()
+            if getattr(module, "__dict__", {}).get(name) is call
+        ]
+
+    @property
+    def records(self) -> Array:
+        return self._games.astype(dtype_of(self.setup.spec.state))
+
+    def advance(self, action: int | None, dictate: "Callable[[Draw, int], int] | None" = None) -> list[Draw]:
+        """Deals or, given an action, makes that move. `dictate` gives the n-th draw's result."""
+        draws: list[Draw] = []
+        with self._intercepted(draws, dictate), np.errstate(over="ignore"):
+            if action is None:
+                self._drivers.begin(self.game, self._key, 0, 0)
+            if action is None or self._drivers.play(self.game, action):
+                self._drivers.offer(self.game)
+        return draws
+
+    @contextmanager
+    def _intercepted(self, draws: list[Draw], dictate: "Callable[[Draw, int], int] | None") -> Iterator[None]:
+        with ExitStack() as stack:
+            for module, name in self._callers:
+                stack.enter_context(patch.object(module, name, partial(self._draw, name, draws, dictate)))
+            yield
+
+    def _draw(self, call: str, draws: list[Draw], dictate: Any, game: Any, *arguments: Any) -> int:
+        if self._drawing:
+            return int(CALLS[call](game, *arguments))
+        self._drawing = True
+        try:
+            own = Draw(call, int(arguments[0]) if call in ("pick", "deal") else 0, 0)
+            result = _forced(call, arguments, dictate(own, len(draws))) if dictate else CALLS[call](game, *arguments)
+        finally:
+            self._drawing = False
+        draws.append(own._replace(result=int(result)))
+        return int(result)
+
+
+def _forced(call: str, arguments: Sequence[Any], result: int) -> int:
+    if call == "take_from":
+        pack, remaining = arguments
+        if result in (cards := [int(pack[place]) for place in range(remaining)]):
+            pack[cards.index(result)] = cards[-1]
+            return result
+    elif (
+        call == "random_bits"
+        or (call == "below" and result < arguments[0])
+        or (call == "pick" and int(arguments[0]) >> result & 1)
+        or (call == "deal" and not result & ~int(arguments[0]) and count(result) == arguments[1])
+    ):
+        return result
+    raise NoTwinError(f"a call of `{call}` cannot give the relabelled card")
+
+
+def relabelled(draw: Draw, cards: Sequence[int], twins_pile: int | None = None) -> int:
+    """The result, with each card n as `cards[n]`. A pile that the twin has unchanged holds something else."""
+
+    def each(bits: int) -> int:
+        return signed(sum(1 << (cards[card] if card < len(cards) else card) for card in members(bits)))
+
+    if draw.call in ("below", "random_bits") or twins_pile == draw.pile != each(draw.pile):
+        return draw.result
+    return each(draw.result) if draw.call == "deal" else cards[draw.result] if draw.result < len(cards) else draw.result
+
+
+def following(
+    draws: Sequence[Draw], cards: Sequence[int], results: Sequence[int] | None = None
+) -> Callable[[Draw, int], int]:
+    """For `Table.advance`: the same draws with the cards relabelled, or else the `results`."""
+
+    def dictate(own: Draw, index: int) -> int:
+        if index >= len(draws) or draws[index].call != own.call:
+            raise NoTwinError("the two games do not draw alike")
+        return results[index] if results else relabelled(draws[index], cards, own.pile)
+
+    return dictate

@@ -1,0 +1,95 @@
+"""The conditions under which a label is judged when the user names none: skills, settings of the dial, and readings."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from cardcoop_agents.casual import default_skill, has_casual_team
+from cardcoop_agents.lookup import BuiltIn
+from cardcoop_agents.teams import script_of
+from cardcoop_env import Setup
+from cardcoop_env.core.layout import OPEN_HANDS
+from cardcoop_env.core.setup import UnplayableError
+from cardcoop_env.core.spec import GameSpec
+from cardcoop_experiments.difficulty.settings import DialSearch
+
+RANDOM, CASUAL, SCRIPTED, SEARCH = map(BuiltIn, ("random", "casual", "scripted", "search"))
+SKILL, AGENT, HALF = "skill", "agent", "half"
+SKETCHED_SKILLS = (0.2, 0.4, 0.6, 0.8)
+SKETCHED_RATES = (0.85, 0.2)
+SKETCH_SHARE = 10  # a sketch plays a tenth of the deals
+MOST_SEARCH_GAMES = 1000
+
+
+@dataclass(frozen=True)
+class Condition:
+    """`factors` tell it from a game's other conditions. A sketch is a point of a curve, on fewer deals."""
+
+    agent: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+    factors: Mapping[str, Any] = field(default_factory=dict)
+    is_sketch: bool = False
+    most_games: int | None = None
+
+    def games(self, asked: int) -> int:
+        return min(max(asked // SKETCH_SHARE, 1) if self.is_sketch else asked, self.most_games or asked)
+
+
+def base_teams(game: str) -> list[Condition]:
+    if not script_of(game):
+        return [Condition(RANDOM), Condition(SEARCH, most_games=MOST_SEARCH_GAMES)]
+    casual = [Condition(CASUAL, factors={SKILL: default_skill(game)})] if has_casual_team(game) else []
+    return [Condition(RANDOM), *casual, Condition(SCRIPTED, factors={SKILL: 1.0})]
+
+
+def _readings(spec: GameSpec, players: int) -> Iterator[dict[str, bool]]:
+    """Each by itself, and then all readings of the rules together."""
+    playable = {}
+    for name, option in spec.options.items():
+        with suppress(UnplayableError):
+            if option.reading and Setup(spec, players, **{name: not option.default}):
+                playable[name] = not option.default
+                yield {name: playable[name]}
+    playable.pop(OPEN_HANDS, None)
+    with suppress(UnplayableError):
+        if len(playable) > 1 and Setup(spec, players, **playable):
+            yield playable
+
+
+def _search(spec: GameSpec, players: int, reading: Mapping[str, bool], seed: int) -> DialSearch:
+    dial = spec.dial
+    assert dial is not None
+    return DialSearch(
+        lambda value: Setup(spec, players, **reading, **{dial.option: value}), dial.values, SCRIPTED, seed
+    )
+
+
+def default_conditions(spec: GameSpec, players: int, seed: int, sketches: bool = True) -> list[Condition]:
+    teams = base_teams(spec.name)
+    if not script_of(spec.name):
+        return teams
+    conditions = [*teams, *(_sketched_skills(spec.name) if sketches else [])]
+    readings = list(_readings(spec, players))
+    if not spec.dial:
+        return [*conditions, *(Condition(SCRIPTED, one, {SKILL: 1.0, **one}) for one in readings)]
+    dial, search = spec.dial.option, _search(spec, players, {}, seed)
+    usual, half = Setup(spec, players).options[dial], search.nearest(0.5)
+
+    def factor(value: int) -> dict[str, Any]:
+        return {dial: HALF if value == half else value}
+
+    conditions = [Condition(one.agent, {}, {**one.factors, **factor(usual)}, one.is_sketch) for one in conditions]
+    for value in dict.fromkeys([half, *(map(search.nearest, SKETCHED_RATES) if sketches else ())]):
+        if value != usual:
+            conditions.append(Condition(SCRIPTED, {dial: value}, {SKILL: 1.0, **factor(value)}, value != half))
+    # A reading moves the win rate too, so each has its own half.
+    for reading in readings:
+        options = {**reading, dial: _search(spec, players, reading, seed).nearest(0.5)}
+        conditions.append(Condition(SCRIPTED, options, {SKILL: 1.0, dial: HALF, **reading}))
+    return conditions
+
+
+def _sketched_skills(game: str) -> list[Condition]:
+    skills = [skill for skill in SKETCHED_SKILLS if has_casual_team(game) and abs(skill - default_skill(game)) > 0.05]
+    return [Condition(BuiltIn(f"casual:{skill}"), factors={SKILL: skill}, is_sketch=True) for skill in skills]

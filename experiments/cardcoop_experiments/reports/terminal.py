@@ -1,0 +1,98 @@
+"""Results as tables for the terminal."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rich import box
+from rich.table import Column, Table
+from rich.text import Text
+
+from cardcoop_experiments.difficulty.tables import Tables
+from cardcoop_experiments.plan import MANY_VARIANTS
+from cardcoop_experiments.reports import wording
+from cardcoop_experiments.reports.sheets import Record
+
+STYLES = {
+    **dict.fromkeys(("confirmed", "holds"), "green"),
+    **dict.fromkeys(("inconclusive", "saturated"), "dim"),
+    **{"reversed": "bold red", "depends": "yellow"},
+}
+RANKED_ENDS = 10
+
+
+def plain_table(title: str, *headers: str) -> Table:
+    """Folds what does not fit, so that no name or figure is cut short."""
+    columns = (Column(header, overflow="fold") for header in headers)
+    return Table(
+        *columns, title=Text(title, "bold"), title_justify="left", box=box.SIMPLE_HEAD, padding=0, show_edge=False
+    )
+
+
+def _verdict(word: str, rest: str = "") -> Text:
+    return Text(word + rest, STYLES.get(word, ""))
+
+
+def cell_tables(tables: Tables) -> Iterator[Table | Text]:
+    """Every cell, with its comparison."""
+    verdicts_of, endings_of = wording.ByCell(tables.verdicts), wording.ByCell(tables.endings)
+    for (game, players, agent), group in groupby(
+        tables.results, lambda row: (row["game"], row["players"], row["agent"])
+    ):
+        rows = list(group)
+        base, swept = rows[0], len({row["options"] for row in rows}) > 1
+        title = f"{game}, {players} players, {agent}, {base['games']:,} games {'' if swept else base['options']}"
+        table = plain_table(title.strip(), "Variant", "Label", "Win % [95%]", "Minus base", "Verdict")
+        for row in rows:
+            name = f"{row['variant']} {row['options']}" if swept else row["variant"]
+            cells = [Text(name), Text(), Text(wording.win_rate(row))]
+            for judged in verdicts_of(row):
+                cells[1] = Text(judged["label"] or "")
+                cells += [Text(wording.difference(judged)), _verdict(judged["verdict"])]
+            table.add_row(*cells)
+        yield table
+        measure = f"; {base['measure']} {wording.measure(base)}" if wording.measure(base) else ""
+        remarks = [] if swept else [f"Base game: {wording.endings(endings_of(base))}{measure}"]
+        yield Text("; ".join([*remarks, *troubles(rows)]) + "\n", "dim")
+
+
+def troubles(results: Sequence[Record]) -> list[str]:
+    totals = {column: sum(row[column] for row in results) for column in ("truncated", "invalid_replies")}
+    return [f"{column.replace('_', ' ')}: {total:,}" for column, total in totals.items() if total]
+
+
+def base_rates(results: Sequence[Record]) -> Table:
+    """Each team's win rate in each base game."""
+    plain = [row for row in results if row["variant"] == "base" and not row["options"] and ":" not in row["agent"]]
+    agents = list(dict.fromkeys(row["agent"] for row in plain))
+    table = plain_table("Base games: win % [95%]", "Game", *agents)
+    for (game, players), group in groupby(plain, lambda row: (row["game"], row["players"])):
+        rates = {row["agent"]: wording.win_rate(row).replace("100.0", "100") for row in group}
+        table.add_row(f"{game} ({players})", *(Text(rates.get(agent, "")) for agent in agents))
+    return table
+
+
+def summary_table(summary: Sequence[Record]) -> Table:
+    """Each game is named once, above its variants. Of very many, only the first and the last are shown."""
+    table = plain_table("Each variant's win rate minus its base game's", "Variant", "Label", "Points", "Verdict")
+    table.columns[1].no_wrap = table.columns[2].no_wrap = True
+    for (game, players), group in groupby(summary, lambda row: (row["game"], row["players"])):
+        table.add_row(Text(f"{game} ({players})", "bold"))
+        rows = list(group)
+        skipped = range(RANKED_ENDS, len(rows) - RANKED_ENDS) if len(rows) > MANY_VARIANTS else range(0)
+        for place, row in enumerate(rows):
+            if place not in skipped:
+                verdict = _verdict(row["verdict"], f" on {row['depends_on']}" if row["depends_on"] else "")
+                name = row["variant"].replace("+", " + ") if skipped else row["variant"]
+                table.add_row(Text(f"  {name}"), row["label"] or "", wording.extremes(row), verdict)
+            elif place == skipped.start:
+                table.add_row(Text(f"  ... {len(skipped)} more in summary.csv", "dim"))
+    return table
+
+
+def dial_table(rows: Sequence[Record], games: int) -> Table:
+    first = rows[0]
+    title = f"{first['game']}, {first['players']} players, {first['agent']}, on {games:,} fresh deals"
+    table = plain_table(title, "Variant", "Options", "Win % [95%]")
+    for row in rows[: 2 * RANKED_ENDS]:
+        table.add_row(Text(row["variant"].replace("+", " + ")), Text(row["options"]), Text(wording.win_rate(row)))
+    return table

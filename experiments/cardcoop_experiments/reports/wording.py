@@ -1,0 +1,44 @@
+"""Numbers as people read them."""
+
+from collections.abc import Sequence
+
+from cardcoop_experiments.reports.sheets import Record
+
+CELL = ("game", "players", "variant", "agent", "options")
+
+
+def win_rate(row: Record) -> str:
+    return f"{100 * row['win_rate']:.1f} [{100 * row['ci_low']:.1f}, {100 * row['ci_high']:.1f}]"
+
+
+def difference(row: Record, scale: float = 100, digits: int = 1) -> str:
+    value, low, high = (f"{scale * row[key]:+z.{digits}f}" for key in ("difference", "ci_low", "ci_high"))
+    return f"{value} [{low}, {high}]"
+
+
+def extremes(row: Record) -> str:
+    if row["least"] is None:
+        return ""
+    return " to ".join(dict.fromkeys(f"{100 * row[key]:+z.1f}" for key in ("least", "most")))
+
+
+def measure(row: Record) -> str:
+    if row["measure_mean"] is None:
+        return ""
+    return f"{row['measure_mean']:.2f} ±{row['measure_ci_high'] - row['measure_mean']:.2f}"
+
+
+def endings(rows: Sequence[Record]) -> str:
+    return ", ".join(f"{row['ending']} {row['share']:.1%}" for row in rows)
+
+
+class ByCell:
+    """Finds the rows of one table that belong to a row of another."""
+
+    def __init__(self, rows: Sequence[Record]) -> None:
+        self._rows: dict[tuple[object, ...], list[Record]] = {}
+        for row in rows:
+            self._rows.setdefault(tuple(row[key] for key in CELL), []).append(row)
+
+    def __call__(self, row: Record) -> list[Record]:
+        return self._rows.get(tuple(row[key] for key in CELL), [])

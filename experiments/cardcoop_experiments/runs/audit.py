@@ -1,0 +1,36 @@
+"""Whether saved games are still those that their agents would play.
+
+No reading of source can settle that for a user's own agent or game, which may import or load anything. So a saved job
+is played again, and every move compared.
+"""
+
+from enum import Enum, auto
+
+from cardcoop_agents.lookup import is_repeatable, is_users_code, make_agent
+from cardcoop_env.games import BUILT_IN
+from cardcoop_experiments.plan import Cell
+from cardcoop_experiments.runs.jobs import Job, play_job, unpacked
+
+
+class Finding(Enum):
+    SAME = auto()
+    CHANGED = auto()
+    CANNOT_TELL = auto()
+
+
+def needs_audit(cell: Cell) -> bool:
+    """All else is covered by the digest of its code and weights."""
+    return cell.setup.name not in BUILT_IN or any(map(is_users_code, cell.team))
+
+
+def may_repeat(cell: Cell) -> bool:
+    return all(is_repeatable(make_agent(agent, cell.setup)) for agent in set(filter(is_users_code, cell.team)))
+
+
+def audit(job: Job, trace: str) -> Finding:
+    if not may_repeat(job.cell):
+        return Finding.CANNOT_TELL
+    now = unpacked(play_job(job)).trace
+    if now == trace:
+        return Finding.SAME
+    return Finding.CHANGED if unpacked(play_job(job)).trace == now else Finding.CANNOT_TELL
