@@ -1,0 +1,46 @@
+"""Hanabi's declaration."""
+
+from cardcoop_env.authoring import Dial, GameSpec, Measure, Named, Option, Rules, Start, Variant, Words
+from cardcoop_hanabi import observation, picture, rules, words
+from cardcoop_hanabi.cards import DECK, EVERY_CARD, FIRST_COPY
+
+
+def _arrange(game: rules.Hanabi, named: Named) -> None:
+    for seat, hand in enumerate(named.lists_by_seat("hands", rules.full_hand(game))):
+        for card in hand or ():
+            rules.hold(game, seat, FIRST_COPY[card])
+    rules.stock(game, EVERY_CARD & ~named.taken)
+    rules.set_up(game)
+
+
+SPEC = GameSpec(
+    name="hanabi",
+    players=(2, 3, 4, 5),
+    options={
+        "hint_tokens": Option("Hint tokens at the start, and the most there can be.", 8, 1, rules.MAX_TOKENS),
+        "lives": Option("The number of misplays that loses the game.", 3, 1, rules.MAX_LIVES),
+        "target": Option("The score that wins, and ends the game.", rules.PERFECT, 1, rules.PERFECT, ours=True),
+    },
+    variants={
+        "few_hints": Variant("harder", "Four hint tokens.", sets={"hint_tokens": 4}),
+        "one_life": Variant("harder", "The first misplay loses.", sets={"lives": 1}),
+    },
+    dial=Dial("target", range(15, rules.PERFECT + 1)),
+    outcomes={
+        rules.TARGET_REACHED: "target reached",
+        rules.OUT_OF_LIVES: "out of lives",
+        rules.OUT_OF_TURNS: "out of turns",
+    },
+    max_steps=1_000,
+    deck=DECK,
+    state=rules.Hanabi,
+    observation=observation.Observation,
+    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
+    moves=words.MOVES,
+    places=observation.PLACES,
+    symmetries=DECK.suits_alike(),
+    start=Start(_arrange),
+    measure=Measure("score", rules.score),
+    words=Words(words.RULES, words.view, words.describe, words.name_move),
+    picture=picture.scene,
+)
