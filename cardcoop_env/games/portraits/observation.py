@@ -5,6 +5,7 @@ from typing import Annotated
 from cardcoop_env.authoring import (
     CARDS,
     FACES,
+    JACK,
     NO_CARD,
     SUITS,
     Axis,
@@ -21,10 +22,13 @@ from cardcoop_env.authoring import (
     seats,
     write_bits,
 )
-from cardcoop_env.games.portraits.rules import LINE_SIZE, MAX_EXCHANGES, MAX_PLAYERS, Portraits, in_lines, worth_in
+from cardcoop_env.games.portraits.payments import LINE_SIZE, SUIT_COUNT, SUIT_SIZE, without_first, worth_in
+from cardcoop_env.games.portraits.rules import MAX_EXCHANGES, MAX_PLAYERS, Portraits, in_lines
 
 SEATS, LINE = seats(MAX_PLAYERS), Axis("place", LINE_SIZE)
 VARIANTS = Axis("variant", ("any_suit", "costly_swaps"))
+FACES_IN_SUIT = 3
+WHOLE_COURT = (1 << FACES_IN_SUIT) - 1
 
 
 class Observation:
@@ -51,12 +55,18 @@ class Observation:
 @rule
 def pack_portraits(cards: int) -> int:
     """A set of portraits as a set of numbers below 12."""
-    return cards >> 10 & 0o7 | cards >> 20 & 0o70 | cards >> 30 & 0o700 | cards >> 40 & 0o7000
+    packed = 0
+    for suit in range(SUIT_COUNT):
+        packed |= (cards >> SUIT_SIZE * suit + JACK & WHOLE_COURT) << FACES_IN_SUIT * suit
+    return packed
 
 
 @rule
 def unpack_portraits(packed: int) -> int:
-    return (packed & 0o7) << 10 | (packed & 0o70) << 20 | (packed & 0o700) << 30 | (packed & 0o7000) << 40
+    cards = 0
+    for suit in range(SUIT_COUNT):
+        cards |= (packed >> FACES_IN_SUIT * suit & WHOLE_COURT) << SUIT_SIZE * suit + JACK
+    return cards
 
 
 @rule
@@ -74,8 +84,8 @@ def observe(game: Portraits, seat: int, seen: Observation) -> None:
         cards = game.lines[left_of(game, seat, places)]
         for place in range(LINE_SIZE):  # a constant count lets the loop be unrolled
             seen.lines[places, place] = lowest(cards) if cards else NO_CARD
-            cards &= cards - 1
-    for suit in range(4):
+            cards = without_first(cards)
+    for suit in range(SUIT_COUNT):
         seen.worth[suit] = worth_in(line, suit)
     seen.wanted, seen.exchanges, seen.idle_turns = game.wanted, game.exchanges, game.idle_turns
     seen.vault_size = count(game.vault)

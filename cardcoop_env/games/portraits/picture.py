@@ -1,7 +1,8 @@
 """The Portraits table."""
 
 from cardcoop_env.authoring import Scene, View, scene_for
-from cardcoop_env.games.portraits.rules import MARKET_SIZE, MAX_EXCHANGES
+from cardcoop_env.games.portraits.rules import MAX_EXCHANGES
+from cardcoop_env.games.portraits.words import private_limit
 from cardcoop_env.render.scene import CENTRE, GOLD, spread
 
 ROW_HEIGHT = 146
@@ -28,7 +29,7 @@ def scene(view: View) -> Scene:
 
     _row(table, view, LEFT, 0, "Public market", view["public_market"])
     private = view["private_market"]
-    _row(table, view, RIGHT, 0, f"Private market: {len(private)} of {MARKET_SIZE}", private)
+    _row(table, view, RIGHT, 0, f"Private market: {len(private)} of {private_limit(view)}", private)
     _row(table, view, RIGHT, 1, f"Vault: {len(view['vault'])} of 12", view["vault"], step=33)
 
     y = ROW_HEIGHT * 1.5

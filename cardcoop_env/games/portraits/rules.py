@@ -2,11 +2,8 @@
 
 from typing import Annotated
 
-import numpy as np
-
 from cardcoop_env.authoring import (
     DECK,
-    FACES,
     NO_CARD,
     Game,
     Int,
@@ -19,34 +16,35 @@ from cardcoop_env.authoring import (
     left_of,
     lose,
     lowest,
-    members,
     pick,
-    rank_of,
     rule,
     same_rank,
-    suit_of,
-    whole_suit,
     win,
-    with_ranks,
+)
+from cardcoop_env.games.portraits.payments import (
+    ASSETS,
+    LINE_SIZE,
+    PORTRAITS,
+    affordable,
+    cards_at,
+    ways_to_buy,
+    ways_to_match,
 )
 
 MAX_PLAYERS = 4
-LINE_SIZE = MARKET_SIZE = MAX_EXCHANGES = 5
-PORTRAITS, ASSETS = FACES, DECK & ~FACES
+MARKET_SIZE = MAX_EXCHANGES = 5
 ALL_PORTRAITS, OVERFLOW, FROZEN = 1, 2, 3
 PASSED, CHOSE, BOUGHT, SWAPPED, EXCHANGED = range(5)
 
-# Actions. A move names the card to take, and then the places in the line of the cards to give up for it:
-# action GIVE_UP + n gives up the set of places n + 1. A line lies in the order of its cards' numbers.
+# Actions. A move names the card to take, and then the places in the line of the cards to give up for it.
 PAYMENTS = (1 << LINE_SIZE) - 1
 TAKE, GIVE_UP, PASS = 0, 52, 52 + PAYMENTS
-
-# By the set of ranks held in one suit: what they pay, an ace as 11. And by that sum: the ranks that cost less.
-_WORTH = np.array([sum(rank + 1 if rank else 11 for rank in members(ranks)) for ranks in range(1 << 10)], np.int8)
-_CHEAPER = np.array([sum(1 << rank for rank in range(13) if rank + 1 < total) for total in range(66)], np.int16)
+BY_PLACES = GIVE_UP - 1  # plus a set of places, which is never empty, is the action that gives them up
 
 
 class Portraits(Game):
+    private_limit: Int
+    set_up_can_lose: Int
     any_suit: Int
     costly_swaps: Int
 
@@ -58,6 +56,7 @@ class Portraits(Game):
     lines: Annotated[Row, "i8", MAX_PLAYERS]
 
     wanted: Int  # the card that is waiting to be paid for
+    ways: Int  # to pay for it
     exchanges: Int  # made this turn
     idle_turns: Int  # since the last market transaction
     turns: Int
@@ -71,9 +70,24 @@ class Portraits(Game):
 
 @rule
 def reset(game: Portraits) -> None:
-    while not set_up(game):
-        pass
+    set_up(game)
+    while must_deal_again(game):
+        set_up(game)
     open_market(game)
+
+
+@rule
+def set_up(game: Portraits) -> None:
+    game.public, game.private = deal(game, DECK, MARKET_SIZE), 0
+    game.draw_pile = DECK ^ game.public
+    for seat in range(game.players):
+        game.lines[seat] = 0
+        fill_line(game, seat)
+
+
+@rule
+def must_deal_again(game: Portraits) -> bool:
+    return overflows(game) and not game.set_up_can_lose
 
 
 @rule
@@ -83,67 +97,8 @@ def open_market(game: Portraits) -> None:
 
 
 @rule
-def set_up(game: Portraits) -> bool:
-    """Deals from the whole deck, and says whether the private market held out."""
-    game.public, game.private = deal(game, DECK, MARKET_SIZE), 0
-    game.draw_pile = DECK ^ game.public
-    for seat in range(game.players):
-        game.lines[seat] = 0
-        fill_line(game, seat)
-        if overflows(game):
-            return False
-    return True
-
-
-@rule
-def price(card: int) -> int:
-    return rank_of(card) + 1
-
-
-@rule
-def worth_in(assets: int, suit: int) -> int:
-    """What the assets of one suit pay."""
-    return int(_WORTH[assets >> 13 * suit & 1023])
-
-
-@rule
-def worth(assets: int) -> int:
-    return worth_in(assets, 0) + worth_in(assets, 1) + worth_in(assets, 2) + worth_in(assets, 3)
-
-
-@rule
-def affordable(line: int, any_suit: int) -> int:
-    """Every card that this line could buy."""
-    cards = with_ranks(int(_CHEAPER[min(worth(line), 65)])) & ASSETS if any_suit else 0
-    for suit in range(4):
-        cards |= int(_CHEAPER[worth_in(line, suit)]) << 13 * suit
-    return cards
-
-
-@rule
-def tender_for(card: int, any_suit: int) -> int:
-    """The assets that may go towards the price of this card."""
-    return ASSETS if any_suit and has(ASSETS, card) else ASSETS & whole_suit(suit_of(card))
-
-
-@rule
-def next_subset(subset: int, cards: int) -> int:
-    """Counts through the subsets of the cards as through binary numbers, from 0 round to 0."""
-    return (subset - cards) & cards
-
-
-@rule
-def place_in(line: int, card: int) -> int:
-    return count(line & ((1 << card) - 1))
-
-
-@rule
-def cards_at(line: int, places: int) -> int:
-    cards = 0
-    for place in range(LINE_SIZE):
-        cards |= line & -line & -(places >> place & 1)
-        line &= line - 1
-    return cards
+def overflows(game: Portraits) -> bool:
+    return count(game.private) > game.private_limit
 
 
 @rule
@@ -154,59 +109,78 @@ def in_lines(game: Portraits) -> int:
 @rule
 def holder_of(game: Portraits, card: int) -> int:
     """The seat whose line has this card."""
-    return has(game.lines[1], card) + 2 * has(game.lines[2], card) + 3 * has(game.lines[3], card)
-
-
-@rule
-def overflows(game: Portraits) -> bool:
-    return count(game.private) > MARKET_SIZE
-
-
-@rule
-def ways_to_get(game: Portraits, card: int) -> int:
-    """Every payment that the seat to move could make for the card, each as its set of places less 1."""
-    line, ways = game.lines[game.seat], 0
-    for twin in members(line & same_rank(1 << card)):
-        ways |= 1 << (1 << place_in(line, twin))
-    if has(game.public | game.private, card):
-        # One suit's cards lie side by side, so their subsets and those of their places count up together.
-        purse, payment = line & tender_for(card, game.any_suit), 0
-        first_place = count(line & ((purse & -purse) - 1))
-        for places in range(1, 1 << count(purse)):
-            payment = next_subset(payment, purse)
-            ways |= int(worth(payment) > price(card)) << (places << first_place)
-    return ways >> 1
+    holder = 0
+    for seat in range(1, MAX_PLAYERS):
+        holder += seat * has(game.lines[seat], card)
+    return holder
 
 
 @rule
 def legal_moves(game: Portraits) -> None:
     if game.wanted != NO_CARD:
-        allow_each(game, GIVE_UP, ways_to_get(game, game.wanted))
-        return
+        allow_each(game, BY_PLACES, game.ways)
+    elif overflows(game):  # the set-up has lost, and a game cannot end before its first step
+        allow(game, PASS, True)
+    else:
+        from_markets = open_transactions(game)
+        allow_each(game, TAKE, from_markets | open_exchanges(game))
+        allow(game, PASS, from_markets == 0)
+
+
+@rule
+def open_transactions(game: Portraits) -> int:
+    """The cards of the markets that the seat to move can buy or swap for."""
     line = game.lines[game.seat]
-    from_markets = (game.public | game.private) & (affordable(line, game.any_suit) | same_rank(line))
-    from_teammates = in_lines(game) & ~line & same_rank(line) if game.exchanges < MAX_EXCHANGES else 0
-    allow_each(game, TAKE, from_markets | from_teammates)
-    allow(game, PASS, from_markets == 0)
+    return (game.public | game.private) & (affordable(line, game.any_suit) | same_rank(line))
+
+
+@rule
+def open_exchanges(game: Portraits) -> int:
+    """The teammates' cards that the seat to move can exchange for."""
+    line = game.lines[game.seat]
+    return in_lines(game) & ~line & same_rank(line) if game.exchanges < MAX_EXCHANGES else 0
+
+
+@rule
+def ways_to_get(game: Portraits, card: int) -> int:
+    """Every payment that the seat to move could make for the card, each as its set of places."""
+    line = game.lines[game.seat]
+    is_for_sale = has(game.public | game.private, card)
+    return ways_to_match(line, card) | (ways_to_buy(line, card, game.any_suit) if is_for_sale else 0)
 
 
 @rule
 def step(game: Portraits, action: int) -> None:
     game.last_seat, game.last_given, game.last_drawn = game.seat, 0, 0
     if action == PASS:
-        game.last_deed, game.last_taken = PASSED, NO_CARD
-        end_idle_turn(game)
+        pass_turn(game)
         return
-    if action < GIVE_UP:
-        game.wanted = game.last_taken = action - TAKE
-        ways = ways_to_get(game, game.wanted)
-        if ways & (ways - 1):
-            game.last_deed = CHOSE
-            return
-        action = GIVE_UP + lowest(ways)
+    places = choose_card(game, action - TAKE) if action < GIVE_UP else action - BY_PLACES
+    if places:
+        pay(game, cards_at(game.lines[game.seat], places))
+
+
+@rule
+def pass_turn(game: Portraits) -> None:
+    game.last_deed, game.last_taken = PASSED, NO_CARD
+    end_idle_turn(game)
+    if overflows(game):
+        lose(game, OVERFLOW)
+
+
+@rule
+def choose_card(game: Portraits, card: int) -> int:
+    """Returns the places that pay for it if there is just one way, and none if the seat has yet to choose."""
+    game.wanted = game.last_taken = card
+    game.last_deed = CHOSE
+    game.ways = ways_to_get(game, card)
+    return lowest(game.ways) if count(game.ways) == 1 else 0
+
+
+@rule
+def pay(game: Portraits, payment: int) -> None:
     card, game.wanted = game.wanted, NO_CARD
-    game.last_given = payment = cards_at(game.lines[game.seat], action - GIVE_UP + 1)
-    game.last_deed = deed_of(game, card, payment)
+    game.last_given, game.last_deed = payment, deed_of(game, card, payment)
     if game.last_deed == EXCHANGED:
         exchange(game, card, payment)
     else:
@@ -231,9 +205,9 @@ def exchange(game: Portraits, card: int, given: int) -> None:
 
 @rule
 def transact(game: Portraits, card: int, payment: int) -> None:
-    """A purchase or a market swap, and the refills after it."""
-    taken = 1 << card
-    game.lines[game.seat] ^= payment | taken & ASSETS
+    """A purchase or a market swap."""
+    taken, buyer = 1 << card, game.seat
+    game.lines[buyer] ^= payment | taken & ASSETS
     game.discards |= payment
     game.vault |= taken & PORTRAITS
     game.public &= ~taken
@@ -242,10 +216,15 @@ def transact(game: Portraits, card: int, payment: int) -> None:
     end_turn(game)
     if game.vault == PORTRAITS:
         win(game, ALL_PORTRAITS)
-        return
+    else:
+        refill(game, buyer)
+
+
+@rule
+def refill(game: Portraits, seat: int) -> None:
     if count(game.public) < MARKET_SIZE:
         game.public |= draw(game)
-    fill_line(game, game.last_seat)
+    fill_line(game, seat)
     if overflows(game):
         lose(game, OVERFLOW)
 
@@ -286,7 +265,7 @@ def end_idle_turn(game: Portraits) -> None:
 
 @rule
 def progress(game: Portraits, seat: int) -> float:
-    return count(game.vault) / 12
+    return count(game.vault) / count(PORTRAITS)
 
 
 @rule

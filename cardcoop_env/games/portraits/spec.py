@@ -1,45 +1,5 @@
-from cardcoop_env.authoring import (
-    DECK,
-    SUITS_ALIKE,
-    GameSpec,
-    Measure,
-    Named,
-    Rules,
-    Start,
-    Variant,
-    Words,
-    count,
-    deal,
-)
-from cardcoop_env.games.portraits import observation, picture, rules, words
-
-
-def _arrange(game: rules.Portraits, named: Named) -> None:
-    """A private market that is named is the whole of it. Otherwise it takes the portraits that filling lines turns up."""
-    public = named.cards("public_market", rules.MARKET_SIZE, DECK)
-    lines = named.by_seat("lines", rules.LINE_SIZE, rules.ASSETS)
-    private = named.cards("private_market", None, rules.PORTRAITS)
-    game.private = sum(1 << card for card in private or ())
-    if rules.overflows(game):
-        raise ValueError(f"private_market cannot hold {count(game.private)} portraits")
-    fill = rules.fill_line if private is None else _fill_with_assets
-    while True:
-        unnamed = DECK & ~named.taken
-        game.public = sum(1 << card for card in public) if public else deal(game, unnamed, rules.MARKET_SIZE)
-        game.draw_pile = unnamed & ~game.public
-        for seat, line in enumerate(lines):
-            game.lines[seat] = line or 0
-            fill(game, seat)
-        if not rules.overflows(game):
-            break
-        game.private = 0
-    rules.open_market(game)
-
-
-def _fill_with_assets(game: rules.Portraits, seat: int) -> None:
-    game.lines[seat] |= deal(game, game.draw_pile & rules.ASSETS, rules.LINE_SIZE - count(game.lines[seat]))
-    game.draw_pile &= ~game.lines[seat]
-
+from cardcoop_env.authoring import SUITS_ALIKE, Dial, GameSpec, Measure, Option, Rules, Start, Variant, Words
+from cardcoop_env.games.portraits import observation, picture, rules, start, words
 
 SPEC = GameSpec(
     name="portraits",
@@ -48,7 +8,15 @@ SPEC = GameSpec(
     kind="cooperative",
     players=(1, 2, 3, 4),
     default_players=2,
-    options={},
+    options={
+        "private_limit": Option(
+            "Portraits that the private market has room for.", rules.MARKET_SIZE, 1, rules.MARKET_SIZE, ours=True
+        ),
+        "set_up_can_lose": Option(
+            "A set-up that overflows the private market is a loss, and is not dealt again.", False, reading=True
+        ),
+    },
+    dial=Dial("private_limit", range(rules.MARKET_SIZE, 0, -1)),
     variants={
         "any_suit": Variant("easier", "Assets, but not portraits, may be bought with any mix of suits."),
         "costly_swaps": Variant("harder", "An exchange between players takes the whole turn.", players=(2, 3, 4)),
@@ -65,7 +33,7 @@ SPEC = GameSpec(
     moves=words.MOVES,
     places=observation.PLACES,
     symmetries=SUITS_ALIKE,
-    start=Start(_arrange, hands=False, layout=("public_market", "lines", "private_market")),
+    start=Start(start.arrange, hands=False, layout=("public_market", "lines", "private_market")),
     words=Words(words.RULES, words.view, words.describe, words.name_move),
     picture=picture.scene,
     checked=False,

@@ -3,7 +3,20 @@
 from cardcoop_env.authoring import CARDS, Move, Options, View, card_name, card_names, count, lowest, members
 from cardcoop_env.games.portraits import rules
 from cardcoop_env.games.portraits.observation import LINE
-from cardcoop_env.games.portraits.rules import BOUGHT, CHOSE, EXCHANGED, GIVE_UP, PASS, PASSED, SWAPPED, TAKE, Portraits
+from cardcoop_env.games.portraits.payments import cards_at
+from cardcoop_env.games.portraits.rules import (
+    BOUGHT,
+    BY_PLACES,
+    CHOSE,
+    EXCHANGED,
+    GIVE_UP,
+    MARKET_SIZE,
+    PASS,
+    PASSED,
+    SWAPPED,
+    TAKE,
+    Portraits,
+)
 
 RULES = """\
 Jacks, queens and kings are portraits, and all other cards are assets. The team wins once all twelve portraits are in
@@ -18,7 +31,9 @@ rebuilt from the discards. The team also loses after two full rounds with no mar
 Before your transaction you may, up to five times, exchange an asset for one of the same rank in a teammate's line.
 To move, name the card to take, and then, if there is a choice, what you give up for it.
 Variants. any_suit: assets, but not portraits, may be bought with any mix of suits. costly_swaps: an exchange with a
-teammate takes your whole turn, and is still no market transaction."""
+teammate takes your whole turn, and is still no market transaction.
+Options. private_limit: the private market holds fewer than five, as many as is shown beside it. set_up_can_lose: if
+the deal itself overflows the private market, the first player can only pass, and the team has lost."""
 
 
 def _giving_up(places: int) -> Move:
@@ -48,13 +63,13 @@ def _listed(names: list[str]) -> str:
 def name_move(game: Portraits, action: int) -> str | None:
     if action == PASS:
         return None
-    card, way = game.wanted, action - GIVE_UP
+    card, places = game.wanted, action - BY_PLACES
     if action < GIVE_UP:
         card = action - TAKE
         if count(ways := rules.ways_to_get(game, card)) > 1:
             return None
-        way = lowest(ways)
-    payment = rules.cards_at(game.lines[game.seat], way + 1)
+        places = lowest(ways)
+    payment = cards_at(game.lines[game.seat], places)
     return _NAMES[rules.deed_of(game, card, payment)].format(
         taken=card_name(card), given=_listed(card_names(payment)), teammate=rules.holder_of(game, card)
     )
@@ -71,7 +86,9 @@ def _last_move(game: Portraits) -> str | None:
 
 
 def view(game: Portraits, seat: int | None, options: Options) -> View:
+    limit = {} if game.private_limit == MARKET_SIZE else {"private_limit": int(game.private_limit)}
     return {
+        **limit,
         "lines": [card_names(game.lines[other]) for other in range(game.players)],
         "public_market": card_names(game.public),
         "private_market": card_names(game.private),
@@ -89,11 +106,16 @@ def view(game: Portraits, seat: int | None, options: Options) -> View:
     }
 
 
+def private_limit(view: View) -> int:
+    return int(view.get("private_limit", MARKET_SIZE))
+
+
 def describe(view: View) -> str:
+    private = view["private_market"]
     return "\n".join(
         [
             f"Public market: {_listed(view['public_market'])}",
-            f"Private market ({len(view['private_market'])} of {rules.MARKET_SIZE}): {_listed(view['private_market'])}",
+            f"Private market ({len(private)} of {private_limit(view)}): {_listed(private)}",
             f"Vault ({len(view['vault'])} of 12): {_listed(view['vault'])}",
             *(f"Line of player_{seat}: {_listed(line)}" for seat, line in enumerate(view["lines"])),
             f"Draw pile, in unknown order: {_listed(view['draw_pile'])}",

@@ -26,15 +26,10 @@ from cardcoop_env.authoring import (
     whole_suit,
 )
 from cardcoop_env.games.portraits.observation import Observation, unpack_portraits
-from cardcoop_env.games.portraits.rules import (
+from cardcoop_env.games.portraits.payments import (
     ASSETS,
-    GIVE_UP,
     LINE_SIZE,
-    MARKET_SIZE,
-    PASS,
-    PAYMENTS,
     PORTRAITS,
-    TAKE,
     affordable,
     cards_at,
     next_subset,
@@ -43,6 +38,7 @@ from cardcoop_env.games.portraits.rules import (
     worth,
     worth_in,
 )
+from cardcoop_env.games.portraits.rules import GIVE_UP, MARKET_SIZE, PASS, PAYMENTS, TAKE
 
 ENOUGH = 14  # buys any portrait
 LATER_DRAWS = 3  # about what the next purchase or two will need

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from cardcoop_agents.mistakes import MIND, Mind, misjudgement, slips
 from cardcoop_agents.teams.portraits.facts import (
     LATER_DRAWS,
     Strength,
@@ -17,12 +18,14 @@ from cardcoop_agents.teams.portraits.facts import (
 from cardcoop_env.authoring import (
     ACES,
     ALL_RANKS,
+    DECK,
     NO_CARD,
     Float,
     Row,
     count,
     has,
     legal_among,
+    local_record,
     lowest,
     members,
     rank_of,
@@ -33,20 +36,8 @@ from cardcoop_env.authoring import (
     with_ranks,
 )
 from cardcoop_env.games.portraits.observation import Observation
-from cardcoop_env.games.portraits.rules import (
-    ASSETS,
-    GIVE_UP,
-    MARKET_SIZE,
-    MAX_EXCHANGES,
-    PASS,
-    PORTRAITS,
-    TAKE,
-    affordable,
-    place_in,
-    price,
-    tender_for,
-    worth,
-)
+from cardcoop_env.games.portraits.payments import ASSETS, PORTRAITS, affordable, place_in, price, tender_for, worth
+from cardcoop_env.games.portraits.rules import BY_PLACES, MARKET_SIZE, MAX_EXCHANGES, PASS, TAKE
 
 
 class Weights:
@@ -79,6 +70,9 @@ class Plan(NamedTuple):
 
 NO_PLAN = Plan(-1e9, NO_CARD, 0)
 DRAW_ALONE = 1.5  # with nobody to exchange with, only fresh cards keep the market from freezing
+# At a skill of 0: how far a seat misjudges what a card is worth taking, and its chance of ignoring an overflow's risk.
+CARD_ERROR, IGNORES_RISK = 8.0, 1.0
+RISK = 52  # a topic of mistakes. Those below it are the cards.
 
 
 @rule
@@ -132,26 +126,26 @@ def single_payers(card: int, tender: int) -> int:
 
 
 @rule
-def better(plan: Plan, table: Table, card: int, payment: int, weights: Weights) -> Plan:
-    score = score_of(table, card, payment, weights)
+def better(plan: Plan, table: Table, card: int, payment: int, weights: Weights, error: float) -> Plan:
+    score = score_of(table, card, payment, weights) + error
     return Plan(score, card, payment) if score > plan.score else plan
 
 
 @rule
-def best_transaction(table: Table, cards: int, fetches: int, weights: Weights) -> Plan:
+def best_transaction(table: Table, cards: int, fetches: int, weights: Weights, mind: Mind) -> Plan:
     """The best way to take one of these market cards, after at most so many exchanges."""
     pool, best = pool_of(table, table.line, table.teammates if fetches else 0), NO_PLAN
     for card in members(cards & (affordable(pool, table.any_suit) | same_rank(pool))):
-        tender = tender_for(card, table.any_suit)
+        tender, error = tender_for(card, table.any_suit), misjudgement(mind, card, CARD_ERROR)
         singles = pool & single_payers(card, tender)
         for single in members(singles):
-            best = better(best, table, card, 1 << single, weights)
+            best = better(best, table, card, 1 << single, weights, error)
         # Mixed payments are many, so they are tried only where no one card will do.
         mixed = tender == ASSETS and not singles
         payment = purse = table.line if mixed else pool & whole_suit(suit_of(card))
         while payment:
             if count(payment) > 1 and worth(payment) > price(card) and count(payment & table.teammates) <= fetches:
-                best = better(best, table, card, payment, weights)
+                best = better(best, table, card, payment, weights, error)
             payment = (payment - 1) & purse
     return best
 
@@ -184,36 +178,55 @@ def first_step(table: Table, plan: Plan) -> int:
 
 
 @rule
+def giving_up(line: int, payment: int) -> int:
+    places = 0
+    for card in members(payment):
+        places |= 1 << place_in(line, card)
+    return BY_PLACES + places
+
+
+@rule
 def choose_payment(seen: Observation, table: Table, weights: Weights) -> int:
     wanted = 1 << seen.wanted
     if wanted & table.teammates:
         plan = best_exchange(seen, table, wanted, weights)
     else:
-        plan = best_transaction(table, wanted, 0, weights)
-    places = 0
-    for card in members(plan.payment):
-        places |= 1 << place_in(table.line, card)
-    return GIVE_UP + places - 1
+        plan = best_transaction(table, wanted, 0, weights, local_record(MIND))
+    return giving_up(table.line, plan.payment)
 
 
 @rule
-def choose(seen: Observation, legal: Row, weights: Weights) -> int:
-    table = table_of(seen)
-    if seen.wanted != NO_CARD:
-        return choose_payment(seen, table, weights)
-    fetches = MAX_EXCHANGES - seen.exchanges
-    plan = best_transaction(table, table.markets & PORTRAITS, fetches, weights)
+def choose_card(seen: Observation, table: Table, noticed: int, weights: Weights, mind: Mind) -> int:
+    """The next step towards the best of the cards that the seat has noticed, in the markets and the other lines."""
+    fetches = MAX_EXCHANGES - seen.exchanges if noticed & table.teammates else 0
+    plan = best_transaction(table, noticed & table.markets & PORTRAITS, fetches, weights, mind)
     # A safe portrait is never put off, or the team could trade for ever. Trades run the pile down until all are safe.
-    if plan.card != NO_CARD and is_safe(table, plan, weights):
+    if plan.card != NO_CARD and (is_safe(table, plan, weights) or slips(mind, RISK, IGNORES_RISK)):
         return first_step(table, plan)
-    for_asset = best_transaction(table, table.markets & ASSETS, fetches, weights)
+    for_asset = best_transaction(table, noticed & table.markets & ASSETS, fetches, weights, mind)
     if for_asset.score > plan.score:
         plan = for_asset
     may_idle = seen.idle_turns < seen.players  # this seat has another turn before the market is frozen
     if seen.variants[1] and (may_idle or plan.card == NO_CARD):
-        exchange = best_exchange(seen, table, legal_among(legal, TAKE, 52) & table.teammates, weights)
+        exchange = best_exchange(seen, table, noticed & table.teammates & same_rank(table.line), weights)
         if exchange.score > 0:
             now = outlook_of(table, table.line, table.next_line, weights)
-            if now + weights.exchange + weights.exchange_gain * exchange.score > plan.score:
+            error = misjudgement(mind, exchange.card, CARD_ERROR)
+            if now + weights.exchange + weights.exchange_gain * exchange.score + error > plan.score:
                 return TAKE + exchange.card
     return PASS if plan.card == NO_CARD else first_step(table, plan)
+
+
+@rule
+def choose_among(seen: Observation, legal: Row, noticed: int, weights: Weights, mind: Mind) -> int:
+    table = table_of(seen)
+    if seen.wanted != NO_CARD:
+        return choose_payment(seen, table, weights)
+    if legal_among(legal, TAKE, 52) == 0:  # as after a set-up that has lost, whatever the line could pay for
+        return PASS
+    return choose_card(seen, table, noticed, weights, mind)
+
+
+@rule
+def choose(seen: Observation, legal: Row, weights: Weights) -> int:
+    return choose_among(seen, legal, DECK, weights, local_record(MIND))
