@@ -46,15 +46,22 @@ def _cells_taken(cell: int, removal: int) -> int:
     return in_row | sum(1 << 4 * place + column for place in PLACES[removal // 4])
 
 
+def _pairings(in_row: int, in_column: int) -> int:
+    return sum(1 << across + 4 * down for across, down in product(members(in_row), members(in_column)))
+
+
+RANK_NUMBERS = np.array([*(rank_of(card) + 1 for card in range(JOKER)), WILD, WILD], np.uint8)  # by card
 SERIES = _series_in_lines()  # by a line's four ranks: the set of its parts that could be removed
 TAKEN = np.array([[_cells_taken(cell, removal) for removal in range(REMOVALS)] for cell in range(CELLS)])
 # By a place in a line: the set of the parts that a card placed there may take.
 OPEN_TO = np.array([sum(1 << part for part in range(4) if not part or place in PLACES[part]) for place in range(4)])
+# By the sets of parts open in a row and in a column: the set of the removals that take one of each.
+PAIRINGS = np.array([[_pairings(in_row, in_column) for in_column in range(16)] for in_row in range(16)], np.uint16)
 
 
 @rule
 def rank_number(card: int) -> int:
-    return WILD if card >= JOKER else rank_of(card) + 1
+    return int(RANK_NUMBERS[card])
 
 
 @rule
@@ -72,10 +79,11 @@ def cells_taken(cell: int, removal: int) -> int:
 @rule
 def removals_after(ranks: Row, table: int, cell: int, joker_on_table: bool) -> int:
     """The set of removals open to whoever has just filled this cell. It always holds 0, which takes nothing."""
-    left, top = cell & 12, cell & 3
-    in_row = int(SERIES[ranks[left], ranks[left + 1], ranks[left + 2], ranks[left + 3]] & OPEN_TO[cell & 3])
-    in_column = int(SERIES[ranks[top], ranks[top + 4], ranks[top + 8], ranks[top + 12]] & OPEN_TO[cell >> 2])
-    removals = in_row * (1 | (in_column & 2) << 3 | (in_column & 4) << 6 | (in_column & 8) << 9)  # every pairing
+    row, column = cell // 4, cell % 4
+    left, top = 4 * row, column
+    in_row = int(SERIES[ranks[left], ranks[left + 1], ranks[left + 2], ranks[left + 3]] & OPEN_TO[column])
+    in_column = int(SERIES[ranks[top], ranks[top + 4], ranks[top + 8], ranks[top + 12]] & OPEN_TO[row])
+    removals = int(PAIRINGS[in_row, in_column])
     if joker_on_table:
         for removal in members(removals):
             if cells_taken(cell, removal) == table:

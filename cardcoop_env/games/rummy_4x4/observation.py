@@ -21,7 +21,7 @@ from cardcoop_env.authoring import (
     write_bits,
 )
 from cardcoop_env.games.rummy_4x4.grid import CELLS, rank_number
-from cardcoop_env.games.rummy_4x4.rules import MAX_HAND, MAX_PLAYERS, Rummy
+from cardcoop_env.games.rummy_4x4.rules import MAX_HAND, MAX_PLAYERS, Rummy, left_to_draw
 
 SEATS, HAND, NUMBERS = seats(MAX_PLAYERS), Axis("place", MAX_HAND), Axis("rank", [*RANK_NAMES, "joker"])
 COLUMNS = "abcd"
@@ -40,7 +40,7 @@ class Observation:
     last_cells: Annotated[Row, Field.one_of("Where each seat last placed a card, or -1.", GRID, SEATS, none=-1)]
     removing: Annotated[int, Field.flags("Whether the seat to move has placed its card and is choosing a removal.")]
     to_move: Annotated[int, Field.one_of("The seat to move.", SEATS)]
-    deck_size: Annotated[int, Field.count("Cards in the deck.", 49)]
+    deck_size: Annotated[int, Field.count("Cards left to draw.", 49)]
     players: Annotated[int, Field.count("The number of players.", MAX_PLAYERS, low=1)]
     hand_size: Annotated[int, Field.count("The option `hand_size`, which `small_hands` sets.", MAX_HAND, low=1)]
     jokers: Annotated[int, Field.flags("The variant `jokers`.")]
@@ -68,7 +68,7 @@ def observe(game: Rummy, seat: int, seen: Observation) -> None:
                 seen.open_hands[places - 1, index] = rank_number(card)
     seen.removing = game.removals != 0
     seen.to_move = places_from(game, seat, game.seat)
-    seen.deck_size = count(game.deck)
+    seen.deck_size = left_to_draw(game)
     seen.players, seen.hand_size, seen.jokers = game.players, game.hand_size, game.jokers
 
 

@@ -44,9 +44,10 @@ PLACE, REMOVE = 0, CELLS * MAX_HAND
 class Rummy(Game):
     hand_size: Int
     open_hands: Int
+    set_aside: Int
     jokers: Int
 
-    deck: Int
+    deck: Int  # its last `set_aside` cards are never drawn
     hands: Annotated[Row, "i8", MAX_PLAYERS]
     on_table: Int  # a set of cards
     removed: Int
@@ -80,12 +81,22 @@ def lay_corners(game: Rummy) -> None:
         game.unplayed[rank] = 4
     game.unplayed[WILD - 1] = 2 * game.jokers
     for corner in members(CORNERS):
-        card = pick(game, game.deck)
-        game.deck ^= 1 << card
-        lay(game, card, corner)
+        lay(game, draw(game), corner)
     for seat in range(MAX_PLAYERS):
         game.last_cells[seat] = NO_CELL
     game.last_card = NO_CARD
+
+
+@rule
+def left_to_draw(game: Rummy) -> int:
+    return count(game.deck) - game.set_aside
+
+
+@rule
+def draw(game: Rummy) -> int:
+    card = pick(game, game.deck)
+    game.deck ^= 1 << card
+    return card
 
 
 @rule
@@ -101,9 +112,9 @@ def legal_moves(game: Rummy) -> None:
     if game.removals:
         allow_each(game, REMOVE, game.removals)
     else:
-        cells = open_cells(game.table)
-        for index in range(count(game.hands[game.seat])):
-            allow_each(game, PLACE + CELLS * index, cells)
+        cells, held = open_cells(game.table), count(game.hands[game.seat])
+        for index in range(MAX_HAND):
+            allow_each(game, PLACE + CELLS * index, cells if index < held else 0)
 
 
 @rule
@@ -111,7 +122,8 @@ def step(game: Rummy, action: int) -> None:
     if action >= REMOVE:
         remove(game, action - REMOVE)
     else:
-        place(game, nth(game.hands[game.seat], (action - PLACE) >> 4), (action - PLACE) & 15)
+        index, cell = (action - PLACE) // CELLS, (action - PLACE) % CELLS
+        place(game, nth(game.hands[game.seat], index), cell)
     if not game.removals:
         end_turn(game)
 
@@ -146,10 +158,8 @@ def end_turn(game: Rummy) -> None:
     elif game.table == WHOLE_GRID:
         lose(game, GRID_FULL)
     else:
-        if game.deck:
-            card = 1 << pick(game, game.deck)
-            game.deck ^= card
-            game.hands[game.seat] |= card
+        if left_to_draw(game):
+            game.hands[game.seat] |= 1 << draw(game)
         game.seat = left_of(game, game.seat, 1)
         if game.hands[game.seat] == 0:  # hands run out in turn order, so this one is empty only if all are
             lose(game, OUT_OF_CARDS)

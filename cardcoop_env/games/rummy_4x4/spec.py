@@ -1,22 +1,38 @@
+from dataclasses import replace
+
 import numpy as np
 
 from cardcoop_env.authoring import (
     OPEN_HANDS_OPTION,
     Array,
+    Dial,
     GameSpec,
     Measure,
     Named,
     Option,
+    Options,
     Rules,
     Start,
     Symmetry,
     Variant,
     Words,
+    count,
     deal_named_hands,
 )
 from cardcoop_env.games.rummy_4x4 import observation, picture, rules, words
+from cardcoop_env.games.rummy_4x4.grid import CORNERS
 
 _CELLS = np.arange(16).reshape(4, 4)
+_MOST_SET_ASIDE = 32  # all that four players leave in the deck
+
+
+def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str | None:
+    if options["open_hands"] and players == 1:
+        return "open_hands needs a teammate"
+    deck = (54 if "jokers" in variants else 52) - count(CORNERS) - players * options["hand_size"]
+    if options["set_aside"] > deck:
+        return f"set_aside={options['set_aside']} is more than the {deck} cards that the deal leaves"
+    return None
 
 
 def _arrange(game: rules.Rummy, named: Named) -> None:
@@ -38,8 +54,11 @@ SPEC = GameSpec(
     default_players=2,
     options={
         "hand_size": Option("Cards in a hand while the deck lasts.", 4, 1, rules.MAX_HAND),
-        "open_hands": OPEN_HANDS_OPTION,
+        "open_hands": replace(OPEN_HANDS_OPTION, reading=True),
+        "set_aside": Option("Cards of the deck that are never drawn or seen.", 0, 0, _MOST_SET_ASIDE, ours=True),
     },
+    dial=Dial("set_aside", range(_MOST_SET_ASIDE + 1)),
+    refusal=_refusal,
     variants={
         "jokers": Variant("easier", "Add two wild jokers. A removal that empties the table may not contain one."),
         "small_hands": Variant("harder", "Hands of 3.", sets={"hand_size": 3}),

@@ -3,7 +3,7 @@
 from cardcoop_env.authoring import NO_CARD, Axis, Move, Options, View, card_name, card_names, count, has, nth
 from cardcoop_env.games.rummy_4x4.grid import CELLS
 from cardcoop_env.games.rummy_4x4.observation import COLUMNS, GRID, HAND
-from cardcoop_env.games.rummy_4x4.rules import NO_CELL, PLACE, REMOVE, Rummy
+from cardcoop_env.games.rummy_4x4.rules import NO_CELL, PLACE, REMOVE, Rummy, left_to_draw
 
 RULES = """\
 The team wins the moment the 4x4 grid is empty. It loses if the grid is still full at the end of a turn, or when nobody
@@ -13,7 +13,8 @@ series that contains this card: one from its row, one from its column, both or n
 deck lasts. A series is 3 or 4 cards side by side, all of one rank or of consecutive ranks in order, rising or falling.
 Suits do not matter. An ace is low (A 2 3) or high (Q K A), never both (K A 2). You may take three cards of a four.
 Variants. jokers: two jokers are shuffled in. A joker stands for any rank, and may stand for different ones in its row
-and its column, but a removal that empties the grid may not contain one. small_hands: hands hold 3 cards."""
+and its column, but a removal that empties the grid may not contain one. small_hands: hands hold 3 cards.
+Options. set_aside: part of the deck is put away unseen, so it runs out sooner. open_hands: all hands show."""
 
 CELL_NAMES = GRID.labels
 SERIES = Axis("series", ("left three", "right three", "whole row", "top three", "bottom three", "whole column"))
@@ -59,7 +60,7 @@ def view(game: Rummy, seat: int | None, options: Options) -> View:
         "hand_size": int(game.hand_size),
         "grid": [cells[left : left + 4] for left in range(0, CELLS, 4)],
         "removed": card_names(game.removed),
-        "deck_size": count(game.deck),
+        "deck_size": int(left_to_draw(game)),
         "phase": "removing" if game.removals else "placing",
         "turns": int(game.turns),
         "last_cells": [_cell_name(game.last_cells[other]) for other in seats],

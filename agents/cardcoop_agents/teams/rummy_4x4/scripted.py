@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from cardcoop_agents.mistakes import MIND, Mind, misjudgement
 from cardcoop_agents.teams.rummy_4x4.facts import (
     COMPLETING,
+    NATURAL,
     PAIRING,
     ROWS,
     WINDOWS,
@@ -18,15 +20,18 @@ from cardcoop_agents.teams.rummy_4x4.facts import (
     describe_table,
     find_fitting,
     fitting_at,
+    kept_after,
     knowledge_of,
     read_windows,
     size,
     survey,
+    thirds_of,
     windows_with_one,
 )
 from cardcoop_env.authoring import (
     Float,
     Row,
+    has,
     legal_among,
     local_floats,
     local_ints,
@@ -48,10 +53,15 @@ FACTS = dtype_of(Facts)
 WIN, WORST = 1000.0, -1e300
 MOST_NEW_OPENINGS = 4  # the windows through one cell
 ROUNDING = 0.01  # keeps a bound above the sums that it is compared with
+# How far a seat with no skill misjudges playing a rank, and playing on a cell. The cells' topics follow the ranks'.
+RANK_ERROR = CELL_ERROR = 6.0
 
 
 class Weights:
-    """Each weighs the fact of its name. Those that end in `_alone` are added when there is no teammate."""
+    """Each weighs the fact of its name. Those that end in `_alone` are added when there is no teammate.
+
+    Those that end in `_open` count only under `open_hands`, and weigh the same fact of all the team's cards.
+    """
 
     cards: Float = -6.0
     corner_cards: Float = -1.0
@@ -78,6 +88,9 @@ class Weights:
     lone_near: Float = 0.5
     lone_company: Float = 0.3
     removes: Float = 2.0
+    spends_double_open: Float = -1.2
+    third_ranks_open: Float = -0.55
+    lone_served_open: Float = 2.7
 
 
 @rule
@@ -141,7 +154,29 @@ def better(best: float, choice: int, score: float, action: int) -> tuple[float, 
 
 
 @rule
-def choose_placement(seen: Observation, known: Knowledge, table: int, weights: Weights) -> int:
+def worth_to_team(known: Knowledge, rank: int, weights: Weights) -> tuple[float, float]:
+    """What open hands add to playing this rank: anywhere, and further where it pairs with nothing."""
+    if not known.shown:
+        return 0.0, 0.0
+    kept = kept_after(known, rank)
+    thirds = thirds_of(kept | known.shown) | kept & known.shown & NATURAL
+    anywhere = weights.spends_double_open * has(known.shown, rank) + weights.third_ranks_open * size(thirds)
+    return anywhere, weights.lone_served_open * has(thirds, rank)
+
+
+@rule
+def moves_in_row(ranks: int, cells: int, row: int) -> int:
+    """Each of these ranks on each of these cells, as in a row of `find_fitting`."""
+    return int(ranks * IN_COLUMNS[cells >> 4 * row & 15])
+
+
+@rule
+def cell_error(mind: Mind, cell: int) -> float:
+    return misjudgement(mind, RANKS + cell, CELL_ERROR)
+
+
+@rule
+def choose_placement(seen: Observation, known: Knowledge, table: int, cells: int, weights: Weights, mind: Mind) -> int:
     """Tries the cards that complete a series, then those that make a pair, then the rest if they could do better."""
     now = survey(seen, known, known.held, table)
     if_completing, if_pairing, if_lone = local_floats(RANKS), local_floats(RANKS), local_floats(RANKS)
@@ -166,6 +201,12 @@ def choose_placement(seen: Observation, known: Knowledge, table: int, weights: W
             + weights.lone_near * facts.lone_near
             + weights.lone_company * facts.lone_company
         )
+        if known.shown or mind.carelessness > 0:
+            anywhere, lone = worth_to_team(known, rank, weights)
+            anywhere += misjudgement(mind, rank, RANK_ERROR)
+            if_completing[rank] += anywhere
+            if_pairing[rank] += anywhere
+            if_lone[rank] += anywhere + lone
         best_if_lone = max(best_if_lone, if_lone[rank])
     window_ranks, completing, pairing = local_ints(WINDOWS), local_ints(ROWS), local_ints(ROWS)
     read_windows(seen, window_ranks)
@@ -173,16 +214,17 @@ def choose_placement(seen: Observation, known: Knowledge, table: int, weights: W
     find_fitting(window_ranks, PAIRING, pairing)
     best, choice = WORST, 0
     for row in range(ROWS):
-        for move in members(completing[row] & known.held * IN_COLUMNS[15]):
+        for move in members(completing[row] & moves_in_row(known.held, cells, row)):
             cell, rank = 4 * row + (move >> 4), move & 15
             after = after_completing(seen, known, table, cell, rank)
             worth = worth_of_table(seen, after, known.wild_cells | (rank == WILD) << cell, weights)
-            best, choice = better(best, choice, worth + if_completing[rank], first_action[rank] + cell)
+            best, choice = better(
+                best, choice, worth + if_completing[rank] + cell_error(mind, cell), first_action[rank] + cell
+            )
     grown = worth_of_number(size(table) + 1, weights)
     pairing_moves, rows = local_ints(ROWS), 0
     for row in range(ROWS):
-        playable = known.held * IN_COLUMNS[open_cells(table) >> 4 * row & 15]
-        pairing_moves[row] = playable & pairing[row] & ~completing[row]
+        pairing_moves[row] = moves_in_row(known.held, cells, row) & pairing[row] & ~completing[row]
         rows |= (pairing_moves[row] != 0) << row
     while rows:  # one loop, since the end of each row's own loop could not be predicted
         row = lowest(rows) & 3
@@ -192,11 +234,16 @@ def choose_placement(seen: Observation, known: Knowledge, table: int, weights: W
         cell, rank = 4 * row + (lowest(moves) >> 4), lowest(moves) & 15
         after = after_pairing(seen, known, window_ranks, now, cell, rank)
         worth = grown + worth_of_layout(seen, after, known.wild_cells | (rank == WILD) << cell, weights)
-        best, choice = better(best, choice, worth + if_pairing[rank], first_action[rank] + cell)
-    if grown + most_after_filling(seen, now, known.wild_cells, weights) + best_if_lone < best:
+        best, choice = better(
+            best, choice, worth + if_pairing[rank] + cell_error(mind, cell), first_action[rank] + cell
+        )
+    most = grown + most_after_filling(seen, now, known.wild_cells, weights) + CELL_ERROR * mind.carelessness
+    if most + best_if_lone < best:
         return choice
-    for cell in members(open_cells(table)):
-        filled = grown + worth_of_layout(seen, after_filling(now, cell), known.wild_cells, weights)
+    for cell in members(cells):
+        filled = (
+            grown + worth_of_layout(seen, after_filling(now, cell), known.wild_cells, weights) + cell_error(mind, cell)
+        )
         if filled + best_if_lone >= best:
             for rank in members(known.held & ~(fitting_at(completing, cell) | fitting_at(pairing, cell))):
                 best, choice = better(best, choice, filled + if_lone[rank], first_action[rank] + cell)
@@ -214,9 +261,15 @@ def choose_removal(seen: Observation, known: Knowledge, table: int, removals: in
 
 
 @rule
-def choose(seen: Observation, legal: Row, weights: Weights) -> int:
+def choose_among(seen: Observation, legal: Row, cells: int, weights: Weights, mind: Mind) -> int:
+    """`cells` are the open ones that the seat has noticed."""
     table = read_bits(seen.occupied)
     known = knowledge_of(seen, table)
     if seen.removing:
         return REMOVE + choose_removal(seen, known, table, legal_among(legal, REMOVE, REMOVALS), weights)
-    return PLACE + choose_placement(seen, known, table, weights)
+    return PLACE + choose_placement(seen, known, table, cells, weights, mind)
+
+
+@rule
+def choose(seen: Observation, legal: Row, weights: Weights) -> int:
+    return choose_among(seen, legal, open_cells(read_bits(seen.occupied)), weights, local_record(MIND))
