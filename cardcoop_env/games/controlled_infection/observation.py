@@ -19,6 +19,7 @@ from cardcoop_env.authoring import (
     copy_field,
     count,
     deal,
+    has,
     left_of,
     members,
     other_seats,
@@ -30,15 +31,9 @@ from cardcoop_env.authoring import (
     write_bits,
     write_row,
 )
-from cardcoop_env.games.controlled_infection.cases import ROGUE, UNDRAWN, drew, possible_drawers
-from cardcoop_env.games.controlled_infection.rules import (
-    MAX_PLAYERS,
-    REGIONS,
-    TOKENS,
-    Infection,
-    deck_of,
-    doctor_of,
-)
+from cardcoop_env.games.controlled_infection.cases import ROGUE, UNDRAWN, drawers_in, drew, possible_drawers
+from cardcoop_env.games.controlled_infection.ring import REGIONS, doctor_of
+from cardcoop_env.games.controlled_infection.rules import MAX_PLAYERS, TOKENS, Infection, deck_of
 
 MAX_HOSPITALS = 8
 SEATS, BY_TOKEN = seats(MAX_PLAYERS), Axis("token", TOKENS)
@@ -92,16 +87,22 @@ def cases_for(game: Infection, seat: int) -> int:
     cases = game.cases
     for region in (CLUBS, SPADES):
         drawer = game.drawer[region]
-        # The cases in which the seat drew it, or all the others: a branch on which could not be predicted.
-        cases &= drew(drawer, region) if game.open_hands else drew(seat, region) ^ -int(drawer != seat)
+        cases &= drew(drawer, region) if game.open_hands else inverted_if(drawer != seat, drew(seat, region))
     return cases
+
+
+@rule
+def inverted_if(condition: bool, cases: int) -> int:
+    """Without a branch, which could not be predicted."""
+    return cases ^ -int(condition)
 
 
 @rule
 def seen_from(game: Infection, viewer: int, seats: int) -> int:
     """A set of seats, renumbered from the viewer. Members that are not seats stay."""
     everyone = (1 << game.players) - 1
-    return ((seats & everyone) * (everyone + 2)) >> viewer & everyone | seats & ~everyone
+    twice_round = seats & everyone | (seats & everyone) << game.players
+    return twice_round >> viewer & everyone | seats & ~everyone
 
 
 @rule
@@ -142,31 +143,48 @@ def hiding_places(game: Infection, drawer: int, region: int) -> int:
 
 @rule
 def likelihood(game: Infection, case: int) -> int:
-    return hiding_places(game, case >> 3, CLUBS) * hiding_places(game, case & 7, SPADES)
+    clubs, spades = drawers_in(case)
+    return hiding_places(game, clubs, CLUBS) * hiding_places(game, spades, SPADES)
 
 
 @rule
-def redraw_doctors(game: Infection, seat: int) -> None:
-    """Picks a case in proportion to the deals that fit it, and puts the doctors where it says."""
-    cases, total = cases_for(game, seat), 0
+def pick_case(game: Infection, cases: int) -> int:
+    """In proportion to the deals that fit it."""
+    total = chosen = 0
     for case in members(cases):
         total += likelihood(game, case)
     ticket = below(game, total)
     for case in members(cases):
         if ticket >= 0:
-            game.drawer[CLUBS], game.drawer[SPADES] = case >> 3, case & 7
+            chosen = case
         ticket -= likelihood(game, case)
+    return chosen
+
+
+@rule
+def doctors_held(game: Infection, seat: int, case: int) -> int:
+    """A seat that has drawn both and played one cannot have played a doctor that it had yet to draw."""
+    drawn = 0
+    for region in (CLUBS, SPADES):
+        drawn |= doctor_of(region) if game.drawer[region] == seat else 0
+    if game.doctors_played[seat] == 0:
+        return drawn
+    if game.doctors_played[seat] == count(drawn):
+        return 0
+    return doctor_of(SPADES if has(game.clubs_first, case) else CLUBS)
+
+
+@rule
+def redraw_doctors(game: Infection, seat: int) -> None:
+    case = pick_case(game, cases_for(game, seat))
+    game.drawer[CLUBS], game.drawer[SPADES] = drawers_in(case)
     unplaced = JOKERS & ~game.hands[seat]
     game.decks &= DECK
     for region in (CLUBS, SPADES):
         game.decks |= doctor_of(region) if game.drawer[region] == UNDRAWN else 0
     for other in range(game.players):
         if other != seat:
-            doctors = 0
-            for region in (CLUBS, SPADES):
-                doctors |= doctor_of(region) if game.drawer[region] == other else 0
-            for _ in range(game.doctors_played[other]):
-                doctors &= doctors - 1
+            doctors = doctors_held(game, other, case)
             game.hands[other] = game.hands[other] & DECK | doctors
             unplaced &= ~doctors
     game.discarded = game.discarded & DECK | unplaced & ~game.decks

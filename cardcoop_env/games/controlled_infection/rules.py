@@ -2,14 +2,12 @@
 
 from typing import Annotated
 
-import numpy as np
-
 from cardcoop_env.authoring import (
-    ACE,
     ACES,
     CLUBS,
     DECK,
-    JACK,
+    DIAMONDS,
+    HEARTS,
     JOKER,
     JOKERS,
     NO_CARD,
@@ -23,8 +21,6 @@ from cardcoop_env.authoring import (
     count,
     lose,
     lowest,
-    members,
-    rank_of,
     rule,
     suit_of,
     whole_suit,
@@ -38,48 +34,41 @@ from cardcoop_env.games.controlled_infection.cases import (
     drew_at_least,
     if_drawn_now,
 )
+from cardcoop_env.games.controlled_infection.ring import ALL_REGIONS, REGIONS, card_at, cards_of, first_from, walk
 
-MAX_PLAYERS = TOKENS = REGIONS = 4  # a region has its suit's number; tokens are the seats, then the rogues
-ALL_REGIONS = (1 << REGIONS) - 1
+MAX_PLAYERS = TOKENS = 4  # tokens are the seats, then the rogues
+OPENING_DRAW = 2
 SUITED = DECK & ~ACES
 DECKS_EMPTY, NO_HOSPITAL = 1, 2
 
 # Actions.
 CARD, DOCTOR_TO = 0, 52
 
-_DOCTORS = np.array([1 << JOKER, 0, 0, 2 << JOKER])
-_DECKS = np.array([whole_suit(region) for region in range(REGIONS)]) | _DOCTORS
-_PACES = [rank_of(card) + 1 if card < JOKER and rank_of(card) < JACK else 0 for card in range(JOKER + 2)]
-# By the cards from 2 to king left in a deck and a place in it: the rank there, or ACE past them, where a doctor lies.
-_RANK_AT = np.array([([*members(ranks << 1)] + [ACE] * 16)[:16] for ranks in range(1 << 12)], np.uint8)
-
-
-def _walks(open_regions: int, start: int) -> list[int]:
-    ring = sorted({start, *members(open_regions)}, key=lambda region: (region - start) % REGIONS)
-    return [ring[paces % len(ring)] for paces in _PACES]
-
-
-_WALKS = np.array([[_walks(ring, start) for start in range(REGIONS)] for ring in range(ALL_REGIONS + 1)], np.int8)
+Small = Annotated[int, "i1"]  # a short record is copied faster
 
 
 class Infection(Game):
-    hospitals: Int
-    open_hands: Int
-    extra_hospital: Int
-    no_doctors: Int
+    hospitals: Small
+    open_hands: Small
+    start_opposite: Small
+    closing_moves_all: Small
+    extra_hospital: Small
+    no_doctors: Small
 
     decks: Int  # all four together
     hands: Annotated[Row, "i8", MAX_PLAYERS]
     discarded: Int
-    stocked: Int  # the regions whose deck has a card
-    open_regions: Int
-    face_up: Int
-    face_down: Int
-    rounds: Int
-    infected: Int  # the seats infected at the latest check
-    last_seat: Int
-    last_action: Int
     cases: Int  # see cases.py
+    clubs_first: Int  # the cases in which the doctor last played can have been that of clubs
+
+    stocked: Small  # the regions whose deck has a card
+    open_regions: Small
+    face_up: Small
+    face_down: Small
+    rounds: Small
+    infected: Small  # the seats infected at the latest check
+    last_seat: Small
+    last_action: Small
 
     deck_sizes: Annotated[Row, "i1", REGIONS]  # these sizes are kept because counting is slow
     hand_sizes: Annotated[Row, "i1", MAX_PLAYERS]
@@ -95,13 +84,18 @@ class Infection(Game):
 def reset(game: Infection) -> None:
     set_out(game)
     for seat in range(game.players):
-        draw(game, seat, 2)
+        draw(game, seat, OPENING_DRAW)
     move_rogues(game)
 
 
 @rule
+def whole_deck(game: Infection) -> int:
+    return SUITED if game.no_doctors else SUITED | JOKERS
+
+
+@rule
 def set_out(game: Infection) -> None:
-    game.decks = SUITED if game.no_doctors else SUITED | JOKERS
+    game.decks = whole_deck(game)
     game.cases = 0 if game.no_doctors else BOTH_UNDRAWN
     game.stocked = game.open_regions = ALL_REGIONS
     game.face_up = game.hospitals + game.extra_hospital
@@ -109,36 +103,13 @@ def set_out(game: Infection) -> None:
     for region in range(REGIONS):
         game.region[region], game.shown[region], game.drawer[region] = region, NO_CARD, UNDRAWN
         game.deck_sizes[region] = count(deck_of(game, region))
-
-
-@rule
-def doctor_of(region: int) -> int:
-    """The region's doctor as a set, which is empty for a red region."""
-    return int(_DOCTORS[region])
+    if game.start_opposite:
+        game.region[1], game.region[2] = HEARTS, DIAMONDS
 
 
 @rule
 def deck_of(game: Infection, region: int) -> int:
-    return game.decks & int(_DECKS[region])
-
-
-@rule
-def card_at(game: Infection, region: int, place: int) -> int:
-    """The card at a place in the deck, counting from its lowest. Looking it up is faster than `nth`."""
-    rank = int(_RANK_AT[game.decks >> 13 * region + 1 & 0xFFF, place & 15])
-    return lowest(doctor_of(region)) if rank == ACE else 13 * region + rank
-
-
-@rule
-def first_from(regions: int, start: int) -> int:
-    """The first of these regions, going clockwise from `start` itself, which may be REGIONS."""
-    return (start + lowest((regions | regions << REGIONS) >> start)) & 3
-
-
-@rule
-def walk(open_regions: int, start: int, card: int) -> int:
-    """Where the card takes a token. Face cards and doctors count as 0."""
-    return int(_WALKS[open_regions, start, card])
+    return game.decks & cards_of(region)
 
 
 @rule
@@ -152,7 +123,8 @@ def tokens_in(game: Infection, region: int) -> int:
 @rule
 def legal_moves(game: Infection) -> None:
     hand = game.hands[game.seat]
-    allow_each(game, CARD, hand & DECK | (game.open_regions if hand & JOKERS else 0) << DOCTOR_TO)
+    allow_each(game, CARD, hand & DECK)
+    allow_each(game, DOCTOR_TO, game.open_regions if hand & JOKERS else 0)
 
 
 @rule
@@ -162,6 +134,12 @@ def step(game: Infection, action: int) -> None:
         play_doctor(game, game.seat, action - DOCTOR_TO)
     else:
         play_card(game, game.seat, action - CARD)
+    pass_turn(game)
+
+
+@rule
+def pass_turn(game: Infection) -> None:
+    """To the next seat that has a card, through whole rounds if nobody has one."""
     seat = game.seat + 1
     while game.outcome == PLAYING:
         if seat == game.players:
@@ -189,6 +167,7 @@ def play_doctor(game: Infection, seat: int, region: int) -> None:
     game.discarded |= doctor
     game.doctors_played[seat] += 1
     game.cases &= drew_at_least(seat, game.doctors_played[seat])
+    game.clubs_first = game.cases & drew(seat, CLUBS)
     game.region[seat], game.shown[seat] = region, JOKER
 
 
@@ -203,7 +182,7 @@ def discard(game: Infection, seat: int, suit: int, cards: int, number: int) -> N
 
 @rule
 def top_card(game: Infection, region: int) -> int:
-    return card_at(game, region, below(game, game.deck_sizes[region]))
+    return card_at(game.decks, region, below(game, game.deck_sizes[region]))
 
 
 @rule
@@ -228,6 +207,8 @@ def take_card(game: Infection, drawer: int, region: int, card: int) -> None:
 
 @rule
 def take_into_hand(game: Infection, seat: int, region: int, card: int) -> None:
+    game.clubs_first &= game.cases
+    game.clubs_first |= if_drawn_now(game.clubs_first, seat, region)
     take_card(game, seat, region, card)
     game.hands[seat] |= 1 << card
     game.hand_sizes[seat] += 1
@@ -267,6 +248,16 @@ def finish_round(game: Infection) -> None:
         draw(game, seat, tokens_in(game, game.region[seat]))
         if game.outcome != PLAYING:
             return
+    treat_infections(game)
+    if game.outcome != PLAYING:
+        return
+    if game.open_regions != game.stocked:
+        close_empty_regions(game)
+    move_rogues(game)
+
+
+@rule
+def treat_infections(game: Infection) -> None:
     game.infected = 0
     for seat in range(game.players):
         if discard_infections(game, seat):
@@ -276,11 +267,19 @@ def finish_round(game: Infection) -> None:
                 return
     if game.infected == 0:
         game.face_up, game.face_down = game.face_up + game.face_down, 0
-    if game.open_regions != game.stocked:
-        game.open_regions = game.stocked
-        for token in range(TOKENS):
-            game.region[token] = first_from(game.open_regions, game.region[token])
-    move_rogues(game)
+
+
+@rule
+def close_empty_regions(game: Infection) -> None:
+    game.open_regions = game.stocked
+    for token in range(TOKENS):
+        start = game.region[token] + 1 if game.closing_moves_all else game.region[token]
+        game.region[token] = first_from(game.open_regions, start)
+
+
+@rule
+def two_or_more(cards: int) -> bool:
+    return cards & (cards - 1) != 0
 
 
 @rule
@@ -289,7 +288,7 @@ def discard_infections(game: Infection, seat: int) -> bool:
     hand, sick = game.hands[seat], 0
     for suit in range(REGIONS):
         cards = hand & whole_suit(suit)
-        sick |= cards if cards & (cards - 1) else 0
+        sick |= cards if two_or_more(cards) else 0
     if sick:
         for suit in range(REGIONS):
             cards, held = sick & whole_suit(suit), game.tally[seat, suit] - (game.drawer[suit] == seat)
@@ -319,7 +318,7 @@ def progress(game: Infection, seat: int) -> float:
         return 1.0
     cures = 2 * game.face_up + game.face_down + (0 if game.outcome == NO_HOSPITAL else 1)
     health = cures / (2 * (game.hospitals + game.extra_hospital) + 1)
-    return (1 - count(game.decks) / (48 if game.no_doctors else 50)) * (0.5 + 0.5 * health)
+    return (1 - count(game.decks) / count(whole_deck(game))) * (0.5 + 0.5 * health)
 
 
 @rule

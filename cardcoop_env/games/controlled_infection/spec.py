@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 from cardcoop_env.authoring import (
     OPEN_HANDS_OPTION,
     SUIT_NAMES,
+    Dial,
     GameSpec,
     Measure,
     Named,
     Option,
+    Options,
     Rules,
     Start,
     Variant,
@@ -12,22 +16,26 @@ from cardcoop_env.authoring import (
     count,
     lowest,
 )
-from cardcoop_env.games.controlled_infection import observation, picture, rules, words
+from cardcoop_env.games.controlled_infection import observation, picture, ring, rules, words
 
 
 def _arrange(game: rules.Infection, named: Named) -> None:
     rules.set_out(game)
-    hands = named.by_seat("hands", 2, game.decks)
+    hands = named.by_seat("hands", rules.OPENING_DRAW, game.decks)
     for seat, hand in enumerate(hands):
-        regions = [(game.region[seat] + step) % rules.REGIONS for step in range(2)]
+        regions = [(game.region[seat] + step) % ring.REGIONS for step in range(rules.OPENING_DRAW)]
         for region in regions if hand else ():
             if count(drawn := (hand or 0) & rules.deck_of(game, region)) != 1:
                 decks = " and ".join(SUIT_NAMES[region] for region in regions)
                 raise ValueError(f"hands[{seat}] needs one card from each of the decks of {decks}")
             rules.take_into_hand(game, seat, region, lowest(drawn))
     for seat, hand in enumerate(hands):
-        rules.draw(game, seat, 0 if hand else 2)
+        rules.draw(game, seat, 0 if hand else rules.OPENING_DRAW)
     rules.move_rogues(game)
+
+
+def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str | None:
+    return "start_opposite is for 2 players" if options["start_opposite"] and players != 2 else None
 
 
 SPEC = GameSpec(
@@ -44,9 +52,16 @@ SPEC = GameSpec(
             0,
             observation.MAX_HOSPITALS,
             default_text="one per player",
+            ours=True,
         ),
-        "open_hands": OPEN_HANDS_OPTION,
+        "open_hands": replace(OPEN_HANDS_OPTION, reading=True),
+        "start_opposite": Option("Two players start in clubs and hearts, not side by side.", False, reading=True),
+        "closing_moves_all": Option(
+            "When a region closes, every token moves on, not only that region's.", False, reading=True
+        ),
     },
+    dial=Dial("hospitals", range(rules.MAX_PLAYERS, -1, -1)),
+    refusal=_refusal,
     variants={
         "extra_hospital": Variant("easier", "One more hospital."),
         "no_doctors": Variant("harder", "No jokers in the decks."),

@@ -16,10 +16,11 @@ from cardcoop_env.authoring import (
     count,
     members,
 )
-from cardcoop_env.games.controlled_infection import rules
+from cardcoop_env.games.controlled_infection import ring, rules
 from cardcoop_env.games.controlled_infection.cases import possible_drawers
 from cardcoop_env.games.controlled_infection.observation import cases_for
-from cardcoop_env.games.controlled_infection.rules import CARD, DOCTOR_TO, REGIONS, TOKENS, Infection
+from cardcoop_env.games.controlled_infection.ring import REGIONS
+from cardcoop_env.games.controlled_infection.rules import CARD, DOCTOR_TO, TOKENS, Infection
 
 RULES = """\
 Four regions form a ring: clubs, diamonds, hearts, spades. Each has a deck of its suit without the ace, and each black
@@ -34,7 +35,9 @@ cure. Doctors have no suit. A cure turns a face-up hospital face down, or else r
 left the team loses. After a round with no infection, all hospitals turn face up.
 A region with an empty deck closes at the end of the round. Its tokens move on to the next open region, and walks no
 longer count it. Everyone sees which deck each card is drawn from.
-Variants. extra_hospital: one more hospital. no_doctors: there are no doctors."""
+Variants. extra_hospital: one more hospital. no_doctors: there are no doctors.
+Option, which the position names if it is in use. closing_moves_all: at the end of a round in which any region closes,
+every token moves on to the next open region, wherever it stands."""
 
 DRAWER_NAMES = (*(f"player_{seat}" for seat in range(rules.MAX_PLAYERS)), "rogue", "nobody")
 MOVES = (*Move.each("play {}", CARDS), *Move.each("play doctor to {}", SUITS))
@@ -43,7 +46,7 @@ MOVES = (*Move.each("play {}", CARDS), *Move.each("play doctor to {}", SUITS))
 def name_move(game: Infection, action: int) -> str | None:
     if action >= DOCTOR_TO:
         return None
-    region = rules.walk(game.open_regions, game.region[game.seat], action - CARD)
+    region = ring.walk(game.open_regions, game.region[game.seat], action - CARD)
     return f"{MOVES[action].name} to {SUIT_NAMES[region]}"
 
 
@@ -81,6 +84,7 @@ def view(game: Infection, seat: int | None, options: Options) -> View:
         "round": int(game.rounds),
         "last_move": _last_move(game),
         "last_seat": int(game.last_seat) if game.last_seat >= 0 else None,
+        **({"closing_moves_all": True} if game.closing_moves_all else {}),
     }
 
 
@@ -90,6 +94,8 @@ def token_name(view: View, token: int) -> str:
 
 def describe(view: View) -> str:
     lines = [f"Round {view['round']}. Hospitals: {view['face_up']} face up, {view['face_down']} face down."]
+    if view.get("closing_moves_all"):
+        lines.append("closing_moves_all: when a region closes, every token moves on.")
     for region, size in zip(SUIT_NAMES, view["deck_sizes"], strict=True):
         tokens = ", ".join(token_name(view, token) for token in range(TOKENS) if view["tokens"][token] == region)
         lines.append(

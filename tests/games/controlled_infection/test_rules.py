@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 import cardcoop_env as cc
+from cardcoop_agents import make_agent, turn_in
 from cardcoop_env.games.controlled_infection.cases import ROGUE, UNDRAWN
 from cardcoop_experiments.evaluation import evaluate
 from tests.support import arranged, cards, dealt, moves, play
@@ -15,7 +16,7 @@ def origin(name):
     return {"JK1": 0, "JK2": 3}[name] if name.startswith("JK") else "CDHS".index(name[1])
 
 
-def table(hands, regions="CDHS", decks=PLENTY, **fields):
+def table(hands, regions="CDHS", decks=PLENTY, settings=(), **fields):
     """A round's first play. Each doctor may, for all that the table knows, be any unseen card from its deck."""
     stocked = {origin(name) for name in decks.split()}
     tally = [[sum(origin(name) == region for name in hand.split()) for region in range(4)] for hand in hands]
@@ -28,7 +29,7 @@ def table(hands, regions="CDHS", decks=PLENTY, **fields):
     open_regions = sum(1 << region for region in stocked)
     return arranged(
         GAME,
-        {"num_players": len(hands)},
+        {"num_players": len(hands), **dict(settings)},
         hands=[cards(hand) for hand in hands],
         region=["CDHS".index(letter) for letter in regions],
         hand_sizes=[len(hand.split()) for hand in hands],
@@ -151,6 +152,98 @@ def test_the_truth_is_never_ruled_out_and_resampled_hands_fit_the_draws(seed):
             assert all(number <= tally[region] for region, number in Counter(map(origin, hand)).items())
             assert max(Counter(name[1] for name in hand if not name.startswith("JK")).values(), default=0) <= 1
         env.step(action)
+
+
+@pytest.mark.parametrize(("hand", "walk", "drawn_later"), [("JK2", "clubs", "JK1"), ("JK1", "spades", "JK2")])
+def test_resampling_never_plays_a_doctor_before_it_was_drawn(hand, walk, drawn_later):
+    env = table([hand, "KD"], "HDDD", f"{drawn_later} 2D 3D 4D JD QD JH QH KH")
+    play(env, f"play doctor to {walk}", "play KD to diamonds")
+    assert drawn_later in env.view(None)["hands"][0]
+    for seed in range(5):
+        assert env.resample("player_1", seed).view(None)["hands"][0] == [drawn_later]
+
+
+def test_start_opposite_seats_two_players_in_clubs_and_hearts():
+    for seed in range(6):
+        view = dealt(cc.Setup(GAME, start_opposite=True), seed).view(None)
+        assert view["tokens"][:2] == ["clubs", "hearts"]
+        assert view["tallies"] == [[1, 1, 0, 0], [0, 0, 1, 1]]
+        assert view["shown"][2][1] == "D"
+        assert view["shown"][3] == "doctor" or view["shown"][3][1] == "S"
+    for players in 1, 3, 4:
+        with pytest.raises(ValueError, match="start_opposite is for 2 players"):
+            cc.Setup(GAME, players, start_opposite=True)
+
+
+@pytest.mark.parametrize(
+    ("decks", "everyone", "tokens"),
+    [
+        ("JC JD QD JH QH JS QS", False, "DDHS"),
+        ("JC JD QD JH QH JS QS", True, "DHSD"),
+        ("JC JD JH QH JS QS", True, "HHSH"),  # two regions close, and tokens move once
+        ("JC JD JH JS QS", True, "SSSS"),
+        ("JC QC JD QD JH QH JS QS", True, "CDHS"),  # none closes
+    ],
+)
+def test_closing_moves_all_moves_every_token_to_the_next_open_region(decks, everyone, tokens):
+    env = table(["KC", "", "", ""], decks=decks, settings={"closing_moves_all": everyone})
+    assert "".join(region[0].upper() for region in play(env, "play KC")["tokens"]) == tokens
+    assert ("every token moves" in env.describe("player_0")) == everyone
+
+
+@pytest.mark.parametrize(("variants", "outcome"), [([], "no hospital left"), (["extra_hospital"], None)])
+def test_with_the_dial_at_zero_only_an_extra_hospital_cures(variants, outcome):
+    assert play(table(["4H 2C"], settings={"hospitals": 0, "variants": variants}), "play 4H")["outcome"] == outcome
+
+
+@pytest.mark.parametrize(("partner", "avoided"), [("4H", "diamonds"), ("5H", "hearts")])
+def test_with_open_hands_the_team_keeps_away_from_where_the_partner_must_go(partner, avoided):
+    env = table(["JK1", partner], "CDCC", f"{PLENTY} JK2", settings={"open_hands": True})
+    team = make_agent("scripted", env.setup)
+    assert env.action_name(team.act(turn_in(env, team))[0]).split()[-1] not in ("clubs", avoided)
+
+
+def test_the_scripted_team_wins_more_with_open_hands():
+    hidden, shown = (
+        evaluate(cc.Setup(GAME, hospitals=1, open_hands=is_open), "scripted", 2000, seed=1_000_001).win_rate
+        for is_open in (False, True)
+    )
+    assert shown > hidden + 0.05
+
+
+@pytest.mark.parametrize(
+    ("settings", "hands"),
+    [
+        ({}, [["2D", "JK1"], ["3D", "KH"]]),
+        ({"num_players": 4}, [None, None, None, ["5C", "JK2"]]),
+        ({"start_opposite": True}, [None, ["2H", "2S"]]),
+    ],
+)
+def test_a_start_deals_the_named_hands(settings, hands):
+    env = cc.make(GAME, **settings)
+    for seed in range(3):
+        env.reset(seed=seed, options={"hands": hands})
+        view = env.view(None)
+        assert all(named in (None, held) and len(held) == 2 for named, held in zip(hands, view["hands"], strict=True))
+        assert sum(view["deck_sizes"]) == 50 - 2 * len(hands) - (4 - len(hands))
+        for action in moves(env, seed):
+            assert env.resample("player_0", seed).view("player_0") == env.view("player_0")
+            env.step(action)
+
+
+@pytest.mark.parametrize(
+    ("variant", "hands", "reason"),
+    [
+        ("base", [["2C", "3C"], None], "one card from each of the decks of clubs and diamonds"),
+        ("base", [["JK2", "3D"], None], "one card from each"),
+        ("base", [["AC", "3D"], None], "AC cannot start there"),
+        ("no_doctors", [["JK1", "3D"], None], "JK1 cannot start there"),
+        ("base", [["2C", "3D"], ["3D", "4H"]], "more often"),
+    ],
+)
+def test_an_impossible_start_is_refused(variant, hands, reason):
+    with pytest.raises(ValueError, match=reason):
+        cc.make(GAME, variants=[variant]).reset(seed=0, options={"hands": hands})
 
 
 def test_the_scripted_team_clears_its_floor():

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from cardcoop_agents.facts import ByAction
 from cardcoop_env.authoring import (
     CLUBS,
@@ -20,9 +22,21 @@ from cardcoop_env.authoring import (
     suit_of,
 )
 from cardcoop_env.games.controlled_infection.observation import Observation
-from cardcoop_env.games.controlled_infection.rules import CARD, DOCTOR_TO, REGIONS, TOKENS, first_from, walk
+from cardcoop_env.games.controlled_infection.ring import ALL_REGIONS, REGIONS, walk
+from cardcoop_env.games.controlled_infection.rules import CARD, DOCTOR_TO, TOKENS
 
 MOVES = DOCTOR_TO + REGIONS
+
+
+def _laps(stocked: int, start: int) -> list[int]:
+    ring = sorted(members(stocked), key=lambda region: (region - start) % REGIONS)
+    return [sum(1 << region for region in ring[:draws]) for draws in range(TOKENS + 1)]
+
+
+# By [the stocked decks, where a seat stands, its draws]: the decks that it draws from on one lap of the ring.
+_LAPS = np.array([[_laps(stocked, start) for start in range(REGIONS)] for stocked in range(ALL_REGIONS + 1)], np.int8)
+# By a set of decks: one card of each, packed as in a `Table`.
+_ONE_EACH = np.array([sum(1 << 8 * region for region in members(decks)) for decks in range(ALL_REGIONS + 1)])
 
 
 class Facts:
@@ -75,32 +89,48 @@ def byte(packed: int, index: int) -> int:
 
 
 @rule
-def table_of(seen: Observation) -> Table:
-    sizes = stocked = regions = suits = waiting = 0
+def stocked_decks(sizes: int) -> int:
+    stocked = 0
     for region in range(REGIONS):
-        sizes |= int(seen.deck_sizes[region]) << 8 * region
-        stocked |= (1 if seen.deck_sizes[region] else 0) << region
-    for token in range(TOKENS):
-        regions |= (lowest(read_row(seen.tokens, token)) & 3) << 8 * token  # an empty row gives 64
-    clubs_drawers, spades_drawers = read_row(seen.doctor_drawers, 0), read_row(seen.doctor_drawers, 1)
-    for seat in range(seen.players):
-        for suit in range(REGIONS):
-            drawers = clubs_drawers if suit == CLUBS else spades_drawers if suit == SPADES else 0
-            suits |= (1 if seen.tallies[seat, suit] > (drawers == 1 << seat) else 0) << 8 * seat + suit
-    for seat in range(1, seen.first_seat if seen.first_seat else seen.players):
-        waiting |= (1 if seen.hand_sizes[seat] else 0) << seat
-    return Table(sizes, stocked, regions, suits, waiting)
+        stocked |= (1 if byte(sizes, region) else 0) << region
+    return stocked
 
 
 @rule
-def forecast(seen: Observation, table: Table, action: int) -> Forecast:
+def table_of(seen: Observation) -> Table:
+    sizes = regions = suits = waiting = 0
+    for region in range(REGIONS):
+        sizes |= int(seen.deck_sizes[region]) << 8 * region
+    for token in range(TOKENS):
+        regions |= (lowest(read_row(seen.tokens, token)) & 3) << 8 * token  # an empty row gives 64
+    clubs_drawers, spades_drawers = read_row(seen.doctor_drawers, 0), read_row(seen.doctor_drawers, 1)
+    round_ends_at = seen.first_seat if seen.first_seat else seen.players
+    for seat in range(TOKENS):  # a loop of fixed length is unrolled
+        if seat < seen.players:
+            for suit in range(REGIONS):
+                drawers = clubs_drawers if suit == CLUBS else spades_drawers if suit == SPADES else 0
+                suits |= (1 if seen.tallies[seat, suit] > (drawers == 1 << seat) else 0) << 8 * seat + suit
+        waiting |= ((seat > 0) & (seat < round_ends_at) & (seen.hand_sizes[seat] > 0)) << seat
+    return Table(sizes, stocked_decks(sizes), regions, suits, waiting)
+
+
+@rule
+def after_play(seen: Observation, table: Table, seat: int, action: int) -> Table:
     sizes, stocked, regions, suits, waiting = table
     if action >= DOCTOR_TO:
         destination = action - DOCTOR_TO
     else:
-        destination = walk(read_bits(seen.open_regions), byte(regions, 0), action - CARD)
-        suits &= ~(1 << suit_of(action - CARD))
-    regions = regions & ~255 | destination
+        destination = walk(read_bits(seen.open_regions), byte(regions, seat), action - CARD)
+        suits &= ~(1 << 8 * seat + suit_of(action - CARD))
+    regions = regions & ~(255 << 8 * seat) | destination << 8 * seat
+    return Table(sizes, stocked, regions, suits, waiting & ~(1 << seat))
+
+
+@rule
+def forecast(seen: Observation, table: Table) -> Forecast:
+    """From a table at which the observer has played."""
+    sizes, stocked, regions, suits, waiting = table
+    destination = byte(regions, 0)
     crowds = waiting_there = infected = suits_kept = 0
     for token in range(TOKENS):
         waits = waiting >> token & 1
@@ -110,15 +140,13 @@ def forecast(seen: Observation, table: Table, action: int) -> Forecast:
     for _ in range(seen.players):
         if not waiting >> seat & 1:
             start, held, doubled = byte(regions, seat), byte(suits, seat), 0
-            for _ in range(byte(crowds, start)):
-                if stocked == 0:
-                    break
-                region = first_from(stocked, start)
-                sizes -= 1 << 8 * region
-                stocked ^= (0 if byte(sizes, region) else 1) << region
-                doubled |= held & 1 << region
-                held |= 1 << region
-                start = region + 1
+            draws = byte(crowds, start)
+            while draws and stocked:
+                lap = int(_LAPS[stocked, start, draws])
+                sizes -= _ONE_EACH[lap]
+                stocked, draws = stocked_decks(sizes), draws - count(lap)
+                doubled |= held & lap
+                held |= lap
             infected |= (1 if doubled else 0) << seat
             suits_kept += count(held & ~doubled)
         seat = seat + 1 if seat + 1 < seen.players else 0
@@ -143,7 +171,7 @@ def hospitals_lost(seen: Observation, infected: int) -> int:
 def describe_moves(seen: Observation, legal: Row, facts: ByAction[Facts]) -> None:
     table, hand = table_of(seen), read_bits(seen.hand)
     for action in members(legal_among(legal, CARD, MOVES)):
-        move, after = facts[action], forecast(seen, table, action)
+        move, after = facts[action], forecast(seen, after_play(seen, table, 0, action))
         longest, second, shortest = ranked_decks(after.sizes)
         move.plays_doctor = action >= DOCTOR_TO
         move.plays_face = FACES >> action & 1
