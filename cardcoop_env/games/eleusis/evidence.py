@@ -4,7 +4,7 @@ import numpy as np
 
 from cardcoop_env.authoring import Row, has, members, read_bits, rule
 from cardcoop_env.games.eleusis import family
-from cardcoop_env.games.eleusis.family import FIRST_WORD, SPLIT_RULES, WORDS
+from cardcoop_env.games.eleusis.family import FIRST_WORD, RULES_A_WORD, SPLIT_RULES, WORDS
 from cardcoop_env.games.eleusis.grammar import NO_FORM, NUM_FORMS, sentence_number
 from cardcoop_env.games.eleusis.rules import MAX_GUESSES, MAX_MAINLINE
 
@@ -12,18 +12,30 @@ ACCEPTING = family.accepting_rules()  # must stay under 1 MB, or Numba will not 
 SOLVED_STARTS, SOLVED = family.solved_rules()
 TIER_OF_WORD = np.repeat(np.arange(len(family.TIERS)), np.diff(FIRST_WORD))
 # By [split, rule]: in proportion to the chance of drawing the rule, and then any one of its starters.
-WEIGHTS = (1 << 40) // (family.POOL_SIZES[:, TIER_OF_WORD.repeat(64)] * np.bitwise_count(family.LAST_CARDS))
+WEIGHTS = (1 << 40) // (family.POOL_SIZES[:, TIER_OF_WORD.repeat(RULES_A_WORD)] * np.bitwise_count(family.LAST_CARDS))
 _STARTING_WITH = family.rule_set(family.LAST_CARDS >> np.arange(52)[:, None] & 1 != 0)
 
 
 @rule
+def rule_at(word: int, bit: int) -> int:
+    return RULES_A_WORD * word + bit
+
+
+@rule
+def place_of(secret: int) -> tuple[int, int]:
+    """Its word and its bit. Dividing by `RULES_A_WORD` would be slower, since it allows for a sign."""
+    return secret >> 6, secret & RULES_A_WORD - 1
+
+
+@rule
 def holds(rules: Row, secret: int) -> bool:
-    return has(rules[secret >> 6], secret & 63)
+    word, bit = place_of(secret)
+    return has(rules[word], bit)
 
 
 @rule
 def drop(rules: Row, secret: int) -> None:
-    word, bit = secret >> 6, secret & 63
+    word, bit = place_of(secret)
     rules[word] ^= (rules[word] >> bit & 1) << bit  # a plain `1 << 63` would not fit an int64 without the JIT
 
 

@@ -5,6 +5,7 @@ numbers between tiers are unused.
 """
 
 import hashlib
+from math import ceil
 
 import numpy as np
 
@@ -15,6 +16,7 @@ TIERS = ("easy", "medium", "hard")
 SPLITS = ("all", "train", "test")
 LEAST_SHARE, MOST_SHARE, LEAST_FOLLOWERS = 0.15, 0.70, 3
 TEST_EVERY = 5
+RULES_A_WORD = 64
 
 _SENTENCES, _ACCEPTED = grammar.all_sentences()
 _LAST_CARDS = np.bitwise_or.reduce(_ACCEPTED, axis=1)
@@ -57,15 +59,16 @@ _RIGHT = _right_guesses()
 _CHOSEN = np.array(sorted(_RIGHT))
 _BY_TIER = np.split(_CHOSEN, np.searchsorted(_SENTENCES[_CHOSEN, 0], [grammar.BOTH, grammar.IF]))
 
-FIRST_WORD = np.cumsum([0, *((len(tier) + 63) // 64 for tier in _BY_TIER)])  # of each tier, and then the end
+FIRST_WORD = np.cumsum([0, *(ceil(len(tier) / RULES_A_WORD) for tier in _BY_TIER)])  # of each tier, and then the end
 WORDS = int(FIRST_WORD[-1])
+RULE_NUMBERS = RULES_A_WORD * WORDS
 
 # By [split, tier]: how many rules may be drawn, and which. By split: the set of them.
 POOL_SIZES = np.zeros((len(SPLITS), len(TIERS)), np.int64)
 POOLS = np.zeros((*POOL_SIZES.shape, max(map(len, _BY_TIER))), np.int16)
-_SENTENCE_OF, _IN_SPLIT = np.zeros(64 * WORDS, np.int64), np.zeros((len(SPLITS), 64 * WORDS), bool)
+_SENTENCE_OF, _IN_SPLIT = np.zeros(RULE_NUMBERS, np.int64), np.zeros((len(SPLITS), RULE_NUMBERS), bool)
 for _tier, _sentences in enumerate(_BY_TIER):
-    _rules = 64 * FIRST_WORD[_tier] + np.arange(len(_sentences))
+    _rules = RULES_A_WORD * FIRST_WORD[_tier] + np.arange(len(_sentences))
     _held_out = np.arange(len(_rules)) % TEST_EVERY == TEST_EVERY - 1
     _SENTENCE_OF[_rules] = _sentences
     for _split, _pool in enumerate([_rules, _rules[~_held_out], _rules[_held_out]]):
@@ -77,6 +80,11 @@ SPLIT_RULES = rule_set(_IN_SPLIT)
 WORDING = _SENTENCES[_SENTENCE_OF].astype(np.int8)
 LAST_CARDS = _LAST_CARDS[_SENTENCE_OF]
 FOLLOWERS = np.bitwise_count(_ACCEPTED[_SENTENCE_OF])
+
+
+def pool_of(tier: str, split: str) -> list[int]:
+    pool = SPLITS.index(split), TIERS.index(tier)
+    return [int(secret) for secret in POOLS[pool][: POOL_SIZES[pool]]]
 
 
 def accepting_rules() -> Array:

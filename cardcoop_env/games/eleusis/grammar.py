@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardcoop_env.authoring import CLUBS, DIAMONDS, HEARTS, SPADES, Array, has, rule
+from cardcoop_env.authoring import CLUBS, DIAMONDS, HEARTS, SPADES, Array, rule
 
 
 class Test(NamedTuple):
@@ -72,16 +72,17 @@ def _card_sets(flags: Array) -> Array:
 
 # By [test, last card]: the other cards that pass.
 _PASSING = np.array([_card_sets(test.passes & ~_same(_CARDS)) for test in TESTS])
-_MEETING = np.array([_card_sets(condition.passes) for condition in CONDITIONS])
+# By [form, last card, test]: all cards if passing that test alone is enough, and else none. Asking would be slower.
+_ENOUGH = np.zeros((NUM_FORMS, 52, 2), np.int8)
+_ENOUGH[EITHER] = -1
+_ENOUGH[IF:] = [np.where(np.stack([test.passes, ~test.passes], axis=-1), -1, 0) for test in CONDITIONS]
 
 
 @rule
 def accepted_after(form: int, first: int, second: int, last: int) -> int:
     """The cards that a sentence lets follow `last`."""
     one, other = int(_PASSING[first, last]), int(_PASSING[second, last])
-    if form >= IF:
-        return one if has(_MEETING[form - IF], last) else other
-    return one | other if form == EITHER else one & other
+    return one & other | one & int(_ENOUGH[form, last, 0]) | other & int(_ENOUGH[form, last, 1])
 
 
 @rule

@@ -25,11 +25,12 @@ from cardcoop_env.authoring import (
     write_bits,
     write_row,
 )
-from cardcoop_env.games.eleusis.evidence import WEIGHTS, drop, fill_with_pool, keep_fitting
+from cardcoop_env.games.eleusis.evidence import WEIGHTS, drop, fill_with_pool, keep_fitting, rule_at
 from cardcoop_env.games.eleusis.family import WORDING, WORDS
 from cardcoop_env.games.eleusis.grammar import NUM_TESTS
 from cardcoop_env.games.eleusis.rules import (
     HAND_SIZE,
+    MAX_DECK,
     MAX_GUESSES,
     MAX_MAINLINE,
     MAX_PLAYERS,
@@ -67,7 +68,7 @@ class Observation:
     phase: Annotated[Row, Field.flags("Playing, choosing a form, the first test, the second test.", PHASES)]
     hand_sizes: Annotated[Row, Field.count("Cards in each seat's hand.", HAND_SIZE, SEATS)]
     to_move: Annotated[int, Field.one_of("The seat to move.", SEATS)]
-    deck_size: Annotated[int, Field.count("Cards in the deck.", 51 - 2 * HAND_SIZE)]
+    deck_size: Annotated[int, Field.count("Cards in the deck.", MAX_DECK)]
     players: Annotated[int, Field.count("The number of players.", MAX_PLAYERS, low=2)]
     rules: Annotated[int, Field.category("The option `rules`: 0 all, 1 easy, 2 medium, 3 hard.", NUM_TIERS)]
     open_hands: Annotated[Row, Field.flags("Each other seat's cards.", other_seats(MAX_PLAYERS), CARDS)]
@@ -80,13 +81,14 @@ def observe(game: Eleusis, seat: int, seen: Observation) -> None:
     copy_field(seen.sidelines, game.sidelines)
     copy_field(seen.wrong_guesses, game.wrong_guesses)
     copy_field(seen.guess, game.guess)
-    for places in range(game.players):
-        hand = game.hands[left_of(game, seat, places)]
-        seen.hand_sizes[places] = count(hand)
-        if game.open_hands and places:
-            write_row(seen.open_hands, places - 1, hand)
+    for places in range(MAX_PLAYERS):  # a loop of fixed length is unrolled
+        if places < game.players:
+            seen.hand_sizes[places] = count(game.hands[left_of(game, seat, places)])
+    if game.open_hands:
+        for places in range(1, game.players):
+            write_row(seen.open_hands, places - 1, game.hands[left_of(game, seat, places)])
     seen.phase[game.phase] = 1
-    seen.last_card, seen.deck_size = game.last_card, count(game.deck)
+    seen.last_card, seen.deck_size = game.last_card, game.draws_left
     seen.to_move = places_from(game, seat, game.seat)
     seen.players, seen.rules = game.players, game.rules
 
@@ -99,16 +101,16 @@ def redraw_secret(game: Eleusis) -> None:
     form, first, second = game.guess[0], game.guess[1], game.guess[2]
     for word in range(WORDS):
         for bit in members(possible[word]):
-            if game.outcome != RIGHT_GUESS or is_right(64 * word + bit, form, first, second):
-                total += WEIGHTS[game.split, 64 * word + bit]
+            if game.outcome != RIGHT_GUESS or is_right(rule_at(word, bit), form, first, second):
+                total += WEIGHTS[game.split, rule_at(word, bit)]
             else:
-                drop(possible, 64 * word + bit)
+                drop(possible, rule_at(word, bit))
     ticket = random_bits(game) % total
     for word in range(WORDS):
         for bit in members(possible[word]):
-            ticket -= WEIGHTS[game.split, 64 * word + bit]
+            ticket -= WEIGHTS[game.split, rule_at(word, bit)]
             if ticket < 0:
-                game.secret = 64 * word + bit
+                game.secret = rule_at(word, bit)
                 return
 
 

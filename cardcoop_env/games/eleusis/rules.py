@@ -10,6 +10,7 @@ from cardcoop_env.authoring import (
     Row,
     allow_each,
     below,
+    count,
     deal_hands,
     has,
     left_of,
@@ -23,10 +24,12 @@ from cardcoop_env.games.eleusis.family import LAST_CARDS, POOL_SIZES, POOLS, TIE
 from cardcoop_env.games.eleusis.grammar import NO_FORM, NUM_FORMS, NUM_TESTS, ONE_TEST, accepted_after
 
 MAX_PLAYERS, HAND_SIZE = 6, 7
+MAX_DECK = 51 - 2 * HAND_SIZE  # with two players
 MAX_GUESSES = MAX_PLAYERS * (HAND_SIZE - 1)  # one for each accepted card that leaves its player a hand
 MAX_MAINLINE = MAX_GUESSES + 2
 NUM_TIERS = len(TIERS)
 NO_TEST = -1
+ALL_FORMS, ALL_TESTS = (1 << NUM_FORMS) - 1, (1 << NUM_TESTS) - 1
 PLAYING, CHOOSING_FORM, FIRST_TEST, SECOND_TEST = range(4)
 RIGHT_GUESS, EMPTY_HAND, DECK_OUT = 1, 2, 3
 
@@ -34,23 +37,28 @@ RIGHT_GUESS, EMPTY_HAND, DECK_OUT = 1, 2, 3
 CARD, FORM = 0, 52
 TEST = FORM + NUM_FORMS
 
+Small = Annotated[int, "i1"]  # a short record is copied faster
+
 
 class Eleusis(Game):
-    rules: Int  # 0 for every tier, or 1 + the only one
-    split: Int
-    open_hands: Int
+    rules: Small  # 0 for every tier, or 1 + the only one
+    split: Small
+    deck_size: Small
+    open_hands: Small
+    secret_is_given: Small  # by the option `rule`; dealing clears this, so that the game is like any other
 
-    secret: Int
-    deck: Int
+    secret: Annotated[int, "i2"]
+    deck: Int  # with any cards that `deck_size` sets aside, which nobody sees either
     hands: Annotated[Row, "i8", MAX_PLAYERS]
-    last_card: Int
-    length: Int  # of the mainline
-    guesses: Int  # wrong ones
+    draws_left: Small
+    last_card: Small
+    length: Small  # of the mainline
+    guesses: Small  # wrong ones
 
-    phase: Int
-    turns: Int
-    last_seat: Int
-    last_action: Int
+    phase: Small
+    turns: Small
+    last_seat: Small
+    last_action: Small
 
     guess: Annotated[Row, "i1", 3]  # the form and tests spelled so far; a right guess stays here
     mainline: Annotated[Row, "i1", MAX_MAINLINE]
@@ -61,14 +69,23 @@ class Eleusis(Game):
 @rule
 def reset(game: Eleusis) -> None:
     choose_secret(game)
-    start_mainline(game, pick(game, LAST_CARDS[game.secret]))
-    game.deck = deal_hands(game, game.hands, DECK ^ 1 << game.last_card, HAND_SIZE)
+    deal_around(game, pick(game, LAST_CARDS[game.secret]), DECK)
 
 
 @rule
 def choose_secret(game: Eleusis) -> None:
-    tier = game.rules - 1 if game.rules else below(game, NUM_TIERS)
-    game.secret = int(POOLS[game.split, tier, below(game, POOL_SIZES[game.split, tier])])
+    if game.secret_is_given:
+        game.secret_is_given = 0
+    else:
+        tier = game.rules - 1 if game.rules else below(game, NUM_TIERS)
+        game.secret = int(POOLS[game.split, tier, below(game, POOL_SIZES[game.split, tier])])
+
+
+@rule
+def deal_around(game: Eleusis, starter: int, cards: int) -> None:
+    start_mainline(game, starter)
+    game.deck = deal_hands(game, game.hands, cards ^ 1 << starter, HAND_SIZE)
+    game.draws_left = min(count(game.deck), game.deck_size)
 
 
 @rule
@@ -110,12 +127,9 @@ def is_right(secret: int, form: int, first: int, second: int) -> bool:
 
 @rule
 def legal_moves(game: Eleusis) -> None:
-    if game.phase == PLAYING:
-        allow_each(game, CARD, game.hands[game.seat])
-    elif game.phase == CHOOSING_FORM:
-        allow_each(game, FORM, (1 << NUM_FORMS) - 1)
-    else:
-        allow_each(game, TEST, (1 << NUM_TESTS) - 1)
+    allow_each(game, CARD, game.hands[game.seat] * (game.phase == PLAYING))
+    allow_each(game, FORM, ALL_FORMS * (game.phase == CHOOSING_FORM))
+    allow_each(game, TEST, ALL_TESTS * (game.phase >= FIRST_TEST))
 
 
 @rule
@@ -127,14 +141,8 @@ def step(game: Eleusis, action: int) -> None:
         end_turn(game)
     elif action < TEST:
         game.guess[0], game.phase = action - FORM, FIRST_TEST
-    elif game.phase == SECOND_TEST:
-        game.guess[2] = action - TEST
-        judge_guess(game)
-    elif game.guess[0] == ONE_TEST:
-        game.guess[1] = game.guess[2] = action - TEST
-        judge_guess(game)
     else:
-        game.guess[1], game.phase = action - TEST, SECOND_TEST
+        name_test(game, action - TEST)
 
 
 @rule
@@ -142,20 +150,42 @@ def play(game: Eleusis, card: int) -> None:
     game.turns += 1
     game.hands[game.seat] ^= 1 << card
     if has(may_follow(game.secret, game.last_card), card):
-        extend_mainline(game, card)
-        if game.hands[game.seat] == 0:
-            win(game, EMPTY_HAND)
-        else:
-            game.phase = CHOOSING_FORM
-        return
+        accept(game, card)
+    else:
+        reject(game, card)
+
+
+@rule
+def accept(game: Eleusis, card: int) -> None:
+    extend_mainline(game, card)
+    if game.hands[game.seat] == 0:
+        win(game, EMPTY_HAND)
+    else:
+        game.phase = CHOOSING_FORM
+
+
+@rule
+def reject(game: Eleusis, card: int) -> None:
     game.sidelines[card] = game.length
-    if game.deck == 0:
+    if game.draws_left == 0:
         lose(game, DECK_OUT)
         return
     drawn = 1 << pick(game, game.deck)
     game.deck ^= drawn
+    game.draws_left -= 1
     game.hands[game.seat] |= drawn
     end_turn(game)
+
+
+@rule
+def name_test(game: Eleusis, test: int) -> None:
+    if game.phase == FIRST_TEST:
+        game.guess[1] = test
+    if game.phase == FIRST_TEST and game.guess[0] != ONE_TEST:
+        game.phase = SECOND_TEST
+    else:
+        game.guess[2] = test
+        judge_guess(game)
 
 
 @rule

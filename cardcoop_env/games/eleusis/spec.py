@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 from cardcoop_env.authoring import (
     DECK,
     OPEN_HANDS_OPTION,
+    Dial,
     GameSpec,
     Measure,
     Named,
@@ -8,20 +11,22 @@ from cardcoop_env.authoring import (
     Rules,
     Start,
     Words,
-    deal_named_hands,
     pick,
 )
-from cardcoop_env.games.eleusis import family, observation, picture, rules, words
+from cardcoop_env.games.eleusis import family, leader, observation, picture, rules, words
 
 
 def _arrange(game: rules.Eleusis, named: Named) -> None:
     """The rule is one that has a starter outside the hands."""
-    deck = deal_named_hands(game, game.hands, DECK, rules.HAND_SIZE, named)
+    for seat, hand in enumerate(named.by_seat("hands", rules.HAND_SIZE, DECK)):
+        game.hands[seat] = hand or 0
+    rest = DECK & ~named.taken
+    if game.secret_is_given and not rest & family.LAST_CARDS[game.secret]:
+        raise ValueError("the hands hold every card that could be the starter under the given rule")
     rules.choose_secret(game)
-    while not deck & family.LAST_CARDS[game.secret]:
+    while not rest & family.LAST_CARDS[game.secret]:
         rules.choose_secret(game)
-    rules.start_mainline(game, pick(game, deck & family.LAST_CARDS[game.secret]))
-    game.deck = deck ^ 1 << game.last_card
+    rules.deal_around(game, pick(game, rest & family.LAST_CARDS[game.secret]), rest)
 
 
 SPEC = GameSpec(
@@ -32,10 +37,29 @@ SPEC = GameSpec(
     players=(2, 3, 4, 5, 6),
     default_players=4,
     options={
-        "rules": Option("The tier that the secret rule is drawn from.", "all", choices=("all", *family.TIERS)),
-        "split": Option("The part of the family that it is drawn from.", "all", choices=family.SPLITS),
-        "open_hands": OPEN_HANDS_OPTION,
+        "rules": Option(
+            "The tier that the secret rule is drawn from.", "all", choices=("all", *family.TIERS), ours=True
+        ),
+        "split": Option("The part of the family that it is drawn from.", "all", choices=family.SPLITS, ours=True),
+        "rule": Option(
+            "The secret rule of every deal, so that a person or a program can lead.",
+            None,
+            load=leader.load,
+            loads="the English sentence of a rule of the family",
+            default_text="drawn for each deal",
+        ),
+        "deck_size": Option(
+            "The most cards in the deck after the deal. Any others are set aside unseen.",
+            rules.MAX_DECK,
+            0,
+            rules.MAX_DECK,
+            ours=True,
+        ),
+        "open_hands": replace(OPEN_HANDS_OPTION, ours=True),
     },
+    dial=Dial("deck_size", range(rules.MAX_DECK, -1, -1)),
+    refusal=leader.refusal,
+    prepare=leader.prepare,
     variants={},
     outcomes={rules.RIGHT_GUESS: "right guess", rules.EMPTY_HAND: "empty hand", rules.DECK_OUT: "deck ran out"},
     max_steps=1_000,

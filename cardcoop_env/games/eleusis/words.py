@@ -41,8 +41,7 @@ def rules_of(tier: str, split: str = "all") -> list[list[str]]:
     """The rules that a game draws from, in the family's order, each as the moves that spell it."""
     if tier not in family.TIERS or split not in family.SPLITS:
         raise ValueError(f"expected a tier of {family.TIERS} and a split of {family.SPLITS}, not {tier!r}, {split!r}")
-    pool = family.SPLITS.index(split), family.TIERS.index(tier)
-    return [steps_of(*wording) for wording in family.WORDING[family.POOLS[pool][: family.POOL_SIZES[pool]]].tolist()]
+    return [steps_of(*wording) for wording in family.WORDING[family.pool_of(tier, split)].tolist()]
 
 
 def _parts(game: Eleusis, guess: int) -> Iterable[int]:
@@ -82,7 +81,7 @@ def view(game: Eleusis, seat: int | None, options: Options) -> View:
         "rule_steps": steps_of(*_secret_rule(game)) if seat is None else None,
         "rules": options["rules"],
         "split": options["split"],
-        "deck_size": count(game.deck),
+        "deck_size": int(game.draws_left),
         "phase": PHASES.labels[game.phase],
         "turns": int(game.turns),
         "last_move": _last_move(game),

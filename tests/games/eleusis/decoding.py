@@ -2,7 +2,7 @@ from cardcoop_env.games.eleusis.words import MOVES
 from tests.chance import CARDS
 from tests.decoding import flags, from_viewer, number_of, one_hot, open_hands, padded, relative
 
-FORMS, TESTS = MOVES[52:59], MOVES[59:]
+FORMS, TESTS = ([move.name for move in moves] for moves in (MOVES[52:59], MOVES[59:]))
 PHASES = ["playing", "choosing a form", "choosing the first test", "choosing the second test"]
 
 

@@ -27,6 +27,7 @@ def table(secret, starter, hands, deck="", **settings):
         last_card=card(starter),
         hands=[cards(hand) for hand in hands],
         deck=cards(deck),
+        draws_left=len(deck.split()),
     )
 
 
@@ -148,6 +149,57 @@ def test_resampling_weighs_rules_by_their_chance_of_giving_this_game():
     drawn, scale = Counter(tuple(steps_of(*wording)) for wording in wordings), 20_000 / sum(expected.values())
     assert set(drawn) <= set(expected)
     assert all(abs(drawn[rule] - scale * mass) < 5 * (scale * mass) ** 0.5 + 2 for rule, mass in expected.items())
+
+
+@pytest.mark.parametrize(("players", "option", "size"), [(4, 0, 0), (4, 2, 2), (6, 12, 9)])
+def test_the_dial_allows_that_many_draws(players, option, size):
+    env = cc.make("eleusis", num_players=players, deck_size=option, rule="The card must be red.")
+    black = [[rank + suit for rank in "A234567"] for suit in "CS"] + [["8C", "9C", "TC", "JC", "8S", "9S", "TS"]]
+    env.reset(seed=0, options={"hands": black + [None] * (players - 3)})
+    left = []
+    while (view := env.view(None))["outcome"] is None:
+        if wrong := [name for name in view["legal_moves"] if name.startswith("play") and name[-1] in "CS"]:
+            left.append(view["deck_size"])
+        play(env, (wrong or view["legal_moves"])[0])
+    assert (left, view["outcome"]) == (list(range(size, -1, -1)), "deck ran out")
+
+
+def test_the_dial_leaves_the_deal_alone_and_the_cards_set_aside_stay_unknown():
+    usual, short = (dealt(cc.Setup("eleusis", deck_size=size), 3) for size in (37, 0))
+    assert short.view(None) == {**usual.view(None), "deck_size": 0}
+    assert short.resample("player_0", 1).view(None)["hands"] == usual.resample("player_0", 1).view(None)["hands"]
+
+
+FACES = [["JC", "QC", "KC", "JD", "QD", "KD", "AH"], ["JH", "QH", "KH", "AS", "JS", "QS", "KS"]]
+
+
+def test_a_start_deals_the_named_hands_and_a_starter_that_fits_the_rule():
+    env = cc.make("eleusis", num_players=3, rules="easy")
+    for seed in range(60):
+        env.reset(seed=seed, options={"hands": [*FACES, None]})
+        view = env.view(None)
+        assert (view["hands"][:2], view["hand_sizes"], view["deck_size"]) == (FACES, [7] * 3, 30)
+        assert fits(view["rule_steps"], view)
+        assert sum(map(len, env.position().places().values())) == 52
+
+
+def test_a_start_that_names_no_hand_is_the_seeds_deal():
+    env = cc.make("eleusis")
+    env.reset(seed=5, options={"hands": [None] * 4})
+    assert env.view(None) == dealt(env.setup, 5).view(None)
+
+
+@pytest.mark.parametrize(
+    ("rule", "hands", "reason"),
+    [
+        (None, [FACES[0], FACES[0]], "more often"),
+        (None, [FACES[0][:6], None], "7 cards"),
+        ("The card must be a face card.", FACES, "every card that could be the starter"),
+    ],
+)
+def test_an_impossible_start_is_refused(rule, hands, reason):
+    with pytest.raises(ValueError, match=reason):
+        cc.make("eleusis", num_players=2, rule=rule).reset(seed=0, options={"hands": hands})
 
 
 def test_the_scripted_team_clears_its_floor():

@@ -18,7 +18,7 @@ from cardcoop_env.games.eleusis.rules import CARD, CHOOSING_FORM, FORM, NO_TEST,
 WHOLE_FAMILY = 0
 _PRIOR = 1 / POOL_SIZES[WHOLE_FAMILY]  # of one rule, by tier
 # By [0 for the form, or which test, its value]: the rules worded so.
-_WORDED = rule_set(WORDING.T[:, None, :] == np.arange(NUM_TESTS)[:, None])
+WORDED = rule_set(WORDING.T[:, None, :] == np.arange(NUM_TESTS)[:, None])
 FEW_FOLLOWERS = 8
 _CRAMPED = rule_set(FOLLOWERS.T <= FEW_FOLLOWERS)  # by card: the rules that let few cards follow it
 
@@ -62,7 +62,7 @@ def keep_spelled(seen: Observation, rules: Row) -> None:
     """Keeps the rules whose wording starts with the guess so far."""
     for part in range(next_part(seen)):
         for word in range(WORDS):
-            rules[word] &= _WORDED[part, seen.guess[part], word]
+            rules[word] &= WORDED[part, seen.guess[part], word]
 
 
 @rule
@@ -113,7 +113,7 @@ def describe_steps(seen: Observation, first: int, choices: int, possible: Row, f
         if possible[word]:
             each = _PRIOR[TIER_OF_WORD[word]] / total
             for choice in members(choices):
-                number = count(possible[word] & _WORDED[part, choice, word])
+                number = count(possible[word] & WORDED[part, choice, word])
                 numbers[choice] += number
                 shares[choice] += number * each
     for choice in members(choices):
