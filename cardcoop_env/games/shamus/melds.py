@@ -6,6 +6,9 @@ run, so nothing more needs keeping. `owed` is the set of the one card that a dee
 
 from cardcoop_env.authoring import ACES, DECK, KING, QUEEN, count, rank_of, rule, same_rank
 
+SUIT_SIZE, SHORTEST_MELD = 13, 3
+THREE_IN_A_ROW = 0b111
+ACE_IN_SET, ACE_IN_RUN = 15, 1  # points
 RUN_STARTS = DECK & ~(ACES << QUEEN | ACES << KING)
 # For each binary digit of a card's score in a run, the cards that have it.
 ONES, TWOS, FOURS, EIGHTS = (
@@ -17,7 +20,7 @@ ONES, TWOS, FOURS, EIGHTS = (
 def score(in_runs: int, in_sets: int) -> int:
     cards = in_runs | in_sets
     plain = count(cards & ONES) + 2 * count(cards & TWOS) + 4 * count(cards & FOURS) + 8 * count(cards & EIGHTS)
-    return plain + 14 * count(in_sets & ACES)
+    return plain + (ACE_IN_SET - ACE_IN_RUN) * count(in_sets & ACES)
 
 
 @rule
@@ -29,7 +32,7 @@ def beside(cards: int) -> int:
 @rule
 def next_suit(cards: int) -> int:
     """The same ranks, each one suit on, with clubs after spades."""
-    return (cards & DECK >> 13) << 13 | cards >> 39
+    return (cards & DECK >> SUIT_SIZE) << SUIT_SIZE | cards >> 3 * SUIT_SIZE
 
 
 @rule
@@ -46,9 +49,15 @@ def fit_for_runs(cards: int, runs: int) -> int:
 
 
 @rule
+def three_of_a_rank(cards: int) -> int:
+    """At least one card of each rank that is there three times or more."""
+    one_on, two_on, three_on = cards >> SUIT_SIZE, cards >> 2 * SUIT_SIZE, cards >> 3 * SUIT_SIZE
+    return cards & (one_on & (two_on | three_on) | two_on & three_on)
+
+
+@rule
 def fit_for_sets(cards: int, sets: int) -> int:
-    pool = cards | sets
-    return cards & same_rank(pool & pool >> 13 & (pool >> 26 | pool >> 39) | pool & pool >> 26 & pool >> 39)
+    return cards & same_rank(three_of_a_rank(cards | sets))
 
 
 @rule
@@ -58,7 +67,7 @@ def run_choices(hand: int, runs: int, owed: int) -> int:
     singles, pairs = ends & owed if owed else ends, ends & beside(owed)
     triples = starts & (owed | owed >> 1 | owed >> 2) if owed else starts
     held = count(hand)  # a card must be left to discard
-    return (singles if held > 1 else 0) | (pairs if held > 2 else 0) | (triples if held > 3 else 0)
+    return (singles if held > 1 else 0) | (pairs if held > 2 else 0) | (triples if held > SHORTEST_MELD else 0)
 
 
 @rule
@@ -66,7 +75,7 @@ def laid_in_run(card: int, runs: int, owed: int) -> int:
     """The card extends a run, with the owed card if that comes next. Otherwise it is the lowest of a new three."""
     named = 1 << card
     extends = named & beside(runs) != 0 and owed & ~(named | beside(named)) == 0
-    return named | owed if extends else 7 << card
+    return named | owed if extends else THREE_IN_A_ROW << card
 
 
 @rule
@@ -76,7 +85,7 @@ def set_choices(hand: int, sets: int, owed: int) -> int:
     if owed:
         fourths &= owed
         left_out &= same_rank(owed) ^ owed
-    return (fourths if count(hand) > 1 else 0) | (left_out if count(hand) > 3 else 0)
+    return (fourths if count(hand) > 1 else 0) | (left_out if count(hand) > SHORTEST_MELD else 0)
 
 
 @rule

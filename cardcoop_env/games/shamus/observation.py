@@ -27,9 +27,9 @@ from cardcoop_env.authoring import (
     write_row,
 )
 from cardcoop_env.games.shamus.melds import can_meld
-from cardcoop_env.games.shamus.rules import CIRCLE_SIZE, MAX_PLAYERS, Shamus, top_card
+from cardcoop_env.games.shamus.rules import CIRCLE_SIZE, MAX_PLAYERS, Shamus, pair_of, plays_rummy, top_card
 
-MAX_UNO_DRAWS = 17  # the whole stock with four players; with two, Uno has only ten turns
+MAX_UNO_DRAWS = 17  # the whole stock with four players; with two, the most that `circle_turns` may be
 SEATS, NEAR_AND_FAR = seats(MAX_PLAYERS), Axis("partner", ("near", "far"))
 PHASES = Axis("phase", ("playing", "playing the drawn card", "drawing", "melding the deepest", "melding"))
 
@@ -81,22 +81,24 @@ def observe(game: Shamus, seat: int, seen: Observation) -> None:
     copy_field(seen.pile, game.height)
     copy_field(seen.melded, game.melded)
     # The near seat of a role is the first one clockwise, starting with the observer.
-    near_rummy, near_uno = seat | 1, left_of(game, seat, seat & 1) >> 1
+    near_uno, near_rummy = left_of(game, seat, plays_rummy(seat)), seat + 1 - plays_rummy(seat)
+    far_rummy = MAX_PLAYERS - near_rummy  # seats 1 and 3
     write_bits(seen.taken, game.taken & game.hands[near_rummy])
-    for card in members(game.taken & game.hands[near_rummy ^ 2]):
+    for card in members(game.taken & game.hands[far_rummy]):
         seen.taken[card] = 2
     copy_field(seen.suits_played, game.suits_played)
     copy_field(seen.suits_drawn_on, game.suits_drawn_on)
-    if near_uno:
+    if pair_of(near_uno):
         for row in range(2):
             for suit in range(4):
                 seen.suits_played[row, suit] = game.suits_played[1 - row, suit]
                 seen.suits_drawn_on[row, suit] = game.suits_drawn_on[1 - row, suit]
-    for places in range(game.players):
-        hand = game.hands[left_of(game, seat, places)]
-        seen.hand_sizes[places] = count(hand)
-        if game.open_hands and places:
-            write_row(seen.open_hands, places - 1, hand)
+    for places in range(MAX_PLAYERS):  # a loop of fixed length is unrolled
+        if places < game.players:
+            seen.hand_sizes[places] = count(game.hands[left_of(game, seat, places)])
+    if game.open_hands:
+        for places in range(1, game.players):
+            write_row(seen.open_hands, places - 1, game.hands[left_of(game, seat, places)])
     seen.phase[game.phase] = game.outcome == PLAYING
     seen.top = top_card(game)
     seen.drawn = game.drawn if game.open_hands or seat == game.seat else NO_CARD
@@ -104,7 +106,7 @@ def observe(game: Shamus, seat: int, seen: Observation) -> None:
     seen.points[0], seen.points[1] = min(game.points, 100), min(max(game.points - 100, 0), 100)
     seen.pile_size, seen.stock_size, seen.circle_size = count(game.discards), count(game.stock), count(game.circle)
     seen.senior_gone, seen.senior_only = game.senior_gone, game.senior_only
-    seen.plays_rummy, seen.players = seat & 1, game.players
+    seen.plays_rummy, seen.players = plays_rummy(seat), game.players
     seen.to_move, seen.first_seat = places_from(game, seat, game.seat), places_from(game, seat, 0)
 
 

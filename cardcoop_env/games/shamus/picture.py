@@ -19,6 +19,8 @@ def _circle(table: Scene, view: View) -> None:
         else:
             table.slot(x, y, scale=0.5)
     table.text(125, 121, f"Circle: {view['circle_size']}", colour=MUTED)
+    if "turns_left" in view:
+        table.text(125, 141, f"turns left: {view['turns_left']}", size=12, colour=MUTED)
 
 
 def _melds(table: Scene, view: View, kind: str, y: float) -> None:

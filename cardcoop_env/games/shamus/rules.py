@@ -14,6 +14,7 @@ from cardcoop_env.authoring import (
     count,
     deal,
     deal_hands,
+    has,
     left_of,
     lose,
     members,
@@ -37,6 +38,7 @@ from cardcoop_env.games.shamus.melds import (
 
 MAX_PLAYERS = 4
 HAND_SIZE, CIRCLE_SIZE = 6, 10
+MOST_DROPPED = 2  # Circle cards after one turn
 SENIOR_POINTS_A_SEAT, JUNIOR_POINTS_A_SEAT = 25, 50
 PENALTY_CARDS = ACES << 1 | ACES << 3  # the 2s and the 4s
 UNO_TURN, UNO_DRAWN, RUMMY_DRAW, RUMMY_OWING, RUMMY_MELD = range(5)
@@ -46,10 +48,13 @@ IN_RUN, IN_SET = 1, 2
 # Actions. By the phase, a card is played, taken from the pile or discarded.
 CARD, RUN, SET, DRAW, PASS = 0, 52, 104, 156, 157
 
+Small = Annotated[int, "i1"]  # a short record is copied faster
+
 
 class Shamus(Game):
-    open_hands: Int
-    senior_only: Int
+    circle_turns: Small
+    open_hands: Small
+    senior_only: Small
 
     stock: Int
     circle: Int
@@ -58,19 +63,20 @@ class Shamus(Game):
     runs: Int
     sets: Int
     taken: Int  # every card ever taken from the pile, which all have seen
-    points: Int
-    senior_gone: Int
-
-    phase: Int
-    drawn: Int  # the card that the Uno player has just drawn
     owed: Int  # the set of the card that a deep take must meld
+    last_cards: Int  # those that the last move showed
 
-    last_seat: Int
-    last_phase: Int
-    last_action: Int
-    last_cards: Int  # those that the move showed
-    dropped: Int  # the Circle card that fell after the last move
-    penalty: Int  # the cards drawn as a penalty after the last move
+    points: Annotated[int, "i2"]
+    senior_gone: Small
+    turns_left: Small  # before the Circle is gone
+    phase: Small
+    drawn: Small  # the card that the Uno player has just drawn
+
+    last_action: Annotated[int, "i2"]
+    last_seat: Small
+    last_phase: Small
+    dropped: Small  # how many Circle cards fell after the last move
+    penalty: Small  # the cards drawn as a penalty after the last move
 
     pile: Annotated[Row, "i1", 52]  # the discards, from the bottom
     height: Annotated[Row, "i1", 52]  # by card: its place in the pile, counted from 1
@@ -94,9 +100,29 @@ def lay_circle(game: Shamus) -> None:
     upcard = pick(game, game.stock)
     game.stock ^= 1 << upcard
     put_on_pile(game, upcard)
-    game.drawn = game.dropped = NO_CARD
-    game.last_seat = -1
+    game.turns_left, game.drawn, game.last_seat = game.circle_turns, NO_CARD, -1
     start_uno_turn(game)
+
+
+@rule
+def plays_rummy(seat: int) -> int:
+    return seat & 1
+
+
+@rule
+def pair_of(seat: int) -> int:
+    """0 for the first seat of its role, and 1 for the second."""
+    return seat >> 1
+
+
+@rule
+def uno_hands(game: Shamus) -> int:
+    return game.hands[0] | game.hands[2]
+
+
+@rule
+def rummy_hands(game: Shamus) -> int:
+    return game.hands[1] | game.hands[3]
 
 
 @rule
@@ -138,7 +164,8 @@ def legal_moves(game: Shamus) -> None:
     hand = game.hands[game.seat]
     if game.phase == UNO_TURN:
         allow_each(game, CARD, hand & matching(top_card(game)))
-        allow(game, DRAW if game.stock else PASS, True)
+        allow(game, DRAW, game.stock != 0)
+        allow(game, PASS, game.stock == 0)
     elif game.phase == UNO_DRAWN:
         allow_each(game, CARD, 1 << game.drawn & matching(top_card(game)))
         allow(game, PASS, True)
@@ -154,8 +181,8 @@ def legal_moves(game: Shamus) -> None:
 @rule
 def step(game: Shamus, action: int) -> None:
     game.last_seat, game.last_phase, game.last_action = game.seat, game.phase, action
-    game.last_cards = game.penalty = 0
-    game.drawn = game.dropped = NO_CARD
+    game.last_cards = game.penalty = game.dropped = 0
+    game.drawn = NO_CARD
     if action == DRAW:
         draw(game)
     elif action == PASS:
@@ -178,7 +205,7 @@ def draw(game: Shamus) -> None:
     game.stock ^= 1 << card
     game.hands[game.seat] |= 1 << card
     if game.phase == UNO_TURN:
-        game.suits_drawn_on[game.seat >> 1, suit_of(top_card(game))] += 1
+        game.suits_drawn_on[pair_of(game.seat), suit_of(top_card(game))] += 1
         game.drawn, game.phase = card, UNO_DRAWN
     else:
         game.phase = RUMMY_MELD
@@ -194,7 +221,7 @@ def shed(game: Shamus, card: int) -> None:
 @rule
 def play(game: Shamus, card: int) -> None:
     shed(game, card)
-    game.suits_played[game.seat >> 1, suit_of(card)] += 1
+    game.suits_played[pair_of(game.seat), suit_of(card)] += 1
     if senior_is_reached(game):
         win(game, SENIOR)
     else:
@@ -241,13 +268,13 @@ def discard(game: Shamus, card: int) -> None:
 
 @rule
 def senior_is_reached(game: Shamus) -> bool:
-    emptied = game.hands[0] | game.hands[2] == 0
+    emptied = uno_hands(game) == 0
     return emptied and not game.senior_gone and game.points >= SENIOR_POINTS_A_SEAT * game.players
 
 
 @rule
 def junior_is_reached(game: Shamus) -> bool:
-    emptied = game.hands[1] | game.hands[3] == 0
+    emptied = rummy_hands(game) == 0
     return emptied and not game.senior_only and game.points >= JUNIOR_POINTS_A_SEAT * game.players
 
 
@@ -257,34 +284,53 @@ def start_uno_turn(game: Shamus) -> None:
     top = top_card(game)
     if game.hands[game.seat] == 0:
         end_uno_turn(game)
-    elif 1 << top & PENALTY_CARDS and game.stock:
-        game.penalty = min(rank_of(top) + 1, count(game.stock))
-        cards = deal(game, game.stock, game.penalty)
-        game.stock ^= cards
-        game.hands[game.seat] |= cards
-        compare_with_circle(game)
-        game.seat, game.phase = game.seat + 1, RUMMY_DRAW
+    elif has(PENALTY_CARDS, top) and game.stock:
+        draw_penalty(game, rank_of(top) + 1)
+        start_rummy_turn(game)
+
+
+@rule
+def draw_penalty(game: Shamus, number: int) -> None:
+    game.penalty = min(number, count(game.stock))
+    cards = deal(game, game.stock, game.penalty)
+    game.stock ^= cards
+    game.hands[game.seat] |= cards
+    compare_with_circle(game)
 
 
 @rule
 def end_uno_turn(game: Shamus) -> None:
-    if game.seat == game.players - 2:
-        game.dropped = pick(game, game.circle)
-        game.circle ^= 1 << game.dropped
-        put_on_pile(game, game.dropped)
-        if game.circle:
-            compare_with_circle(game)
-        else:
-            lose(game, CIRCLE_OUT)
+    last_uno_seat = game.players - 2
+    if game.seat == last_uno_seat:
+        count_down(game)
+    start_rummy_turn(game)
+
+
+@rule
+def start_rummy_turn(game: Shamus) -> None:
     game.seat, game.phase = game.seat + 1, RUMMY_DRAW
 
 
 @rule
+def count_down(game: Shamus) -> None:
+    """One card falls. Under the dial, none or two do, until the Circle has a card for each turn that is left."""
+    game.turns_left -= 1
+    while count(game.circle) > game.turns_left and game.dropped < MOST_DROPPED:
+        card = pick(game, game.circle)
+        game.circle ^= 1 << card
+        put_on_pile(game, card)
+        game.dropped += 1
+    if game.circle:
+        compare_with_circle(game)
+    else:
+        lose(game, CIRCLE_OUT)
+
+
+@rule
 def compare_with_circle(game: Shamus) -> None:
-    if max(count(game.hands[0]), count(game.hands[2])) > count(game.circle):
-        game.senior_gone = 1
-        if game.senior_only:
-            lose(game, SENIOR_GONE)
+    game.senior_gone |= max(count(game.hands[0]), count(game.hands[2])) > count(game.circle)
+    if game.senior_only and game.senior_gone:
+        lose(game, SENIOR_GONE)
 
 
 @rule
@@ -292,9 +338,9 @@ def progress(game: Shamus, seat: int) -> float:
     """How near the nearer goal is. Short of a win it is at most a half, since a near miss still loses."""
     if game.winners:
         return 1.0
-    uno_shed = max(1 - count(game.hands[0] | game.hands[2]) / (HAND_SIZE * game.players / 2), 0.0)
+    uno_shed = max(1 - count(uno_hands(game)) / (HAND_SIZE * game.players / 2), 0.0)
     senior = (min(game.points / (SENIOR_POINTS_A_SEAT * game.players), 1.0) + uno_shed) / 2
-    rummy_shed = game.players / (game.players + count(game.hands[1] | game.hands[3]))
+    rummy_shed = game.players / (game.players + count(rummy_hands(game)))
     junior = min(game.points / (JUNIOR_POINTS_A_SEAT * game.players), 1.0) * (1 + rummy_shed) / 2
     return max(0.0 if game.senior_gone else senior, 0.0 if game.senior_only else junior) / 2
 

@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 from cardcoop_env.authoring import (
     DECK,
     OPEN_HANDS_OPTION,
     SUITS_ALIKE,
+    Dial,
     GameSpec,
     Measure,
     Named,
+    Option,
     Rules,
     Start,
     Variant,
@@ -19,6 +23,8 @@ def _arrange(game: rules.Shamus, named: Named) -> None:
     rules.lay_circle(game)
 
 
+FEWEST_TURNS, MOST_TURNS = rules.CIRCLE_SIZE // rules.MOST_DROPPED, observation.MAX_UNO_DRAWS
+
 SPEC = GameSpec(
     name="shamus",
     title="Shamus",
@@ -26,7 +32,17 @@ SPEC = GameSpec(
     kind="cooperative",
     players=(2, 4),
     default_players=2,
-    options={"open_hands": OPEN_HANDS_OPTION},
+    options={
+        "circle_turns": Option(
+            "The turns that the Circle lasts. Its first cards fall later, or two at a time.",
+            rules.CIRCLE_SIZE,
+            FEWEST_TURNS,
+            MOST_TURNS,
+            ours=True,
+        ),
+        "open_hands": replace(OPEN_HANDS_OPTION, ours=True),
+    },
+    dial=Dial("circle_turns", range(MOST_TURNS, FEWEST_TURNS - 1, -1)),
     variants={"senior_only": Variant(None, "Only Senior counts, and the game is lost once it is gone.")},
     outcomes={
         rules.SENIOR: "senior",

@@ -36,7 +36,9 @@ Rummy turn: draw from the stock, or take the top discard, or take a deeper disca
 deepest at once. Then lay any sets (one rank) and runs (one suit, in order, ace low) and add to any on the table, always
 keeping a card. Then discard one. A meld is laid as three cards, and grows by adding to it. Melded cards score their
 number, face cards 10, and an ace 15 in a set or 1 in a run. Cards in hand cost nothing. The stock is never rebuilt.
-Variant. senior_only: only Senior counts, and the game is lost once it is gone."""
+Variant. senior_only: only Senior counts, and the game is lost once it is gone.
+Option, which the position names if it is in use. circle_turns: the Circle lasts that many turns in place of ten. At
+first no card falls, or two fall at a time, until it has one card for each turn that is left."""
 
 ROLES = ("uno", "rummy")
 MOVES = (
@@ -78,12 +80,17 @@ def _deed(game: Shamus) -> str:
     return f"{'discarded' if game.last_phase == rules.RUMMY_MELD else 'played'} {_listed(cards)}"
 
 
+def _dropped(game: Shamus) -> list[str]:
+    size = count(game.discards)
+    return [CARD_NAMES[game.pile[place]] for place in range(size - game.dropped, size)]
+
+
 def _last_move(game: Shamus) -> str | None:
     events = [f"player_{game.last_seat} {_deed(game)}"] if game.last_seat >= 0 else []
     if game.penalty:
         events.append(f"player_{(game.last_seat + 1) % game.players} drew {game.penalty} and lost the turn")
-    if game.dropped >= 0:
-        events.append(f"{card_name(game.dropped)} fell from the Circle")
+    if game.dropped:
+        events.append(f"{' and '.join(_dropped(game))} fell from the Circle")
     return "; ".join(events) or None
 
 
@@ -97,14 +104,14 @@ def _runs(cards: int) -> list[list[str]]:
 
 
 def _by_suit(counts: Row, seat: int) -> list[int] | None:
-    return None if seat & 1 else [int(counts[seat >> 1, suit]) for suit in range(4)]
+    return None if rules.plays_rummy(seat) else [int(counts[rules.pair_of(seat), suit]) for suit in range(4)]
 
 
 def view(game: Shamus, seat: int | None, options: Options) -> View:
     seats = range(game.players)
     visible = [game.open_hands or seat in (None, other) for other in seats]
     return {
-        "roles": [ROLES[other & 1] for other in seats],
+        "roles": [ROLES[rules.plays_rummy(other)] for other in seats],
         "hands": [card_names(game.hands[other]) if visible[other] else None for other in seats],
         "hand_sizes": [count(game.hands[other]) for other in seats],
         "taken": [card_names(game.hands[other] & game.taken) for other in seats],
@@ -124,7 +131,8 @@ def view(game: Shamus, seat: int | None, options: Options) -> View:
         "suits_played": [_by_suit(game.suits_played, other) for other in seats],
         "suits_drawn_on": [_by_suit(game.suits_drawn_on, other) for other in seats],
         "last_move": _last_move(game),
-        "last_cards": card_names(game.last_cards) + ([card_name(game.dropped)] if game.dropped >= 0 else []),
+        "last_cards": card_names(game.last_cards) + _dropped(game),
+        **({"turns_left": int(game.turns_left)} if game.circle_turns != rules.CIRCLE_SIZE else {}),
     }
 
 
@@ -154,6 +162,8 @@ def describe(view: View) -> str:
     lines.append(f"Points: {view['points']}. {'. '.join(goals(view))}.")
     circle = f" ({' '.join(view['circle'])})" if view["circle"] else ""
     lines.append(f"Cards in the Circle: {view['circle_size']}{circle}. In the stock: {view['stock_size']}.")
+    if "turns_left" in view:
+        lines.append(f"circle_turns: turns left before the Circle is gone: {view['turns_left']}.")
     if view["phase"]:
         card = view["drawn"] or view["owed"]
         lines.append(f"Phase: {view['phase']}{f', {card}' if card else ''}.")

@@ -5,7 +5,7 @@ import pytest
 import cardcoop_env as cc
 from cardcoop_env.games.shamus.rules import RUMMY_DRAW, RUMMY_MELD, UNO_TURN
 from cardcoop_experiments.evaluation import evaluate
-from tests.support import arranged, card, cards, dealt, play
+from tests.support import arranged, card, cards, dealt, moves, play
 
 CIRCLE = "KS QS JS TS 9S"
 
@@ -24,7 +24,7 @@ def table(hands, pile, phase=UNO_TURN, stock="KD QD JD TD 9D", circle=CIRCLE, ru
         runs=cards(runs),
         sets=cards(sets),
         phase=phase,
-        **{"seat": int(phase != UNO_TURN), **fields},
+        **{"seat": int(phase != UNO_TURN), "turns_left": len(circle.split()), **fields},
     )
 
 
@@ -192,6 +192,93 @@ def test_resampling_during_a_deep_take_leaves_the_meld_possible():
     play(env, "take 7C")
     found = {tuple(env.resample("player_0", seed).view(None)["legal_moves"]) for seed in range(20)}
     assert found == {("lay 5C 6C 7C",), ("lay 6C 7C 8C",)}
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_resampling_agrees_with_every_card_seen_to_move(players):
+    for seed in range(4):
+        env, held = dealt(cc.Setup("shamus", players), seed), [set() for _ in range(players)]
+        for index, action in enumerate(moves(env, seed)):
+            before = env.view("player_0")
+            env.step(action)
+            after = env.view("player_0")
+            on_table = {name for cards in [after["pile"], *after["runs"], *after["sets"]] for name in cards}
+            held[before["to_move"]] |= set(before["pile"])
+            held = [known - on_table for known in held]
+            hands = env.resample(f"player_{index % players}", index).view(None)["hands"]
+            assert all(known <= set(hand) and not on_table & set(hand) for known, hand in zip(held, hands, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("turns", "sizes"),
+    [
+        (5, [8, 6, 4, 2, 0]),
+        (8, [8, 6, 5, 4, 3, 2, 1, 0]),
+        (10, [9, 8, 7, 6, 5, 4, 3, 2, 1, 0]),
+        (12, [10, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0]),
+    ],
+)
+@pytest.mark.parametrize("players", [2, 4])
+def test_the_circle_lasts_for_the_turns_that_the_dial_gives(players, turns, sizes):
+    hands, circle = ["AC", "AD", "AH", "AS"][:players], "3S 5S 6S 7S 8S 9S TS JS QS KS"
+    env = table(hands, "7H", stock="", circle=circle, settings={"circle_turns": turns}, turns_left=turns)
+    for turn, size in enumerate(sizes, 1):
+        for _ in range(players // 2 - 1):
+            top = play(env, "pass")["pile"][-1]
+            play(env, f"take {top}", f"discard {top}")
+        view = play(env, "pass")
+        assert (view["circle_size"], len(view["pile"])) == (size, 11 - size)
+        assert view.get("turns_left") == (None if turns == 10 else turns - turn)
+        if size:
+            play(env, f"take {view['pile'][-1]}", f"discard {view['pile'][-1]}")
+    assert view["outcome"] == "circle ran out"
+
+
+def test_two_circle_cards_are_both_shown_and_the_hand_is_compared_after_both():
+    view = play(table(["7C 3C 5C 6C 8C", "AC"], "7H", settings={"circle_turns": 8}, turns_left=4), "play 7C")
+    assert (view["circle_size"], view["senior_gone"], view["last_cards"]) == (3, True, view["pile"][1:])
+    assert view["last_move"].endswith("{} and {} fell from the Circle".format(*view["pile"][2:]))
+
+
+def test_the_hand_is_compared_though_no_circle_card_falls():
+    view = play(table(["7C 3C 5C 6C 8C 9C TC", "AC"], "7H", settings={"circle_turns": 12}, turns_left=7), "play 7C")
+    assert (view["circle_size"], view["senior_gone"], view["pile"]) == (5, True, ["7H", "7C"])
+
+
+def test_the_dial_leaves_the_deal_alone():
+    usual, longer = (dealt(cc.Setup("shamus", circle_turns=turns), 3).view(None) for turns in (10, 17))
+    assert longer == {**usual, "turns_left": 17}
+
+
+HAND = ["AC", "2C", "3C", "7D", "7H", "7S"]
+
+
+@pytest.mark.parametrize("hands", [[None, HAND], [None, None, HAND, None]])
+def test_a_start_deals_the_named_hands(hands):
+    env = cc.make("shamus", num_players=len(hands))
+    for seed in range(3):
+        env.reset(seed=seed, options={"hands": hands})
+        view = env.view(None)
+        assert (view["hands"][hands.index(HAND)], view["circle_size"], len(view["pile"])) == (HAND, 10, 1)
+        assert (
+            sum(map(len, env.position().places().values())) == sum(view["hand_sizes"]) + view["stock_size"] + 11 == 52
+        )
+        for action in moves(env, seed):
+            env.step(action)
+
+
+@pytest.mark.parametrize(
+    ("hands", "reason"),
+    [
+        ([HAND, HAND], "more often"),
+        ([HAND[:5], None], "6 cards"),
+        ([HAND], "2 seats"),
+        ([None, [*HAND[:5], "JK1"]], "JK1"),
+    ],
+)
+def test_an_impossible_start_is_refused(hands, reason):
+    with pytest.raises(ValueError, match=reason):
+        cc.make("shamus").reset(seed=0, options={"hands": hands})
 
 
 @pytest.mark.parametrize(("open_hands", "floor"), [(False, 0.35), (True, 0.77)])

@@ -1,5 +1,6 @@
 """A Shamus team. It plays for Senior while that is within reach, and otherwise for Junior."""
 
+from cardcoop_agents.mistakes import MIND, Mind, misjudgement
 from cardcoop_agents.teams.shamus.facts import (
     Holding,
     after_meld,
@@ -24,6 +25,7 @@ from cardcoop_env.authoring import (
     has,
     is_legal,
     legal_among,
+    local_record,
     lowest,
     members,
     pick,
@@ -46,11 +48,15 @@ from cardcoop_env.games.shamus.rules import (
     SENIOR_POINTS_A_SEAT,
     SET,
     Shamus,
+    pair_of,
 )
 
 WIN = 1e6
 # What a sure match for an open Uno hand is worth. Tuning plays with hidden hands, so this is not among the weights.
 FEEDING = 12.0
+# By how much a casual seat misjudges a move, at worst, and the first topic of each kind. A card's number is added.
+ERROR = 8.0
+TAKING, SHEDDING, DRAWING = 0, 52, 104
 
 
 class Weights:
@@ -137,7 +143,7 @@ def worth(seen: Observation, holding: Holding, unseen: int, wanted: int, share: 
 
 
 @rule
-def choose_draw(seen: Observation, legal: Row, holding: Holding, share: float, weights: Weights) -> int:
+def choose_draw(seen: Observation, legal: Row, holding: Holding, share: float, weights: Weights, mind: Mind) -> int:
     unseen, wanted = unseen_cards(seen), wanted_cards(seen)
     best, choice = -WIN, DRAW
     if is_legal(legal, DRAW):
@@ -149,13 +155,14 @@ def choose_draw(seen: Observation, legal: Row, holding: Holding, share: float, w
             + weights.stock_for_senior * share
             + weights.stock_with_points * min(points_of(holding) / (JUNIOR_POINTS_A_SEAT * seen.players), 1.0)
             + weights.stock_on_last_turn * (seen.circle_size == 1)
+            + misjudgement(mind, DRAWING, ERROR)
         )
         if wanted and not holding.hand & wanted:
             best += share * FEEDING * count(unseen & wanted) / max(count(unseen), 1)
     for card in members(legal_among(legal, CARD, 52)):
         taken = 1 << card if card == seen.top else top_of_pile(seen, seen.pile_size - seen.pile[card] + 1)
         after = melded_out(Holding(holding.hand | taken, holding.runs, holding.sets))
-        value = worth(seen, after, unseen, wanted, share, weights)
+        value = worth(seen, after, unseen, wanted, share, weights) + misjudgement(mind, TAKING + card, ERROR)
         if value > best:
             best, choice = value, CARD + card
     return choice
@@ -180,7 +187,7 @@ def choose_meld(seen: Observation, legal: Row, holding: Holding, share: float, w
 
 
 @rule
-def choose_discard(seen: Observation, holding: Holding, share: float, weights: Weights) -> int:
+def choose_discard(seen: Observation, holding: Holding, share: float, weights: Weights, mind: Mind) -> int:
     unseen, pile, loose = unseen_cards(seen), read_bits(seen.pile), loose_cards(holding)
     is_open = read_row(seen.open_hands, 0) != 0
     stallers = PENALTY_CARDS if seen.hand_sizes[1] > 0 and seen.stock_size > 0 else 0
@@ -195,6 +202,7 @@ def choose_discard(seen: Observation, holding: Holding, share: float, weights: W
             + weights.keep_pile_out * count(outs & pile)
             - weights.keep_points * points * 0.1
             + weights.shed_loose * has(loose, card)
+            + misjudgement(mind, SHEDDING + card, ERROR)
         )
         if has(stallers, card):
             value += (1 - share) * (stalling + weights.stall_per_stock_spent * points)
@@ -213,7 +221,7 @@ def choose_discard(seen: Observation, holding: Holding, share: float, weights: W
 
 
 @rule
-def choose_uno_move(seen: Observation, legal: Row, weights: Weights) -> int:
+def choose_uno_move(seen: Observation, legal: Row, weights: Weights, mind: Mind) -> int:
     cards, choice = legal_among(legal, CARD, 52), DRAW if is_legal(legal, DRAW) else PASS
     if not cards:
         return choice
@@ -232,6 +240,7 @@ def choose_uno_move(seen: Observation, legal: Row, weights: Weights) -> int:
             + weights.play_meldable_later * has(meldable_with(holding, pile | 1 << card), card)
             + weights.play_points * score(1 << card, 0) * 0.1
             + weights.play_staller * has(PENALTY_CARDS, card)
+            + misjudgement(mind, SHEDDING + card, ERROR)
         )
         if value > best:
             best, choice = value, CARD + card
@@ -239,17 +248,22 @@ def choose_uno_move(seen: Observation, legal: Row, weights: Weights) -> int:
 
 
 @rule
-def choose(seen: Observation, legal: Row, weights: Weights) -> int:
+def best_move(seen: Observation, legal: Row, weights: Weights, mind: Mind) -> int:
     if not seen.plays_rummy:
-        return choose_uno_move(seen, legal, weights)
+        return choose_uno_move(seen, legal, weights, mind)
     holding, share = holding_of(seen), senior_share(seen, weights)
     if seen.phase[RUMMY_DRAW]:
-        return choose_draw(seen, legal, holding, share, weights)
+        return choose_draw(seen, legal, holding, share, weights, mind)
     if legal_among(legal, RUN, 52) | legal_among(legal, SET, 52):
         meld = choose_meld(seen, legal, holding, share, weights)
         if meld >= 0:
             return meld
-    return choose_discard(seen, holding, share, weights)
+    return choose_discard(seen, holding, share, weights, mind)
+
+
+@rule
+def choose(seen: Observation, legal: Row, weights: Weights) -> int:
+    return best_move(seen, legal, weights, local_record(MIND))
 
 
 @rule
@@ -259,7 +273,7 @@ def believe(game: Shamus, seat: int) -> None:
         if uno != seat and not game.open_hands and not game.senior_gone:
             lacking = 0
             for suit in range(4):
-                lacking |= whole_suit(suit) if game.suits_drawn_on[uno >> 1, suit] else 0
+                lacking |= whole_suit(suit) if game.suits_drawn_on[pair_of(uno), suit] else 0
             for card in members(game.hands[uno] & lacking):
                 if game.stock & ~lacking and below(game, 4):
                     swapped = 1 << card | 1 << pick(game, game.stock & ~lacking)
