@@ -5,13 +5,20 @@ from cardcoop_env.authoring import has, rule
 PILES = 9
 ROW = (1 << PILES) - 1
 MAX_DOVES = 5
-OWL_START, LOVEBIRDS_START = 1 << 8, 1 << 3 | 1 << 4
+
+
+def _piles_numbered(*numbers: int) -> int:
+    return sum(1 << (number - 1) for number in numbers)
+
+
+PLAIN_START, LOVEBIRDS_START, OWL_START = _piles_numbered(1, 5), _piles_numbered(4, 5), _piles_numbered(9)
+FOURTH_START, FIFTH_START = _piles_numbered(3), _piles_numbered(7)
 
 
 @rule
 def starting_doves(number: int, lovebirds: int) -> int:
-    doves = (LOVEBIRDS_START if lovebirds else 1 << 0 | 1 << 4) | OWL_START
-    return doves | (1 << 2 if number >= 4 else 0) | (1 << 6 if number == 5 else 0)
+    doves = (LOVEBIRDS_START if lovebirds else PLAIN_START) | OWL_START
+    return doves | (FOURTH_START if number >= 4 else 0) | (FIFTH_START if number == 5 else 0)
 
 
 @rule

@@ -1,14 +1,14 @@
 """What a seat of Magic Rabbit knows, and how the rest is drawn anew."""
 
+from itertools import product
 from typing import Annotated
 
 import numpy as np
 
 from cardcoop_env.authoring import (
-    HEARTS,
+    CARD_NAMES,
     JOKER,
     PLAYING,
-    SPADES,
     Axis,
     Field,
     Places,
@@ -26,10 +26,12 @@ from cardcoop_env.authoring import (
     write_bits,
     write_row,
 )
+from cardcoop_env.games.magic_rabbit.claims import ClaimedRabbits
 from cardcoop_env.games.magic_rabbit.doves import PILES, ROW
 from cardcoop_env.games.magic_rabbit.rules import (
     MAX_PLAYERS,
     MAX_TURNS,
+    NO_DEED,
     SORTED,
     STOP,
     SWAP_HATS,
@@ -41,7 +43,11 @@ from cardcoop_env.games.magic_rabbit.rules import (
     is_sorted,
 )
 
-REVERSED_RABBITS, JOKER_RABBIT, SHOW_OTHERS, LAZY_DOVES, DOVES_FOLLOW_LOOKS = 0, 1, 2, 5, 8  # places in `variants`
+FIRST_HAT, FIRST_RABBIT = CARD_NAMES.index("AS"), CARD_NAMES.index("AH")
+
+# Places in `variants`.
+REVERSED_RABBITS, JOKER_RABBIT, SHOW_OTHERS, FOUR_DOVES, FIVE_DOVES = range(5)
+LAZY_DOVES, LOVEBIRDS, OWL, DOVES_FOLLOW_LOOKS = range(5, 9)
 
 SEATS, BY_PILE = seats(MAX_PLAYERS), Axis("pile", PILES)
 DEEDS = Axis("deed", ("look", "swap hats", "swap piles"))
@@ -52,11 +58,6 @@ VARIANTS = Axis(
         *("lazy_doves", "lovebirds", "owl", "doves_follow_looks"),
     ),
 )
-
-# By [players, viewer, 1 + seat]: 1 + the seat's place from the viewer, with 0 for nobody.
-MOVERS = np.zeros((MAX_PLAYERS + 1, MAX_PLAYERS, 8), np.int8)
-for _players in range(2, MAX_PLAYERS + 1):
-    MOVERS[_players, :_players, 1 : _players + 1] = (np.arange(_players) - np.arange(_players)[:, None]) % _players + 1
 
 
 class Observation:
@@ -101,15 +102,32 @@ def known_to(game: Rabbits, seat: int) -> tuple[int, int]:
 
 
 @rule
-def observe(game: Rabbits, seat: int, seen: Observation) -> None:
+def kind_of(deed: int) -> int:
+    """The place of a look or a swap in `DEEDS`."""
+    return int(deed >= SWAP_HATS) + int(deed >= SWAP_PILES)
+
+
+_MOVERS = np.zeros((MAX_PLAYERS + 1, MAX_PLAYERS, 1 + MAX_PLAYERS), np.int8)
+for _players in range(2, MAX_PLAYERS + 1):
+    for _viewer, _mover in product(range(_players), repeat=2):
+        _MOVERS[_players, _viewer, 1 + _mover] = 1 + (_mover - _viewer) % _players
+
+
+@rule
+def mover_seen_by(players: int, seat: int, mover: int) -> int:
+    """A mover is 1 + a seat, or 0 for nobody. Its number from this seat is looked up, which is much faster."""
+    return int(_MOVERS[players, seat, np.uint8(mover)])  # unsigned, which spares a test for a negative index
+
+
+@rule
+def observe(game: ClaimedRabbits, seat: int, seen: Observation) -> None:
     numbers, joker = known_to(game, seat)
-    movers = MOVERS[game.players, seat]
     copy_field(seen.hats, game.hat)
     write_bits(seen.rabbits, numbers)
     for pile in range(PILES):
         seen.rabbits[pile] *= game.rabbit[pile]
-        seen.hat_mover[pile] = movers[game.hat_mover[pile] & 7]
-        seen.pile_mover[pile] = movers[game.pile_mover[pile] & 7]
+        seen.hat_mover[pile] = mover_seen_by(game.players, seat, game.hat_mover[pile])
+        seen.pile_mover[pile] = mover_seen_by(game.players, seat, game.pile_mover[pile])
     write_bits(seen.joker, joker)
     write_bits(seen.doves, game.doves)
     write_bits(seen.owl, game.owl_pile)
@@ -119,17 +137,23 @@ def observe(game: Rabbits, seat: int, seen: Observation) -> None:
         write_row(seen.sighted, places, game.sighted[left_of(game, seat, places)])
     write_bits(seen.hat_claims, game.hat_claims)
     write_bits(seen.place_claims, game.place_claims)
-    if 0 <= game.last_deed < STOP:
-        seen.last_deed[int(game.last_deed >= SWAP_HATS) + int(game.last_deed >= SWAP_PILES)] = 1
+    if NO_DEED < game.last_deed < STOP:
+        seen.last_deed[kind_of(game.last_deed)] = 1
         write_bits(seen.last_piles, int(TOUCHED[game.last_deed]))
     write_bits(seen.flown_from, game.flown_from)
     write_bits(seen.flown_to, game.flown_to)
     seen.dove_step = game.flights != 0
     seen.to_move = places_from(game, seat, game.seat)
     seen.turns_left, seen.max_turns, seen.players = game.max_turns - game.turns, game.max_turns, game.players
-    rabbit_variants = game.reversed_rabbits | game.joker_rabbit << 1 | game.show_others << 2
-    dove_variants = game.four_doves | game.five_doves << 1 | game.lazy_doves << 2 | game.lovebirds << 3 | game.owl << 4
-    write_bits(seen.variants, rabbit_variants | dove_variants << 3 | game.doves_follow_looks << DOVES_FOLLOW_LOOKS)
+    show_variants(game, seen.variants)
+
+
+@rule
+def show_variants(game: Rabbits, flags: Row) -> None:
+    flags[REVERSED_RABBITS], flags[JOKER_RABBIT] = game.reversed_rabbits, game.joker_rabbit
+    flags[SHOW_OTHERS], flags[FOUR_DOVES], flags[FIVE_DOVES] = game.show_others, game.four_doves, game.five_doves
+    flags[LAZY_DOVES], flags[LOVEBIRDS], flags[OWL] = game.lazy_doves, game.lovebirds, game.owl
+    flags[DOVES_FOLLOW_LOOKS] = game.doves_follow_looks
 
 
 @rule
@@ -151,8 +175,8 @@ def resample(game: Rabbits, seat: int) -> None:
 @rule
 def locate(game: Rabbits, where: Row) -> None:
     for pile in range(PILES):
-        where[13 * SPADES + game.hat[pile] - 1] = 1 + pile
-        where[13 * HEARTS + game.rabbit[pile] - 1] = 1 + (PILES if has(game.joker, pile) else pile)
+        where[FIRST_HAT + game.hat[pile] - 1] = 1 + pile
+        where[FIRST_RABBIT + game.rabbit[pile] - 1] = 1 + (PILES if has(game.joker, pile) else pile)
     if game.joker:
         where[JOKER] = 1 + lowest(game.joker)
 

@@ -23,7 +23,6 @@ from cardcoop_env.authoring import (
     rule,
     win,
 )
-from cardcoop_env.games.magic_rabbit.claims import singled_out
 from cardcoop_env.games.magic_rabbit.doves import (
     LOVEBIRDS_START,
     MAX_DOVES,
@@ -37,10 +36,11 @@ from cardcoop_env.games.magic_rabbit.doves import (
 
 MAX_PLAYERS = 4
 MAX_TURNS = 120
+NOBODY = NO_DEED = -1
 SORTED, OUT_OF_TIME, STOPPED_EARLY = 1, 2, 3
 PAIRS = tuple(combinations(range(PILES), 2))
 
-# Actions. A flight is FLY + PILES * dove + pile, with the doves counted from the left.
+# Actions. Those up to STOP are deeds. A flight is FLY + PILES * dove + pile, with the doves counted from the left.
 LOOK, SWAP_HATS, SWAP_PILES, STOP = 0, PILES, PILES + len(PAIRS), PILES + 2 * len(PAIRS)
 LEAVE_DOVES, FLY = STOP + 1, STOP + 2
 FLIGHTS = MAX_DOVES * PILES
@@ -78,8 +78,6 @@ class Rabbits(Game):
     matching: Int  # whose hat bears their own number
     looked: Annotated[Row, "i8", MAX_PLAYERS]
     sighted: Annotated[Row, "i8", MAX_PLAYERS]  # differs from `looked` under show_others
-    hat_claims: Int
-    place_claims: Int
 
     turns: Int
     flights: Int  # the dove moves on offer, which is none outside the dove step
@@ -106,15 +104,21 @@ def reset(game: Rabbits) -> None:
     for pile in range(PILES):
         hat = pick(game, hats)
         hats ^= 1 << hat
-        game.hat[pile] = hat + 1
-        game.matching |= (1 if hat == pile else 0) << pile
+        put_hat(game, pile, hat + 1)
     deal_rabbits(game, ROW, ROW)
     if game.joker_rabbit:
         game.joker = 1 << below(game, PILES)
-    game.doves = starting_doves(3 + game.four_doves + 2 * game.five_doves, game.lovebirds)
+    game.doves = starting_doves(5 if game.five_doves else 4 if game.four_doves else 3, game.lovebirds)
     game.owl_pile = OWL_START if game.owl else 0
     game.lovebird_piles = LOVEBIRDS_START if game.lovebirds else 0
-    game.last_seat = game.last_deed = -1
+    game.last_seat, game.last_deed = NOBODY, NO_DEED
+
+
+@rule
+def put_hat(game: Rabbits, pile: int, hat: int) -> None:
+    game.hat[pile] = hat
+    game.matching &= ~(1 << pile)
+    game.matching |= int(hat == pile + 1) << pile
 
 
 @rule
@@ -132,9 +136,9 @@ def legal_moves(game: Rabbits) -> None:
         allow(game, LEAVE_DOVES, True)
         allow_each(game, FLY, game.flights)
     else:
-        uncovered = int(WITHIN[ROW & ~game.doves])
-        allow_each(game, LOOK, uncovered)
-        allow_each(game, SWAP_PILES, uncovered >> SWAP_HATS)
+        looks_and_hat_swaps = int(WITHIN[ROW & ~game.doves])
+        allow_each(game, LOOK, looks_and_hat_swaps)
+        allow_each(game, SWAP_PILES, looks_and_hat_swaps >> SWAP_HATS)  # the same pairs as for hats
         allow(game, STOP, game.matching == ROW)
 
 
@@ -142,26 +146,29 @@ def legal_moves(game: Rabbits) -> None:
 def step(game: Rabbits, action: int) -> None:
     if action > STOP:
         dove_step(game, action)
-        return
-    game.last_seat, game.last_deed = game.seat, action
+    else:
+        deed_step(game, action)
+
+
+@rule
+def deed_step(game: Rabbits, deed: int) -> None:
+    game.last_seat, game.last_deed = game.seat, deed
     game.flown_from = game.flown_to = 0
-    if action == STOP:
+    if deed == STOP:
         judge(game, STOPPED_EARLY)
         return
-    touched = int(TOUCHED[action])
-    if action < SWAP_HATS:
+    touched = int(TOUCHED[deed])
+    if deed < SWAP_HATS:
         look(game, touched)
-    elif action < SWAP_PILES:
+    elif deed < SWAP_PILES:
         swap_hats(game, touched)
     else:
         swap_piles(game, touched)
     game.turns += 1
     if game.turns == game.max_turns:
         judge(game, OUT_OF_TIME)
-        return
-    game.flights = open_flights(game, (touched if action < SWAP_HATS else 0) if game.doves_follow_looks else ROW)
-    if game.flights == 0:
-        game.seat = left_of(game, game.seat, 1)
+    else:
+        offer_flights(game, touched if deed < SWAP_HATS else 0)
 
 
 @rule
@@ -175,32 +182,24 @@ def look(game: Rabbits, pile: int) -> None:
 
 
 @rule
-def exchange_hats(game: Rabbits, pair: int) -> None:
-    left, right = lowest(pair), highest(pair)
-    game.hat[left], game.hat[right] = game.hat[right], game.hat[left]
-    game.matching &= ~pair
-    game.matching |= (1 if game.hat[left] == left + 1 else 0) << left
-    game.matching |= (1 if game.hat[right] == right + 1 else 0) << right
-
-
-@rule
-def claim_of(game: Rabbits, pair: int) -> int:
-    return singled_out(pair, game.sighted[game.seat], game.hat_claims | game.place_claims, game.matching)
+def exchange_hats(game: Rabbits, left: int, right: int) -> None:
+    left_hat, right_hat = game.hat[left], game.hat[right]
+    put_hat(game, left, right_hat)
+    put_hat(game, right, left_hat)
 
 
 @rule
 def swap_hats(game: Rabbits, pair: int) -> None:
-    exchange_hats(game, pair)
-    game.hat_mover[lowest(pair)] = game.hat_mover[highest(pair)] = game.seat + 1
-    game.hat_claims &= ~pair
-    game.hat_claims |= claim_of(game, pair)
+    left, right = lowest(pair), highest(pair)
+    exchange_hats(game, left, right)
+    game.hat_mover[left] = game.hat_mover[right] = game.seat + 1
 
 
 @rule
 def swap_piles(game: Rabbits, pair: int) -> None:
     """All that is known of a rabbit moves with it."""
     left, right = lowest(pair), highest(pair)
-    exchange_hats(game, pair)
+    exchange_hats(game, left, right)
     game.rabbit[left], game.rabbit[right] = game.rabbit[right], game.rabbit[left]
     game.joker = exchanged(game.joker, pair)
     for seat in range(MAX_PLAYERS):
@@ -208,36 +207,26 @@ def swap_piles(game: Rabbits, pair: int) -> None:
         game.sighted[seat] = exchanged(game.sighted[seat], pair)
     game.hat_mover[left], game.hat_mover[right] = game.hat_mover[right], game.hat_mover[left]
     game.pile_mover[left] = game.pile_mover[right] = game.seat + 1
-    game.hat_claims = exchanged(game.hat_claims, pair)
-    game.place_claims &= ~pair
-    game.place_claims |= claim_of(game, pair)
 
 
 @rule
-def open_flights(game: Rabbits, onto: int) -> int:
+def offer_flights(game: Rabbits, looked_at: int) -> None:
+    """The turn ends here if no dove may move."""
+    onto = looked_at if game.doves_follow_looks else ROW
     flights, first = 0, 0
     for pile in members(game.doves):
         flights |= (perches(pile, game.doves, game.owl_pile, game.lovebird_piles, game.lazy_doves) & onto) << first
         first += PILES
-    return flights
+    game.flights = flights
+    if flights == 0:
+        end_turn(game)
 
 
 @rule
 def flight_of(action: int, doves: int) -> tuple[int, int]:
     """The piles that the dove leaves and lands on."""
-    dove = (action - FLY) * 57 >> 9  # divides by PILES
+    dove = (action - FLY) // PILES
     return nth(doves, dove), action - FLY - PILES * dove
-
-
-@rule
-def approved_hat(game: Rabbits) -> int:
-    """The pile, as a set, whose hat is claimed by what a looker has just done with the doves."""
-    if not game.doves_follow_looks:
-        return 0 if game.flown_to else 1 << game.last_deed
-    approved = game.flown_to & game.matching
-    for places in range(1, game.players):  # so that a dove can still cross a wrong pile, led by a second looker
-        approved &= ~game.sighted[left_of(game, game.seat, places)]
-    return approved
 
 
 @rule
@@ -249,8 +238,11 @@ def dove_step(game: Rabbits, action: int) -> None:
         game.doves ^= pair
         game.owl_pile = exchanged(game.owl_pile, pair)
         game.lovebird_piles = exchanged(game.lovebird_piles, pair)
-    if game.last_deed < SWAP_HATS and not game.show_others:
-        game.hat_claims |= approved_hat(game) & ~game.place_claims
+    end_turn(game)
+
+
+@rule
+def end_turn(game: Rabbits) -> None:
     game.flights = 0
     game.seat = left_of(game, game.seat, 1)
 
@@ -259,7 +251,7 @@ def dove_step(game: Rabbits, action: int) -> None:
 def rabbits_at_home(game: Rabbits) -> int:
     piles = 0
     for pile in range(PILES):
-        piles |= (1 if game.rabbit[pile] == belonging_on(pile, game.reversed_rabbits) else 0) << pile
+        piles |= int(game.rabbit[pile] == belonging_on(pile, game.reversed_rabbits)) << pile
     return piles
 
 

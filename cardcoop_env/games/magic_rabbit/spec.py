@@ -1,4 +1,5 @@
 from cardcoop_env.authoring import (
+    Dial,
     GameSpec,
     Measure,
     Named,
@@ -10,9 +11,18 @@ from cardcoop_env.authoring import (
     Variant,
     Words,
     is_whole,
+    rule,
 )
 from cardcoop_env.games.magic_rabbit import observation, picture, rules, words
+from cardcoop_env.games.magic_rabbit.claims import ClaimedRabbits, update_claims
 from cardcoop_env.games.magic_rabbit.doves import MAX_DOVES, PILES
+
+
+@rule
+def _step(game: ClaimedRabbits, action: int) -> None:
+    mover = game.seat
+    rules.step(game, action)
+    update_claims(game, mover, action)
 
 
 def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str | None:
@@ -23,25 +33,30 @@ def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str |
     return None
 
 
+def _named_row(named: Named, part: str) -> list[int]:
+    """Empty if the row is left to the seed."""
+    if (row := named.parts.get(part)) is None:
+        return []
+    if not (isinstance(row, list) and all(map(is_whole, row)) and sorted(row) == list(range(1, PILES + 1))):
+        raise ValueError(f"{part} must list each number from 1 to {PILES} once, not {row!r}")
+    return row
+
+
 def _arrange(game: rules.Rabbits, named: Named) -> None:
     """The layout is written as in the view: hats and rabbits by their numbers, and the joker by its pile's."""
     rules.reset(game)
-    numbers = list(range(1, PILES + 1))
-    for part, row in ("hats", game.hat), ("rabbits", game.rabbit):
-        if (chosen := named.parts.get(part)) is not None:
-            if not (isinstance(chosen, list) and all(map(is_whole, chosen)) and sorted(chosen) == numbers):
-                raise ValueError(f"{part} must list each number from 1 to {PILES} once, not {chosen!r}")
-            for pile, number in enumerate(chosen):
-                row[pile] = number
-    game.matching = sum(1 << pile for pile in range(PILES) if game.hat[pile] == pile + 1)
+    for pile, hat in enumerate(_named_row(named, "hats")):
+        rules.put_hat(game, pile, hat)
+    for pile, rabbit in enumerate(_named_row(named, "rabbits")):
+        game.rabbit[pile] = rabbit
     if (joker := named.parts.get("joker")) is not None:
-        if not (game.joker_rabbit and is_whole(joker) and joker in numbers):
+        if not (game.joker_rabbit and is_whole(joker) and 1 <= joker <= PILES):
             raise ValueError(f"joker needs the variant joker_rabbit, and is a pile from 1 to {PILES}, not {joker!r}")
-        game.joker = 1 << joker - 1
+        game.joker = 1 << (joker - 1)
 
 
 def _mirror(doves: int) -> Symmetry:
-    """The row seen from the other side, with n for 10 - n. A fourth dove, the owl and the lovebirds start off centre."""
+    """The row seen from behind, with n for 10 - n. A fourth dove, the owl and the lovebirds start off centre."""
 
     def holds(players: int, variants: tuple[str, ...], options: Options) -> bool:
         return ("five_doves" in variants) == (doves == 5) and not {"four_doves", "owl", "lovebirds"} & set(variants)
@@ -61,7 +76,8 @@ SPEC = GameSpec(
     kind="cooperative",
     players=(2, 3, 4),
     default_players=3,
-    options={"max_turns": Option("Turns for the whole team.", 30, 1, rules.MAX_TURNS)},
+    options={"max_turns": Option("Turns for the whole team.", 30, 1, rules.MAX_TURNS, ours=True)},
+    dial=Dial("max_turns", range(30, 15, -1)),
     variants={
         "reversed_rabbits": Variant("harder", "Hats must rise and rabbits fall."),
         "joker_rabbit": Variant("harder", "One rabbit shows as a joker, and counts as the card that it replaced."),
@@ -75,9 +91,9 @@ SPEC = GameSpec(
     },
     outcomes={rules.SORTED: "row sorted", rules.OUT_OF_TIME: "out of time", rules.STOPPED_EARLY: "stopped too early"},
     max_steps=1_000,
-    state=rules.Rabbits,
+    state=ClaimedRabbits,
     observation=observation.Observation,
-    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
+    rules=Rules(rules.reset, rules.legal_moves, _step, observation.observe, observation.resample, rules.progress),
     moves=words.MOVES,
     places=observation.PLACES,
     symmetries=(_mirror(doves=3), _mirror(doves=5)),

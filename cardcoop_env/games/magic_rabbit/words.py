@@ -1,9 +1,10 @@
 """Magic Rabbit in words. Piles count from 1 here."""
 
 from cardcoop_env.authoring import Axis, Move, Options, View, has, lowest, members
+from cardcoop_env.games.magic_rabbit.claims import ClaimedRabbits
 from cardcoop_env.games.magic_rabbit.doves import MAX_DOVES, PILES, ROW
-from cardcoop_env.games.magic_rabbit.observation import BY_PILE, DEEDS, known_to
-from cardcoop_env.games.magic_rabbit.rules import FLY, PAIRS, STOP, SWAP_HATS, SWAP_PILES, TOUCHED, Rabbits, flight_of
+from cardcoop_env.games.magic_rabbit.observation import BY_PILE, DEEDS, kind_of, known_to
+from cardcoop_env.games.magic_rabbit.rules import FLY, NO_DEED, PAIRS, STOP, TOUCHED, Rabbits, flight_of
 
 RULES = """\
 Nine piles lie in a row, each a face-down rabbit (1 to 9) under a face-up hat (1 to 9). The team wins if, when its
@@ -52,11 +53,11 @@ def _number(pile: int) -> int | None:
 
 
 def _last_turn(game: Rabbits) -> View | None:
-    if not 0 <= game.last_deed < STOP:
+    if game.last_deed in (NO_DEED, STOP):
         return None
     return {
         "seat": int(game.last_seat),
-        "deed": DEEDS.labels[int(game.last_deed >= SWAP_HATS) + int(game.last_deed >= SWAP_PILES)],
+        "deed": DEEDS.labels[kind_of(game.last_deed)],
         "piles": _numbers(TOUCHED[game.last_deed]),
         "dove_from": _number(game.flown_from),
         "dove_to": _number(game.flown_to),
@@ -72,7 +73,7 @@ def _last_move(game: Rabbits) -> str | None:
     return f"player_{turn['seat']} {deed[turn['deed']]} {' and '.join(map(str, turn['piles']))}{flight}"
 
 
-def view(game: Rabbits, seat: int | None, options: Options) -> View:
+def view(game: ClaimedRabbits, seat: int | None, options: Options) -> View:
     numbers, joker = (ROW, game.joker) if seat is None else known_to(game, seat)
     piles, seats = range(PILES), range(game.players)
     return {

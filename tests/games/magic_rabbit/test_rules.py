@@ -213,3 +213,10 @@ def test_claims_depend_on_public_facts_alone(fields, moves, hat_claims, place_cl
     for rabbits in IN_ORDER, "987654321":
         view = play(row(rabbits=rabbits, **fields), *moves)
         assert (view["hat_claims"], view["place_claims"]) == (hat_claims, place_claims)
+
+
+def test_max_turns_counts_the_whole_teams_deeds_and_no_dove_move():
+    env = row("132456789", max_turns=4)
+    assert play(env, *["look at pile 2", LEAVE] * 3)["outcome"] is None
+    view = play(env, "look at pile 2")
+    assert (view["outcome"], view["turns"]) == ("out of time", 4)

@@ -125,6 +125,8 @@ class Reading:
     owl: Int
     lovebirds: Int
     lazy: Int
+    forgotten: Int  # these two are empty but for a casual seat
+    overlooked: Int
     # Sets of jobs. `plan_ahead` fills the last three.
     hat_swaps: Int
     pile_swaps: Int
@@ -305,7 +307,8 @@ def secrets_of(reading: Reading) -> int:
 @rule
 def informing_looks(seen: Observation, reading: Reading) -> int:
     witness = 1 if seen.variants[SHOW_OTHERS] else 0
-    return ROW & ~read_row(seen.sighted, witness) & ~reading.hat_claims & ~reading.place_claims
+    unseen = ROW & ~read_row(seen.sighted, witness) | reading.forgotten
+    return unseen & ~reading.hat_claims & ~reading.place_claims
 
 
 @rule

@@ -1,5 +1,6 @@
 """A Magic Rabbit team: make only true claims, trust the others', and keep the doves off the work that is left."""
 
+from cardcoop_agents.mistakes import MIND, Mind, misjudgement
 from cardcoop_agents.teams.magic_rabbit.facts import (
     FACTS,
     READING,
@@ -13,17 +14,20 @@ from cardcoop_agents.teams.magic_rabbit.facts import (
     followers,
     hat_sorting_swaps,
     is_overdue,
+    jobs_within,
     plan_ahead,
     read_table,
     secrets_of,
 )
 from cardcoop_env.authoring import Float, Row, count, has, is_legal, legal_among, local_record, members, rule
+from cardcoop_env.games.magic_rabbit.claims import ClaimedRabbits
 from cardcoop_env.games.magic_rabbit.doves import PILES, ROW
 from cardcoop_env.games.magic_rabbit.observation import DOVES_FOLLOW_LOOKS, SHOW_OTHERS, Observation
-from cardcoop_env.games.magic_rabbit.rules import FLIGHTS, FLY, LEAVE_DOVES, LOOK, STOP, SWAP_PILES, Rabbits, home_of
+from cardcoop_env.games.magic_rabbit.rules import FLIGHTS, FLY, LEAVE_DOVES, LOOK, STOP, SWAP_HATS, SWAP_PILES, home_of
 
 NEVER, URGENT = 1e6, 100.0
 LAST_TURNS = 4  # a guess is worth considering only this near the end
+DEED_ERROR = 15.0  # how far a mind of no skill misjudges each kind of deed; a useful swap is worth about 11
 
 
 class Weights:
@@ -116,7 +120,7 @@ def distinct_piles(reading: Reading, piles: int) -> int:
 def choose_flight(seen: Observation, reading: Reading, flights: int, weights: Weights) -> int:
     plan_ahead(seen, reading)
     best, choice, first = worth_of_leaving(seen, reading, weights), LEAVE_DOVES, 0
-    sources = distinct_piles(reading, reading.doves)
+    sources = distinct_piles(reading, reading.doves & ~reading.overlooked)
     targets = ROW if seen.variants[DOVES_FOLLOW_LOOKS] else distinct_piles(reading, ROW & ~reading.doves)
     if go_anywhere(reading) and not seen.variants[DOVES_FOLLOW_LOOKS] and targets & ~reading.unfinished:
         targets &= ~reading.unfinished
@@ -130,7 +134,7 @@ def choose_flight(seen: Observation, reading: Reading, flights: int, weights: We
 
 
 @rule
-def best_look(seen: Observation, reading: Reading, piles: int, weights: Weights) -> tuple[float, int]:
+def best_look(seen: Observation, reading: Reading, piles: int, weights: Weights, mind: Mind) -> tuple[float, int]:
     follow, staying = seen.variants[DOVES_FOLLOW_LOOKS], 0.0
     if follow:
         plan_ahead(seen, reading)
@@ -150,16 +154,18 @@ def best_look(seen: Observation, reading: Reading, piles: int, weights: Weights)
         worth = move.first_look * max(first_look + weights.look_matching * move.matching, 1.0) + informs * move.informs
         if follow:
             gain = 0.0
-            for source in members(distinct_piles(reading, followers(reading, pile))):
+            for source in members(distinct_piles(reading, followers(reading, pile) & ~reading.overlooked)):
                 gain = max(gain, worth_of_flight(seen, reading, source, pile, weights) - staying)
             worth += weights.follow_flight * gain
         if worth > best:
             best, choice = worth, LOOK + pile
-    return best, choice
+    return best + (misjudgement(mind, LOOK, DEED_ERROR) if piles else 0.0), choice
 
 
 @rule
-def best_swap(seen: Observation, reading: Reading, jobs: int, whole: bool, weights: Weights) -> tuple[float, int]:
+def best_swap(
+    seen: Observation, reading: Reading, jobs: int, whole: bool, weights: Weights, mind: Mind
+) -> tuple[float, int]:
     move, best, choice = local_record(FACTS), -NEVER, 0
     for job in members(jobs):
         describe_swap(seen, reading, job, whole, move)
@@ -176,19 +182,15 @@ def best_swap(seen: Observation, reading: Reading, jobs: int, whole: bool, weigh
         )
         if worth > best:
             best, choice = worth, job + SWAPS * whole
-    return best, choice
+    return best + (misjudgement(mind, SWAP_HATS + SWAPS * whole, DEED_ERROR) if jobs else 0.0), choice
 
 
 @rule
-def choose(seen: Observation, legal: Row, weights: Weights) -> int:
-    reading = local_record(READING)
-    read_table(seen, reading)
-    if seen.dove_step:
-        return choose_flight(seen, reading, legal_among(legal, FLY, FLIGHTS), weights)
+def choose_deed(seen: Observation, reading: Reading, legal: Row, weights: Weights, mind: Mind) -> int:
     # With the hats in order, any mistake takes two swaps to mend.
     if is_legal(legal, STOP) and (reading.unfinished == 0 or seen.turns_left < 2):
         return STOP
-    jobs = legal_among(legal, LOOK, SWAP_PILES)
+    jobs = legal_among(legal, LOOK, SWAP_PILES) & jobs_within(~reading.overlooked)
     hat_swaps, pile_swaps = jobs & reading.hat_swaps, jobs & reading.pile_swaps
     must_swap = False
     if seen.turns_left <= LAST_TURNS:
@@ -198,16 +200,30 @@ def choose(seen: Observation, legal: Row, weights: Weights) -> int:
             hat_swaps, pile_swaps = hat_swaps & sorting, pile_swaps & sorting
             if hat_swaps | pile_swaps == 0:
                 hat_swaps = pile_swaps = jobs & sorting
-    best, choice = (-NEVER, LOOK) if must_swap else best_look(seen, reading, jobs & ROW, weights)
+    best, choice = (-NEVER, LOOK) if must_swap else best_look(seen, reading, jobs & ROW, weights, mind)
     for swaps, whole in (hat_swaps, False), (pile_swaps, True):
-        worth, action = best_swap(seen, reading, swaps, whole, weights)
+        worth, action = best_swap(seen, reading, swaps, whole, weights, mind)
         if worth > best:
             best, choice = worth, action
     return choice
 
 
 @rule
-def believe(game: Rabbits, seat: int) -> None:
+def choose_from(seen: Observation, reading: Reading, legal: Row, weights: Weights, mind: Mind) -> int:
+    if seen.dove_step:
+        return choose_flight(seen, reading, legal_among(legal, FLY, FLIGHTS), weights)
+    return choose_deed(seen, reading, legal, weights, mind)
+
+
+@rule
+def choose(seen: Observation, legal: Row, weights: Weights) -> int:
+    reading = local_record(READING)
+    read_table(seen, reading)
+    return choose_from(seen, reading, legal, weights, local_record(MIND))
+
+
+@rule
+def believe(game: ClaimedRabbits, seat: int) -> None:
     """For search: makes a resampled row bear out the claims, as far as the seat's own eyes allow."""
     free = ROW & ~(game.sighted[seat] & ~game.joker)
     for pile in members(free & (game.hat_claims | game.place_claims)):
