@@ -25,9 +25,21 @@ from cardcoop_env.authoring import (
     write_bits,
     write_row,
 )
-from cardcoop_env.games.concensus.rules import MAX_DEALS, MAX_HAND, MAX_PLAYERS, NO_BID, NOBODY, STARTING_LIVES, Table
+from cardcoop_env.games.concensus.rules import (
+    DECK_SIZE,
+    MAX_DEALS,
+    MAX_HAND,
+    MAX_PLAYERS,
+    NO_BID,
+    NOBODY,
+    STARTING_LIVES,
+    SUITS_IN_DECK,
+    Table,
+    void_of,
+)
 
 SEATS = seats(MAX_PLAYERS)
+STOCK, UPCARD, TRICK, TAKEN, FIRST_HAND = range(1, 6)  # as in `PLACES`
 
 
 class Observation:
@@ -59,40 +71,48 @@ class Observation:
 
 
 @rule
+def voids_seen_by(game: Table, seat: int) -> int:
+    """The voids with the seats counted from this one."""
+    all_seats = void_of(game.players, 0)
+    twice_round = game.voids | (game.voids << all_seats)
+    return (twice_round >> void_of(seat, 0)) & ((1 << all_seats) - 1)
+
+
+@rule
 def observe(game: Table, seat: int, seen: Observation) -> None:
     # Seats are renumbered before anything is written, since each write makes the compiler read `players` again.
     players, winning_seat = game.players, game.winning_seat
     winning_seat = NOBODY if winning_seat == NOBODY else places_from(game, seat, winning_seat)
     leader, dealer = places_from(game, seat, game.leader), places_from(game, seat, game.dealer)
-    to_move = places_from(game, seat, game.seat)
+    to_move, trump, led_suit = places_from(game, seat, game.seat), game.trump, game.led_suit
     write_bits(seen.hand, game.hands[seat])
-    write_bits(seen.gone, game.played | 1 << game.upcard)
-    twice_round = game.voids | game.voids << 4 * players
-    write_bits(seen.voids, twice_round >> 4 * seat & (1 << 4 * players) - 1)
-    write_bits(seen.trump, 1 << game.trump)
-    write_bits(seen.led_suit, 1 << game.led_suit + 1 >> 1)
+    write_bits(seen.gone, game.played | (1 << game.upcard))
+    write_bits(seen.voids, voids_seen_by(game, seat))
+    for suit in range(SUITS_IN_DECK):
+        seen.trump[suit], seen.led_suit[suit] = suit == trump, suit == led_suit
     for places in range(MAX_PLAYERS):
         seen.bids[places], seen.trick[places], seen.last_trick[places] = NO_BID, NO_CARD, NO_CARD
     for places in range(MAX_PLAYERS):  # a constant count lets the loop be unrolled
         if places == players:
             break
-        other = (seat + places - (players if seat + places >= players else 0)) & 7  # `left_of`, and never negative
+        other = left_of(game, seat, places)
         seen.bids[places], seen.tricks[places] = game.bids[other], game.tricks[other]
         seen.trick[places], seen.last_trick[places] = game.trick[other], game.last_trick[other]
     seen.winning_seat, seen.leader, seen.dealer, seen.to_move = winning_seat, leader, dealer, to_move
     seen.unbid, seen.tricks_left, seen.deal_size = game.unbid, game.tricks_left, game.deal_size
     seen.deals_left, seen.lives_left = game.max_deals - game.deals, game.lives_left
-    seen.players, seen.lives = game.players, game.lives
+    seen.players, seen.lives = players, game.lives
     if game.open_hands:
         for places in range(1, game.players):
             write_row(seen.open_hands, places - 1, game.hands[left_of(game, seat, places)])
 
 
 @rule
-def cards_of_suits(suits: int) -> int:
+def ruled_out(voids: int, seat: int) -> int:
+    """The cards of the suits that the seat has failed to follow."""
     cards = 0
-    for suit in range(4):
-        cards |= whole_suit(suit) * has(suits, suit)
+    for suit in range(SUITS_IN_DECK):
+        cards |= whole_suit(suit) * has(voids, void_of(seat, suit))
     return cards
 
 
@@ -101,13 +121,13 @@ def resample(game: Table, seat: int) -> None:
     """Uniform over the deals that fit the voids, by rejection. The true deal fits, so some try is accepted."""
     if game.open_hands:
         return
-    others = (1 << game.players) - 1 ^ 1 << seat
+    others = ((1 << game.players) - 1) ^ (1 << seat)
     unseen, sizes, fitting = game.stock, local_ints(MAX_PLAYERS), local_ints(MAX_PLAYERS)
     for other in members(others):
         unseen |= game.hands[other]
         sizes[other] = count(game.hands[other])
     for other in members(others):
-        fitting[other] = unseen & ~cards_of_suits(game.voids >> 4 * other)
+        fitting[other] = unseen & ~ruled_out(game.voids, other)
     while not try_dealing(game, others, unseen, sizes, fitting):
         pass
 
@@ -137,7 +157,7 @@ def try_dealing(game: Table, others: int, unseen: int, sizes: Row, fitting: Row)
 
 @rule
 def tightest(seats: int, fitting: Row) -> int:
-    fewest, choice = 52, 0
+    fewest, choice = DECK_SIZE, 0
     for seat in members(seats):
         if count(fitting[seat]) < fewest:
             fewest, choice = count(fitting[seat]), seat
@@ -148,12 +168,12 @@ def tightest(seats: int, fitting: Row) -> int:
 def locate(game: Table, where: Row) -> None:
     trick = 0
     for seat in range(game.players):
-        put(where, game.hands[seat], 5 + seat)
+        put(where, game.hands[seat], FIRST_HAND + seat)
         trick |= 0 if game.trick[seat] == NO_CARD else 1 << game.trick[seat]
-    put(where, game.stock, 1)
-    put(where, 1 << game.upcard, 2)
-    put(where, trick, 3)
-    put(where, game.played & ~trick, 4)
+    put(where, game.stock, STOCK)
+    put(where, 1 << game.upcard, UPCARD)
+    put(where, trick, TRICK)
+    put(where, game.played & ~trick, TAKEN)
 
 
 PLACES = Places(locate, ("stock", "upcard", "trick", "taken"))

@@ -7,6 +7,7 @@ import numpy as np
 from cardcoop_env.authoring import (
     ACE,
     DECK,
+    KING,
     NO_CARD,
     Game,
     Int,
@@ -17,6 +18,7 @@ from cardcoop_env.authoring import (
     left_of,
     local_ints,
     lose,
+    members,
     rank_of,
     rule,
     suit_of,
@@ -33,8 +35,10 @@ NOBODY = NO_BID = NO_SUIT = -1
 ALL_EXACT, OUT_OF_DEALS, OUT_OF_LIVES = 1, 2, 3
 EXACT, MISSED = 1, 2
 
+DECK_SIZE, SUITS_IN_DECK = 52, 4
+
 # Actions.
-CARD, BID = 0, 52
+CARD, BID = 0, DECK_SIZE
 
 Small = Annotated[int, "i1"]
 
@@ -43,7 +47,7 @@ class Table(Game):
     hands: Annotated[Row, "i8", MAX_PLAYERS]
     stock: Int  # the cards left out of this deal, the upcard aside
     played: Int  # in this deal, the trick in progress included
-    voids: Int  # has 4 * seat + suit once the seat has failed to follow that suit
+    voids: Int  # each `void_of` a seat in a suit that it has failed to follow
 
     hand_size: Small
     max_deals: Small
@@ -73,13 +77,15 @@ class Table(Game):
     last_action: Small
 
 
+def _height(card: int) -> int:
+    return KING + 1 if rank_of(card) == ACE else rank_of(card)
+
+
 def _higher_in_suit(card: int) -> int:
-    if rank_of(card) == ACE:
-        return 0
-    return whole_suit(suit_of(card)) & -(2 << card) | 1 << 13 * suit_of(card) + ACE
+    return sum(1 << other for other in members(whole_suit(suit_of(card))) if _height(other) > _height(card))
 
 
-_HIGHER = np.array([_higher_in_suit(card) for card in range(52)], np.int64)
+_HIGHER = np.array([_higher_in_suit(card) for card in range(DECK_SIZE)], np.int64)
 
 
 @rule
@@ -95,6 +101,11 @@ def beating(card: int, trump: int) -> int:
 
 
 @rule
+def void_of(seat: int, suit: int) -> int:
+    return SUITS_IN_DECK * seat + suit
+
+
+@rule
 def reset(game: Table) -> None:
     game.deal_size = game.hand_size
     game.lives_left = STARTING_LIVES if game.lives else 0
@@ -107,13 +118,13 @@ def reset(game: Table) -> None:
 @rule
 def start_deal(game: Table, dealer: int) -> None:
     # Most of the deck is dealt, which is much faster from a list than from a set.
-    pack, remaining, stock = local_ints(52), 52, DECK
-    for card in range(52):
+    pack, remaining, stock = local_ints(DECK_SIZE), DECK_SIZE, DECK
+    for card in range(DECK_SIZE):
         pack[card] = card
     for seat in range(game.players):
         hand = 0
         for _ in range(game.deal_size):
-            hand |= 1 << take_from(game, pack, remaining)
+            hand |= 1 << take_from(game, pack, max(remaining, 1))  # `max` spares a test for a negative index
             remaining -= 1
         game.hands[seat] = hand
         stock ^= hand
@@ -122,7 +133,7 @@ def start_deal(game: Table, dealer: int) -> None:
 
 @rule
 def open_bidding(game: Table, dealer: int, undealt: int, upcard: int) -> None:
-    game.upcard, game.trump, game.stock = upcard, suit_of(upcard), undealt ^ 1 << upcard
+    game.upcard, game.trump, game.stock = upcard, suit_of(upcard), undealt ^ (1 << upcard)
     game.played = game.voids = 0
     for seat in range(MAX_PLAYERS):
         game.bids[seat], game.tricks[seat] = NO_BID, 0
@@ -140,10 +151,22 @@ def clear_trick(game: Table) -> None:
 
 @rule
 def legal_moves(game: Table) -> None:
+    bids, cards = open_bids(game), playable_cards(game)
+    allow_each(game, 0, bids << BID if game.unbid else cards << CARD)
+
+
+@rule
+def open_bids(game: Table) -> int:
+    """From 0 to the tricks that no bid has claimed."""
+    return (1 << (game.unbid + 1)) - 1
+
+
+@rule
+def playable_cards(game: Table) -> int:
+    """A player follows suit if they can."""
     hand = game.hands[game.seat]
     following = 0 if game.led_suit == NO_SUIT else hand & whole_suit(game.led_suit)
-    cards, bids = following if following else hand, (2 << game.unbid) - 1
-    allow_each(game, 0, bids << BID if game.unbid else cards << CARD)
+    return following if following else hand
 
 
 @rule
@@ -157,15 +180,20 @@ def step(game: Table, action: int) -> None:
 
 @rule
 def bid(game: Table, tricks: int) -> None:
-    """Bids that leave no choice are made at once: the dealer's, and the zeros after the last trick is claimed."""
     game.bids[game.seat] = tricks
     game.unbid -= tricks
     game.seat = left_of(game, game.seat, 1)
     if game.unbid == 0 or game.seat == game.dealer:
-        for seat in range(game.players):
-            game.bids[seat] = max(game.bids[seat], 0)
-        game.bids[game.dealer], game.unbid = game.unbid, 0
-        game.seat = game.leader
+        close_bidding(game)
+
+
+@rule
+def close_bidding(game: Table) -> None:
+    """Bids that leave no choice are made at once: the dealer's, and the zeros after the last trick is claimed."""
+    for seat in range(MAX_PLAYERS):
+        game.bids[seat] = max(game.bids[seat], 0)  # NO_BID becomes 0
+    game.bids[game.dealer], game.unbid = game.unbid, 0
+    game.seat = game.leader
 
 
 @rule
@@ -174,12 +202,11 @@ def play(game: Table, card: int) -> None:
     game.hands[seat] ^= 1 << card
     game.played |= 1 << card
     game.trick[seat] = card
-    if seat == game.leader:
-        game.led_suit, game.winning_seat = suit_of(card), seat
-    else:
-        game.voids |= (suit_of(card) != game.led_suit) << 4 * seat + game.led_suit
-        overtakes = has(beating(game.trick[game.winning_seat], game.trump), card)
-        game.winning_seat = seat if overtakes else game.winning_seat
+    leads = seat == game.leader
+    game.led_suit = suit_of(card) if leads else game.led_suit
+    game.voids |= int(suit_of(card) != game.led_suit) << void_of(seat, game.led_suit)
+    holder = seat if leads else game.winning_seat
+    game.winning_seat = seat if has(beating(game.trick[holder], game.trump), card) else holder
     game.seat = left_of(game, seat, 1)
     if game.seat == game.leader:
         take_trick(game, game.winning_seat)

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 from cardcoop_env.authoring import (
     DECK,
     OPEN_HANDS_OPTION,
     SUITS_ALIKE,
+    Dial,
     GameSpec,
     Measure,
     Named,
@@ -18,7 +21,7 @@ from cardcoop_env.games.concensus import observation, picture, rules, words
 
 
 def _most_cards(players: int) -> int:
-    return min(rules.MAX_HAND, 51 // players)
+    return min(rules.MAX_HAND, (rules.DECK_SIZE - 1) // players)  # one card is turned up
 
 
 def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str | None:
@@ -37,7 +40,7 @@ def _arrange(game: rules.Table, named: Named) -> None:
     undealt = deal_named_hands(game, game.hands, DECK, game.deal_size, named)
     if upcard is None:
         upcard = pick(game, undealt)
-    rules.open_bidding(game, game.dealer, undealt | 1 << upcard, upcard)
+    rules.open_bidding(game, game.dealer, undealt | (1 << upcard), upcard)
 
 
 SPEC = GameSpec(
@@ -61,9 +64,11 @@ SPEC = GameSpec(
             1,
             rules.MAX_DEALS,
             default_text="3 times `hand_size`",
+            ours=True,
         ),
-        "open_hands": OPEN_HANDS_OPTION,
+        "open_hands": replace(OPEN_HANDS_OPTION, ours=True),
     },
+    dial=Dial("max_deals", range(36, 13, -1)),
     variants={"lives": Variant("harder", "Start with 5 lives. An exact deal gains one and a missed deal costs one.")},
     outcomes={
         rules.ALL_EXACT: "reached zero cards",

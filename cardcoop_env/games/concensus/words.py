@@ -13,7 +13,18 @@ from cardcoop_env.authoring import (
     count,
     has,
 )
-from cardcoop_env.games.concensus.rules import BID, CARD, EXACT, MAX_HAND, MISSED, NO_BID, NO_SUIT, NOBODY, Table
+from cardcoop_env.games.concensus.rules import (
+    BID,
+    CARD,
+    EXACT,
+    MAX_HAND,
+    MISSED,
+    NO_BID,
+    NO_SUIT,
+    NOBODY,
+    Table,
+    void_of,
+)
 
 RULES = """\
 The team plays a series of deals, and tries to make every player take exactly as many tricks as they bid.
@@ -68,7 +79,7 @@ def view(game: Table, seat: int | None, options: Options) -> View:
         "winning_seat": _unless(NOBODY, game.winning_seat),
         "played": card_names(game.played),
         "voids": [
-            [name for suit, name in enumerate(SUIT_NAMES) if has(game.voids, 4 * other + suit)] for other in seats
+            [name for suit, name in enumerate(SUIT_NAMES) if has(game.voids, void_of(other, suit))] for other in seats
         ],
         "deal_size": int(game.deal_size),
         "deals": int(game.deals),

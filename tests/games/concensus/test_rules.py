@@ -161,3 +161,16 @@ def test_resampling_is_uniform_where_voids_interlock():
 
 def test_the_scripted_team_clears_its_floor():
     assert evaluate(cc.Setup("concensus"), "scripted", 500, seed=1).win_rate > 0.5
+
+
+def test_max_deals_counts_missed_deals_too():
+    assert one_card_deal(False, {"max_deals": 19}, deals=17)["outcome"] is None
+    assert one_card_deal(False, {"max_deals": 19}, deals=18)["outcome"] == "out of deals"
+    assert one_card_deal(True, {"max_deals": 19}, deals=18)["outcome"] == "reached zero cards"
+
+
+def test_resampling_never_returns_a_suit_to_a_seat_that_failed_to_follow_it_tricks_ago():
+    env = table(["AH AC KC 4D", "2D 2C 3C 5D", "3H 4C 5C 6D"], [3, 0, 1], stock="4H 5H 6H 7H 7D")
+    play_cards(env, "AH 2D 3H AC 2C 4C")
+    hands = [env.resample("player_0", seed).view(None)["hands"] for seed in range(40)]
+    assert [any(name[1] == "H" for hand in hands for name in hand[seat]) for seat in (1, 2)] == [False, True]

@@ -24,7 +24,7 @@ from cardcoop_env.authoring import (
     whole_suit,
 )
 from cardcoop_env.compiler.records import dtype_of
-from cardcoop_env.games.concensus.observation import Observation, cards_of_suits
+from cardcoop_env.games.concensus.observation import Observation, ruled_out
 from cardcoop_env.games.concensus.rules import BID, CARD, MAX_HAND, MAX_PLAYERS, NOBODY, beating, higher_than
 
 
@@ -104,7 +104,7 @@ def read_deal(seen: Observation, reading: Reading) -> None:
         reading.unseen = DECK & ~read_bits(seen.gone) & ~reading.hand
         reading.density = (seen.players - 1) * seen.tricks_left / max(count(reading.unseen), 1)
         for seat in range(1, reading.later + 1):
-            reading.pools[seat] = reading.unseen & ~cards_of_suits(voids >> 4 * seat)
+            reading.pools[seat] = reading.unseen & ~ruled_out(voids, seat)
     else:
         for seat in range(1, seen.players):
             reading.pools[seat] = read_row(seen.open_hands, seat - 1)

@@ -3,6 +3,7 @@
 from math import sqrt
 from typing import Annotated
 
+from cardcoop_agents.mistakes import MIND, Mind, misjudgement
 from cardcoop_agents.teams.concensus.facts import (
     READING,
     Reading,
@@ -33,6 +34,9 @@ from cardcoop_env.authoring import (
 from cardcoop_env.compiler.records import dtype_of
 from cardcoop_env.games.concensus.observation import Observation
 from cardcoop_env.games.concensus.rules import BID, CARD, NOBODY, Table, beating, higher_than
+
+# How far a mind of no skill can be out: in tricks for a hand of one card, and as a share of a card's score.
+BID_ERROR, CARD_ERROR = 0.5, 1.0
 
 
 class Weights:
@@ -138,7 +142,7 @@ def add_card(reading: Reading, outlook: Outlook, card: int, weights: Weights, pr
 
 
 @rule
-def claims_only_trick(seen: Observation, reading: Reading, weights: Weights) -> bool:
+def claims_only_trick(seen: Observation, reading: Reading, weights: Weights, error: float) -> bool:
     """Whether to bid 1 in the one-card deal. Earlier seats have bid 0, so the later ones are the threat."""
     card = lowest(reading.hand) % 52
     contends = seen.leader == 0 or suit_of(card) == reading.trump
@@ -147,13 +151,14 @@ def claims_only_trick(seen: Observation, reading: Reading, weights: Weights) -> 
         return threats == 0 and (
             contends or read_row(seen.open_hands, seen.leader - 1) & whole_suit(suit_of(card)) != 0
         )
-    return contends and lacks(reading.later, reading.unseen_count, threats) > weights.bid_last_card
+    return contends and lacks(reading.later, reading.unseen_count, threats) + error > weights.bid_last_card
 
 
 @rule
-def choose_bid(seen: Observation, reading: Reading, weights: Weights) -> int:
+def choose_bid(seen: Observation, reading: Reading, weights: Weights, mind: Mind) -> int:
+    error = misjudgement(mind, BID, BID_ERROR * sqrt(seen.deal_size))  # as if each card's worth were a little off
     if seen.deal_size <= 1:
-        return 1 if claims_only_trick(seen, reading, weights) else 0
+        return 1 if claims_only_trick(seen, reading, weights, error) else 0
     outlook, trumps, sides = local_record(OUTLOOK), local_record(PROSPECTS), local_record(PROSPECTS)
     size = seen.deal_size
     look_ahead(reading, size, weights, outlook)
@@ -168,6 +173,7 @@ def choose_bid(seen: Observation, reading: Reading, weights: Weights) -> int:
         + 0.2 * weights.bid_per_trump * count(reading.hand & whole_suit(reading.trump))
         + 0.2 * weights.bid_per_average * size / seen.players
         + 0.2 * (weights.bid_offset + weights.bid_offset_when_short / size)
+        + error
     )
     return int(max(worth + weights.bid_fair_share * fair_share(seen, reading, worth) + 0.5, 0.0))
 
@@ -186,7 +192,7 @@ def odds_of_exact(able: float, forced: float, need: int, tricks: int, sharpness:
 
 
 @rule
-def choose_card(seen: Observation, reading: Reading, cards: int, weights: Weights) -> int:
+def choose_card(seen: Observation, reading: Reading, cards: int, weights: Weights, mind: Mind) -> int:
     need, tricks, leads = need_of(seen, 0), max(seen.tricks_left - 1, 1), seen.winning_seat == NOBODY
     outlook, whole = local_record(OUTLOOK), local_record(PROSPECTS)
     look_ahead(reading, tricks, weights, outlook)
@@ -230,21 +236,26 @@ def choose_card(seen: Observation, reading: Reading, cards: int, weights: Weight
             score = if_ducked * if_not
         leaning = trump_leaning if suit == reading.trump else shorten / count(reading.hand & whole_suit(suit))
         score *= 1 + 0.5 * leaning + 2 * plentiful * count(reading.unseen & whole_suit(suit))
+        score *= 1 + misjudgement(mind, CARD + card, CARD_ERROR)
         if score > top_score:
             top_score, choice = score, card
     return choice
 
 
 @rule
-def choose(seen: Observation, legal: Row, weights: Weights) -> int:
-    moves = legal[0]
-    if moves & (moves - 1) == 0:
+def choose_among(seen: Observation, moves: int, weights: Weights, mind: Mind) -> int:
+    if count(moves) == 1:
         return lowest(moves)
     reading = local_record(READING)
     read_deal(seen, reading)
     if moves >> BID:
-        return min(BID + choose_bid(seen, reading, weights), highest(moves))
-    return CARD + choose_card(seen, reading, moves >> CARD, weights)
+        return min(BID + choose_bid(seen, reading, weights, mind), highest(moves))
+    return CARD + choose_card(seen, reading, moves >> CARD, weights, mind)
+
+
+@rule
+def choose(seen: Observation, legal: Row, weights: Weights) -> int:
+    return choose_among(seen, legal[0], weights, local_record(MIND))
 
 
 @rule
