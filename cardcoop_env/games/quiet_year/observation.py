@@ -46,6 +46,7 @@ PHASES = Axis(
     ),
 )
 VARIANTS = Axis("variant", ("deep_forest", "short_game"))
+IN_DECK, DRAWN, DISCARDED, SET_ASIDE = range(1, 5)  # as in `PLACES`
 
 
 class Observation:
@@ -100,7 +101,7 @@ def observe(game: Year, seat: int, seen: Observation) -> None:
     seen.active = places_from(game, seat, game.active)
     seen.to_move = places_from(game, seat, game.seat)
     seen.players = game.players
-    write_bits(seen.variants, game.deep_forest | game.short_game << 1)
+    seen.variants[0], seen.variants[1] = game.deep_forest, game.short_game
 
 
 @rule
@@ -112,10 +113,10 @@ def resample(game: Year, seat: int) -> None:
 
 @rule
 def locate(game: Year, where: Row) -> None:
-    put(where, game.deck, 1)
-    put(where, game.drawn, 2)
-    put(where, game.discarded, 3)
-    put(where, game.set_aside, 4)
+    put(where, game.deck, IN_DECK)
+    put(where, game.drawn, DRAWN)
+    put(where, game.discarded, DISCARDED)
+    put(where, game.set_aside, SET_ASIDE)
 
 
 PLACES = Places(locate, ("deck", "drawn", "discarded", "set aside"), per_seat=())

@@ -3,13 +3,12 @@
 from typing import Annotated
 
 from cardcoop_env.authoring import (
+    CARD_NAMES,
     CLUBS,
     DECK,
     DIAMONDS,
     HEARTS,
-    KING,
     NO_CARD,
-    QUEEN,
     SPADES,
     Game,
     Int,
@@ -37,7 +36,8 @@ PLACES = COLUMNS * ROWS  # 51 weeks can fill 102: one place by each card and one
 SET_ASIDE_PER_SUIT = 4
 
 SEASONS = (HEARTS, DIAMONDS, CLUBS, SPADES)
-LAST_CARD = 13 * SPADES + KING
+LAST_CARD, DOUBLE_CARD, FOREST_DOUBLE_CARD = map(CARD_NAMES.index, ("KS", "KD", "QD"))
+NOBODY = -1
 YEAR_OVER = 1
 ABUNDANCES, SCARCITIES = 0, 1  # adoptions and taboos in the deep forest
 EMPTY, DISCOVERY, UNDER_WAY, FINISHED, FAILED = range(5)
@@ -56,6 +56,7 @@ DISCOVER, DISCUSS, START = range(OPTION + 2, OPTION + 5)
 SPEAK, PASS, TAKE_CONTEMPT, RETURN_CONTEMPT, PROJECT = range(START + LONGEST_PROJECT, START + LONGEST_PROJECT + 5)
 REMOVE = PROJECT + DICE
 PLACE = REMOVE + ENTRIES
+EVERY_LENGTH = (1 << LONGEST_PROJECT) - 1  # as a set of moves from START
 
 
 class Year(Game):
@@ -96,12 +97,12 @@ def reset(game: Year) -> None:
     game.deck = DECK
     if game.short_game:
         shorten(game)
-    game.card, game.chosen, game.last_seat = NO_CARD, NO_OPTION, -1
+    game.card, game.chosen, game.last_seat = NO_CARD, NO_OPTION, NOBODY
 
 
 @rule
 def double_card(game: Year) -> int:
-    return 13 * DIAMONDS + (QUEEN if game.deep_forest else KING)
+    return FOREST_DOUBLE_CARD if game.deep_forest else DOUBLE_CARD
 
 
 @rule
@@ -155,6 +156,14 @@ def contempt_left(game: Year) -> int:
 
 
 @rule
+def empty_columns(game: Year, row: int) -> int:
+    columns = 0
+    for column in range(COLUMNS):
+        columns |= int(game.map[COLUMNS * row + column] == EMPTY) << column
+    return columns
+
+
+@rule
 def legal_moves(game: Year) -> None:
     phase = game.phase
     if phase in (NAMING, ADDING_ENTRY):
@@ -172,10 +181,10 @@ def legal_moves(game: Year) -> None:
         allow(game, DISCOVER, phase == ACTING)
         allow(game, DISCUSS, phase == ACTING)
         if free_dice(game):
-            allow_each(game, START, (1 << LONGEST_PROJECT) - 1)
+            allow_each(game, START, EVERY_LENGTH)
     elif phase == PLACING:
-        for place in range(PLACES):
-            allow(game, PLACE + place, game.map[place] == EMPTY)
+        for row in range(ROWS):
+            allow_each(game, PLACE + COLUMNS * row, empty_columns(game, row))
     elif phase == DISCUSSING:
         allow(game, SPEAK, True)
     elif phase == OFFERING_CONTEMPT:
@@ -189,37 +198,27 @@ def step(game: Year, action: int) -> None:
     game.last_seat, game.last_action = game.seat, action
     phase = game.phase
     if phase == NAMING:
-        game.named |= 1 << next_entry(game)
-        if pass_round(game):
-            game.phase = SORTING
+        name_resource(game)
     elif phase == SORTING:
-        game.lists[ABUNDANCES] = 1 << (action - FAVOUR)
-        game.lists[SCARCITIES] = game.named ^ game.lists[ABUNDANCES]
-        game.named = 0
-        begin_week(game, 0)
+        sort_resources(game, action - FAVOUR)
     elif phase == CHOOSING_OPTION:
         choose_option(game, action - OPTION)
     elif phase == ADDING_ENTRY:
-        game.lists[affected_list(game)] |= 1 << next_entry(game)
-        carry_on(game)
+        add_entry(game)
     elif phase == REMOVING_ENTRY:
-        game.lists[affected_list(game)] ^= 1 << (action - REMOVE)
-        carry_on(game)
+        remove_entry(game, action - REMOVE)
     elif phase == CHOOSING_PROJECT:
         change_project(game, action - PROJECT)
-    elif phase in (PLANNING, ACTING):
-        game.actions_left -= phase == ACTING
-        game.planned = action - START + 1 if action >= START else 0
-        game.phase = DISCUSSING if action == DISCUSS else PLACING
+    elif phase == PLANNING:
+        plan_project(game, action)
+    elif phase == ACTING:
+        take_action(game, action)
     elif phase == PLACING:
         add_to_map(game, action - PLACE)
     elif phase == DISCUSSING:
-        if pass_round(game):
-            carry_on(game)
+        speak(game)
     else:
-        game.contempt[game.seat] += int(action == TAKE_CONTEMPT) - int(action == RETURN_CONTEMPT)
-        if pass_round(game):
-            begin_week(game, left_of(game, game.active, 1))
+        answer_contempt(game, action)
 
 
 @rule
@@ -227,6 +226,21 @@ def pass_round(game: Year) -> bool:
     """Moves on one seat, and says whether that is the active player again."""
     game.seat = left_of(game, game.seat, 1)
     return game.seat == game.active
+
+
+@rule
+def name_resource(game: Year) -> None:
+    game.named |= 1 << next_entry(game)
+    if pass_round(game):
+        game.phase = SORTING
+
+
+@rule
+def sort_resources(game: Year, abundance: int) -> None:
+    game.lists[ABUNDANCES] = 1 << abundance
+    game.lists[SCARCITIES] = game.named ^ game.lists[ABUNDANCES]
+    game.named = 0
+    begin_week(game, 0)
 
 
 @rule
@@ -275,6 +289,18 @@ def choose_option(game: Year, option: int) -> None:
 
 
 @rule
+def add_entry(game: Year) -> None:
+    game.lists[affected_list(game)] |= 1 << next_entry(game)
+    carry_on(game)
+
+
+@rule
+def remove_entry(game: Year, entry: int) -> None:
+    game.lists[affected_list(game)] ^= 1 << entry
+    carry_on(game)
+
+
+@rule
 def change_project(game: Year, die: int) -> None:
     effect = chosen_effect(game)
     if effect == FINISH_PROJECT:
@@ -294,6 +320,20 @@ def finish(game: Year, die: int) -> None:
 
 
 @rule
+def take_action(game: Year, action: int) -> None:
+    game.actions_left -= 1
+    if action >= START:
+        plan_project(game, action)
+    else:
+        game.phase = DISCUSSING if action == DISCUSS else PLACING
+
+
+@rule
+def plan_project(game: Year, action: int) -> None:
+    game.planned, game.phase = action - START + 1, PLACING
+
+
+@rule
 def add_to_map(game: Year, place: int) -> None:
     game.map[place] = UNDER_WAY if game.planned else DISCOVERY
     if game.planned:
@@ -301,6 +341,19 @@ def add_to_map(game: Year, place: int) -> None:
         game.dice[die], game.sites[die], game.planned = game.planned, place, 0
         game.fresh |= 1 << die
     carry_on(game)
+
+
+@rule
+def speak(game: Year) -> None:
+    if pass_round(game):
+        carry_on(game)
+
+
+@rule
+def answer_contempt(game: Year, action: int) -> None:
+    game.contempt[game.seat] += int(action == TAKE_CONTEMPT) - int(action == RETURN_CONTEMPT)
+    if pass_round(game):
+        begin_week(game, left_of(game, game.active, 1))
 
 
 @rule

@@ -23,7 +23,9 @@ _MAP = np.arange(rules.PLACES).reshape(rules.ROWS, rules.COLUMNS)
 
 def _arrange(game: rules.Year, named: Named) -> None:
     rules.reset(game)
-    if named.cards("set_aside", count(game.set_aside), DECK ^ 1 << rules.LAST_CARD):
+    if named.parts.get("set_aside") and not game.short_game:
+        raise ValueError("set_aside needs the variant short_game")
+    if named.cards("set_aside", count(game.set_aside), DECK ^ (1 << rules.LAST_CARD)):
         even = all(count(named.taken & whole_suit(suit)) == rules.SET_ASIDE_PER_SUIT for suit in rules.SEASONS)
         if not (even and has(named.taken, rules.double_card(game))):
             raise ValueError(

@@ -135,7 +135,9 @@ def view(game: Year, seat: int | None, options: Options) -> View:
         "discarded": card_names(game.discarded),
         "set_aside": hidden,
         "deck_size": count(game.deck),
-        "last_move": None if game.last_seat < 0 else f"player_{game.last_seat}: {_action_name(game, game.last_action)}",
+        "last_move": None
+        if game.last_seat == rules.NOBODY
+        else f"player_{game.last_seat}: {_action_name(game, game.last_action)}",
         "last_place": PLACE_NAMES[game.last_action - rules.PLACE] if game.last_action >= rules.PLACE else None,
     }
 
