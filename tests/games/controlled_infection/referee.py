@@ -6,6 +6,7 @@ been drawn through the events of the game, and keeps the ways that contradict no
 
 RANKS = "23456789TJQK"
 REGIONS = ["clubs", "diamonds", "hearts", "spades"]
+OPPOSITE_START = ["clubs", "hearts", "diamonds", "spades"]
 SUITS = dict(zip(REGIONS, "CDHS", strict=True))
 DOCTORS = {"clubs": "JK1", "spades": "JK2"}
 ORDER = [rank + suit for suit in "CDHS" for rank in RANKS] + list(DOCTORS.values())
@@ -40,6 +41,7 @@ class Referee:
         self.chance = chance
         self.players = players
         self.open_hands = options.get("open_hands", False)
+        self.closing_moves_all = options.get("closing_moves_all", False)
         self.has_doctors = "no_doctors" not in variants
         self.face_up = players if options.get("hospitals") is None else options["hospitals"]
         if "extra_hospital" in variants:
@@ -51,7 +53,7 @@ class Referee:
             for region, doctor in DOCTORS.items():
                 self.decks[region].add(doctor)
         self.open_regions = list(REGIONS)
-        self.tokens = list(REGIONS)
+        self.tokens = list(OPPOSITE_START if options.get("start_opposite", False) else REGIONS)
         self.hands = [set() for _ in range(players)]
         self.discarded = set()
         self.shown = [None] * 4
@@ -167,8 +169,13 @@ class Referee:
             self.face_up += self.face_down
             self.face_down = 0
 
-        self.open_regions = [region for region in REGIONS if self.decks[region]]
-        self.tokens = [self.deck_with_cards(region) for region in self.tokens]
+        self.close_regions()
+
+    def close_regions(self):
+        closing = [region for region in self.open_regions if not self.decks[region]]
+        self.open_regions = [region for region in self.open_regions if region not in closing]
+        left = REGIONS if closing and self.closing_moves_all else closing
+        self.tokens = [self.walk(region, 1) if region in left else region for region in self.tokens]
 
     def discard_infections(self, seat):
         infected = False
@@ -223,7 +230,7 @@ class Referee:
         }
 
     def view(self, seat):
-        return {
+        view = {
             "hands": [
                 in_order(hand) if self.open_hands or seat in (None, owner) else None
                 for owner, hand in enumerate(self.hands)
@@ -242,6 +249,9 @@ class Referee:
             "infected": self.infected,
             "round": self.round,
         }
+        if self.closing_moves_all:
+            view["closing_moves_all"] = True
+        return view
 
 
 def suited_cards(way, seat, region, tally):

@@ -79,6 +79,49 @@ TESTS = {
 CONDITIONS = {"guess if last is red": is_red, "guess if last is odd": is_odd, "guess if last is low": is_low}
 FORMS = ["guess one test", "guess both", "guess either", *CONDITIONS]
 
+PHRASES = {
+    "test red": "red",
+    "test black": "black",
+    "test club": "a club",
+    "test diamond": "a diamond",
+    "test heart": "a heart",
+    "test spade": "a spade",
+    "test odd": "odd",
+    "test even": "even",
+    "test low": "low (A-7)",
+    "test high": "high (8-K)",
+    "test face": "a face card",
+    "test number": "a number card (A-10)",
+    "test same colour": "of the last card's colour",
+    "test other colour": "of a different colour from the last card",
+    "test same suit": "of the last card's suit",
+    "test other suit": "of a different suit from the last card",
+    "test next suit": "of the next suit in the cycle C-D-H-S",
+    "test previous suit": "of the previous suit in the cycle C-D-H-S",
+    "test same parity": "of the last card's parity",
+    "test other parity": "of a different parity from the last card",
+    "test same half": "in the last card's half (A-7, 8-K)",
+    "test other half": "in a different half (A-7, 8-K) from the last card",
+    "test same rank": "of the last card's rank",
+    "test one apart": "one rank from the last card (wrapping)",
+    "test higher": "higher than the last card",
+    "test lower": "lower than the last card",
+    "test no higher": "no higher than the last card",
+    "test no lower": "no lower than the last card",
+    "test up to three above": "1 to 3 ranks above the last card (wrapping)",
+    "test up to three below": "1 to 3 ranks below the last card (wrapping)",
+    "test up to six above": "1 to 6 ranks above the last card (wrapping)",
+    "test up to six below": "1 to 6 ranks below the last card (wrapping)",
+}
+WORDINGS = {
+    "guess one test": "The card must be {}.",
+    "guess both": "The card must be both {} and {}.",
+    "guess either": "The card must be {}, or {}.",
+    "guess if last is red": "If the last card is red, the card must be {}; otherwise {}.",
+    "guess if last is odd": "If the last card is odd, the card must be {}; otherwise {}.",
+    "guess if last is low": "If the last card is low (A-7), the card must be {}; otherwise {}.",
+}
+
 
 def accepts(sentence, last, new):
     """A sentence is the moves that spell it: a form, then its tests."""
@@ -105,6 +148,20 @@ def is_right(guess, rule):
     )
 
 
+def in_english(sentence):
+    form, *tests = sentence
+    return WORDINGS[form].format(*(PHRASES[test] for test in tests))
+
+
+def bare(text):
+    return "".join(text.lower().split()).removesuffix(".")
+
+
+def rule_worded(text):
+    (rule,) = (rule for tier in TIERS for rule in rules_of(tier, "all") if bare(in_english(rule)) == bare(text))
+    return list(rule)
+
+
 def in_order(cards):
     return sorted(cards, key=CARDS.index)
 
@@ -117,9 +174,12 @@ class Referee:
         self.split = options.get("split", "all")
         self.open_hands = options.get("open_hands", False)
 
-        tier = TIERS[chance.below(len(TIERS))] if self.rules == "all" else self.rules
-        candidates = rules_of(tier, self.split)
-        self.rule = list(candidates[chance.below(len(candidates))])
+        if options.get("rule") is None:
+            tier = TIERS[chance.below(len(TIERS))] if self.rules == "all" else self.rules
+            candidates = rules_of(tier, self.split)
+            self.rule = list(candidates[chance.below(len(candidates))])
+        else:
+            self.rule = rule_worded(options["rule"])
 
         starter = chance.pick(last_cards(self.rule))
         self.deck = set(others(starter))
@@ -127,6 +187,7 @@ class Referee:
         for _ in range(players):
             self.hands.append(chance.deal(self.deck, HAND_SIZE))
             self.deck -= self.hands[-1]
+        self.draws_left = min(len(self.deck), options.get("deck_size", 37))
 
         self.mainline = [starter]
         self.sidelines = [[]]
@@ -171,7 +232,8 @@ class Referee:
                 self.win("empty hand")
         else:
             self.sidelines[-1].append(card)
-            if self.deck:
+            if self.draws_left:
+                self.draws_left -= 1
                 drawn = self.chance.pick(self.deck)
                 self.deck.remove(drawn)
                 hand.add(drawn)
@@ -202,7 +264,7 @@ class Referee:
         self.winners = list(range(self.players))
 
     def view(self, seat):
-        view = {
+        return {
             "hands": [
                 in_order(hand) if self.open_hands or seat in (None, owner) else None
                 for owner, hand in enumerate(self.hands)
@@ -211,15 +273,14 @@ class Referee:
             "mainline": self.mainline,
             "sidelines": [in_order(cards) for cards in self.sidelines],
             "wrong_guesses": self.wrong_guesses,
+            "wrong_sentences": [in_english(guess) for guess in self.wrong_guesses],
             "guess": self.guess,
+            "rule": in_english(self.rule) if seat is None else None,
             "rule_steps": self.rule if seat is None else None,
             "phase": self.phase,
             "turns": self.turns,
             "last_played": self.last_played,
-            "deck_size": len(self.deck),
+            "deck_size": self.draws_left,
             "rules": self.rules,
             "split": self.split,
         }
-        if seat is not None:
-            view["rule"] = None
-        return view

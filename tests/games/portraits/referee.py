@@ -28,6 +28,7 @@ class Referee:
         self.players = players
         self.any_suit = "any_suit" in variants
         self.costly_swaps = "costly_swaps" in variants
+        self.private_limit = options.get("private_limit", 5)
         self.to_move = 0
         self.outcome = None
         self.winners = []
@@ -35,11 +36,12 @@ class Referee:
         self.exchanges = self.idle_turns = self.turns = 0
         self.vault = set()
         self.discards = set()
-        while not self.set_up():
-            pass
+        self.set_up_overflowed = not self.set_up()
+        while self.set_up_overflowed and not options.get("set_up_can_lose", False):
+            self.set_up_overflowed = not self.set_up()
 
     def set_up(self):
-        """Deals, and says whether the deal stands."""
+        """Deals, and says whether the private market had room."""
         self.public_market = self.chance.deal(DECK, 5)
         self.draw_pile = set(DECK) - self.public_market
         self.private_market = set()
@@ -58,7 +60,7 @@ class Referee:
         while len(line) < 5:
             card = self.draw()
             (self.private_market if is_portrait(card) else line).add(card)
-            if len(self.private_market) > 5:
+            if len(self.private_market) > self.private_limit:
                 return False
         return True
 
@@ -93,6 +95,8 @@ class Referee:
         ]
 
     def legal_moves(self):
+        if self.set_up_overflowed:
+            return ["pass"]
         transactions = self.market_transactions()
         names_by_card = {}
         for name, card in transactions + self.open_exchanges():
@@ -116,6 +120,8 @@ class Referee:
         elif verb == "exchange":
             self.exchange(words[0], words[2])
         else:
+            if self.set_up_overflowed:
+                self.outcome = "private market overflowed"
             self.end_turn(idle=True)
 
     def exchange(self, mine, theirs):
@@ -153,7 +159,7 @@ class Referee:
 
     def view(self, seat):
         """Every seat sees what a spectator does."""
-        return {
+        view = {
             "lines": [in_order(line) for line in self.lines],
             "public_market": in_order(self.public_market),
             "private_market": in_order(self.private_market),
@@ -165,3 +171,6 @@ class Referee:
             "idle_turns": self.idle_turns,
             "turns": self.turns,
         }
+        if self.private_limit < 5:
+            view["private_limit"] = self.private_limit
+        return view

@@ -37,6 +37,7 @@ class Referee:
         self.players = players
         self.hand_size = 3 if "small_hands" in variants else options.get("hand_size", 4)
         self.open_hands = options.get("open_hands", False)
+        self.set_aside = options.get("set_aside", 0)
 
         self.deck = {card for card in CARDS if card not in JOKERS or "jokers" in variants}
         self.hands = []
@@ -134,7 +135,7 @@ class Referee:
             return
 
         hand = self.hands[self.to_move]
-        while self.deck and len(hand) < self.hand_size:
+        while len(self.deck) > self.set_aside and len(hand) < self.hand_size:
             hand.add(self.draw())
         if not any(self.hands):
             self.outcome = "out of cards"
@@ -158,6 +159,6 @@ class Referee:
             "last_cells": self.last_cells,
             "last_cell": self.last_cell,
             "last_removed": in_order(self.last_removed),
-            "deck_size": len(self.deck),
+            "deck_size": len(self.deck) - self.set_aside,
             "hand_size": self.hand_size,
         }

@@ -34,12 +34,20 @@ def rows(cards):
             yield ordered[start:end]
 
 
+def falls_by_turn(circle_turns):
+    """How many of the Circle's ten cards fall after each of its turns."""
+    first = [0 if circle_turns > 10 else 2] * abs(circle_turns - 10)
+    return first + [1] * (10 - sum(first))
+
+
 class Referee:
     def __init__(self, chance, players, variants, options):
         self.chance = chance
         self.players = players
         self.senior_only = "senior_only" in variants
         self.open_hands = options.get("open_hands", False)
+        self.circle_turns = options.get("circle_turns", 10)
+        self.falls = falls_by_turn(self.circle_turns)
         self.uno_seats = list(range(0, players, 2))
         self.rummy_seats = list(range(1, players, 2))
         self.senior_points = {2: 50, 4: 100}[players]
@@ -123,7 +131,8 @@ class Referee:
     def end_uno_turn(self):
         self.drawn = None
         if self.outcome is None and self.to_move == self.uno_seats[-1]:
-            self.pile.append(self.pick(self.circle))
+            for _ in range(self.falls.pop(0)):
+                self.pile.append(self.pick(self.circle))
             if self.circle:
                 self.compare_with_circle()
             else:
@@ -255,7 +264,7 @@ class Referee:
 
     def view(self, seat):
         sees = [seat in (None, owner) or self.open_hands for owner in range(self.players)]
-        return {
+        view = {
             "roles": ["uno" if owner in self.uno_seats else "rummy" for owner in range(self.players)],
             "hands": [in_order(hand) if sees[owner] else None for owner, hand in enumerate(self.hands)],
             "hand_sizes": [len(hand) for hand in self.hands],
@@ -276,3 +285,6 @@ class Referee:
             "suits_played": self.suit_counts(self.played),
             "suits_drawn_on": self.suit_counts(self.drawn_on),
         }
+        if self.circle_turns != 10:
+            view["turns_left"] = len(self.falls)
+        return view
