@@ -10,6 +10,7 @@ from cardcoop_env.authoring import (
     Row,
     copy_field,
     count,
+    has,
     left_of,
     members,
     other_seats,
@@ -27,6 +28,7 @@ SEATS, OTHER_SEATS, STACKS = seats(MAX_PLAYERS), other_seats(MAX_PLAYERS), Axis(
 ROLES = Axis("role", ("monochrome", "alternating", "upward", "downward"))
 PHASES = Axis("phase", ("drawing", "playing", "choosing a stack", "giving", "choosing a gift"))
 VARIANTS = Axis("variant", ("two_stacks", "late_split", "royal_rotation"))
+TWO_STACKS, LATE_SPLIT, ROYAL_ROTATION = range(len(VARIANTS))
 
 
 class Observation:
@@ -51,7 +53,7 @@ class Observation:
     receiver: Annotated[int, Field.one_of("The seat that a gift is being chosen for, or -1.", SEATS, none=-1)]
     served: Annotated[Row, Field.flags("Seats given a card this turn.", SEATS)]
     to_move: Annotated[int, Field.one_of("The seat to move.", SEATS)]
-    deck_size: Annotated[int, Field.count("Cards in the deck.", 48)]
+    deck_size: Annotated[int, Field.count("Cards in the deck that may still be drawn.", 48)]
     idle_turns: Annotated[int, Field.count("Finished turns in a row with no draw and no play.", 2 * MAX_PLAYERS)]
     busy: Annotated[int, Field.flags("Whether the seat to move has drawn or played this turn.")]
     first_seat: Annotated[int, Field.one_of("Where `player_0` sits, to whom a waiting role goes.", SEATS)]
@@ -71,8 +73,8 @@ def observe(game: Stacks, seat: int, seen: Observation) -> None:
         other = left_of(game, seat, places)
         seen.roles[places, game.role[other]] = 1
         seen.hand_sizes[places] = count(game.hands[other])
-        seen.served[places] = game.served >> other & 1
-        for card in members(game.given[seat, other]):
+        seen.served[places] = has(game.served, other)
+        for card in members(game.given[seat] & game.hands[other]):
             seen.given[card] = places
         if game.open_hands and places:
             write_row(seen.open_hands, places - 1, game.hands[other])
@@ -80,11 +82,13 @@ def observe(game: Stacks, seat: int, seen: Observation) -> None:
     seen.shown = game.shown
     seen.receiver = places_from(game, seat, game.receiver) if game.phase == CHOOSING_GIFT else -1
     seen.to_move = places_from(game, seat, game.seat)
-    seen.deck_size = count(game.deck)
+    seen.deck_size = game.draws_left
     seen.idle_turns, seen.busy = game.idle_turns, game.busy
     seen.first_seat = places_from(game, seat, 0)
     seen.players, seen.hand_limit = game.players, game.hand_limit
-    write_bits(seen.variants, game.two_stacks | game.late_split << 1 | game.royal_rotation << 2)
+    seen.variants[TWO_STACKS] = game.two_stacks
+    seen.variants[LATE_SPLIT] = game.late_split
+    seen.variants[ROYAL_ROTATION] = game.royal_rotation
 
 
 @rule

@@ -5,69 +5,97 @@ depends on the gifts between them, whose cards the seat did not see. So a sample
 a card for each such gift. A followed card is one that the seat has given and not seen since.
 """
 
-from cardcoop_env.authoring import NO_CARD, Row, below, count, deal, has, local_ints, lowest, nth, pick, rule
-from cardcoop_env.games.splitting_stacks.rules import MAX_JOURNEYS, MAX_PLAYERS, OUTSIDE, Stacks, note_journey
+from typing import Annotated
 
-HOLDERS = MAX_PLAYERS + 1
+from cardcoop_env.authoring import (
+    DECK,
+    NO_CARD,
+    Row,
+    below,
+    count,
+    deal,
+    has,
+    local_ints,
+    local_record,
+    lowest,
+    nth,
+    pick,
+    random_bits,
+    rule,
+)
+from cardcoop_env.compiler.records import dtype_of
+from cardcoop_env.games.splitting_stacks.journeys import MAX_JOURNEYS, OUTSIDE, read_journey, replace_gift
+from cardcoop_env.games.splitting_stacks.rules import MAX_PLAYERS, Stacks
+
+HOLDERS = OUTSIDE + 1
+SHORTEST_RETREAT, MOST_DOUBLINGS = 4, 6  # the longest retreat goes back to the deal
+
+
+class Story:
+    """The journeys as one seat saw them."""
+
+    source: Annotated[Row, "i1", MAX_JOURNEYS]
+    target: Annotated[Row, "i1", MAX_JOURNEYS]
+    card: Annotated[Row, "i1", MAX_JOURNEYS]  # NO_CARD for a draw, and for an unseen gift until one is chosen
+    unseen: Annotated[Row, "i1", MAX_JOURNEYS]  # whether it is a gift between two other seats
+    hand_size: Annotated[Row, "i1", MAX_JOURNEYS]  # the source's, before the journey
+    followed: Annotated[Row, "i8", MAX_JOURNEYS + 1]  # before each journey, and after the last
+    # For an unseen gift: the cards that could stay with the giver, or go, and still turn up where they did.
+    may_stay: Annotated[Row, "i8", MAX_JOURNEYS]
+    may_go: Annotated[Row, "i8", MAX_JOURNEYS]
+
+
+STORY = dtype_of(Story)
 
 
 @rule
 def resample(game: Stacks, seat: int) -> None:
     if game.open_hands:
         return
-    followed, sizes, held = local_ints(MAX_JOURNEYS), local_ints(MAX_JOURNEYS), local_ints(HOLDERS)
-    may_stay, may_go = local_ints(MAX_JOURNEYS), local_ints(MAX_JOURNEYS)
-    still_followed = follow_own_gifts(game, seat, followed)
-    look_ahead(game, seat, sizes, may_stay, may_go)
-    route_own_gifts(game, seat, followed, sizes, may_stay, may_go, held)
-    for other in range(game.players):
-        game.deck |= 0 if other == seat else game.hands[other] & ~still_followed
-    for other in range(game.players):
-        if other != seat:
-            dealt = deal(game, game.deck, count(game.hands[other]) - count(held[other]))
-            game.hands[other] = held[other] | dealt
-            game.deck ^= dealt
-    name_other_gifts(game, seat, followed)
-    retell(game)
+    story, held = local_record(STORY), local_ints(HOLDERS)
+    recall(game, seat, story)
+    look_ahead(game, seat, story)
+    route_own_gifts(game, seat, story, held)
+    deal_the_rest(game, seat, held)
+    name_other_gifts(game, seat, story)
+    remember_gifts(game, story)
 
 
 @rule
-def journey_at(game: Stacks, index: int) -> tuple[int, int, int]:
-    return int(game.journey[index, 0]), int(game.journey[index, 1]), int(game.journey[index, 2])
+def journey_at(story: Story, index: int) -> tuple[int, int, int]:
+    return story.source[index], story.target[index], story.card[index]
 
 
 @rule
-def is_unseen_gift(source: int, target: int, seat: int) -> bool:
-    return source not in (seat, OUTSIDE) and target not in (seat, OUTSIDE)
+def as_set(card: int) -> int:
+    return 0 if card == NO_CARD else 1 << card
 
 
 @rule
-def follow_own_gifts(game: Stacks, seat: int, followed: Row) -> int:
-    """Lists the followed cards before each journey, and returns those after the last."""
-    cards = 0
+def recall(game: Stacks, seat: int, story: Story) -> None:
+    """The only reading of the log. It leaves out the cards that the seat did not see."""
+    source = followed = 0
     for index in range(game.journeys):
-        source, target, card = journey_at(game, index)
-        followed[index] = cards
-        if source == seat and target != OUTSIDE:
-            cards |= 1 << card
-        elif source != OUTSIDE and not is_unseen_gift(source, target, seat):
-            cards &= ~(1 << card)
-    return cards
+        source, target, card = read_journey(game, index, source)
+        story.unseen[index] = source not in (seat, OUTSIDE) and target not in (seat, OUTSIDE)
+        card = NO_CARD if story.unseen[index] else card
+        story.source[index], story.target[index], story.card[index] = source, target, card
+        followed = followed | as_set(card) if source == seat and target != OUTSIDE else followed & ~as_set(card)
+        story.followed[index + 1] = followed
 
 
 @rule
-def look_ahead(game: Stacks, seat: int, sizes_before: Row, may_stay: Row, may_go: Row) -> None:
-    """For each journey: its source's hand size, and the cards that could stay or go and still turn up where they did."""
+def look_ahead(game: Stacks, seat: int, story: Story) -> None:
     sizes, may_hold = local_ints(HOLDERS), local_ints(HOLDERS)
     for other in range(game.players):
-        sizes[other], may_hold[other] = count(game.hands[other]), ~0
+        sizes[other], may_hold[other] = count(game.hands[other]), DECK
     for index in range(game.journeys - 1, -1, -1):
-        source, target, card = journey_at(game, index)
+        source, target, card = journey_at(story, index)
         sizes[source] += 1
         sizes[target] -= 1
-        sizes_before[index] = sizes[source]
-        if is_unseen_gift(source, target, seat):
-            may_stay[index], may_go[index] = may_hold[source], may_hold[target]
+        story.hand_size[index] = sizes[source]
+        if story.unseen[index]:
+            story.may_stay[index], story.may_go[index] = may_hold[source], may_hold[target]
             may_hold[source] |= may_hold[target]
         elif source not in (seat, OUTSIDE):
             for other in range(game.players):
@@ -76,58 +104,95 @@ def look_ahead(game: Stacks, seat: int, sizes_before: Row, may_stay: Row, may_go
 
 
 @rule
-def route_own_gifts(game: Stacks, seat: int, followed: Row, sizes: Row, may_stay: Row, may_go: Row, held: Row) -> None:
+def route_own_gifts(game: Stacks, seat: int, story: Story, held: Row) -> None:
     """Chooses for each unseen gift a followed card or NO_CARD, and leaves in `held` where the followed cards end.
 
-    At a dead end it goes back to the last time that no card was followed. The true route is one, so some try succeeds.
+    The true route is one, and a retreat from a dead end may go back to the deal, so some try succeeds.
     """
-    index = restart = 0
+    index = 0
     while index < game.journeys:
-        source, target, card = journey_at(game, index)
-        restart = restart if followed[index] else index
-        fits, others = True, sizes[index] - count(held[source])
-        if source == seat:
-            held[target] |= 1 << card
-        elif is_unseen_gift(source, target, seat):
-            must_go, can_go = held[source] & ~may_stay[index], held[source] & may_go[index]
-            fits = count(must_go) <= 1 and count(can_go) + others > 0
-            ticket = below(game, max(count(can_go) + others, 1))
-            card = lowest(must_go) if must_go else nth(can_go, ticket) if ticket < count(can_go) else NO_CARD
-            game.journey[index, 2] = card
-            if card != NO_CARD:
-                held[source] ^= 1 << card
-                held[target] |= 1 << card
-        elif source != OUTSIDE:
-            fits = has(held[source], card) or others > 0
-            held[source] &= ~(1 << card)
-        index = index + 1 if fits else restart
-        for holder in range(0 if fits else HOLDERS):
-            held[holder] = 0
+        source, target, card = journey_at(story, index)
+        strangers = story.hand_size[index] - count(held[source])  # the source's cards that are not followed
+        if story.unseen[index]:
+            fits = choose_gift(game, story, index, held[source], strangers)
+        else:
+            fits = source in (seat, OUTSIDE) or has(held[source], card) or strangers > 0
+        if fits:
+            moved = as_set(story.card[index])
+            held[source] &= ~moved
+            held[target] |= moved & story.followed[index + 1]
+            index += 1
+        else:
+            index = retreat(game, story, index, held)
 
 
 @rule
-def name_other_gifts(game: Stacks, seat: int, followed: Row) -> None:
-    """Goes back from the new hands, and gives each remaining gift a card that its receiver then had."""
+def choose_gift(game: Stacks, story: Story, index: int, held: int, strangers: int) -> bool:
+    """Any of the giver's cards that can go is as likely as another. Says whether there is one."""
+    must_go, can_go = held & ~story.may_stay[index], held & story.may_go[index]
+    if must_go:
+        story.card[index] = lowest(must_go)
+        return count(must_go) == 1
+    if count(can_go) + strangers == 0:
+        return False
+    ticket = below(game, count(can_go) + strangers)
+    story.card[index] = nth(can_go, ticket) if ticket < count(can_go) else NO_CARD
+    return True
+
+
+@rule
+def retreat(game: Stacks, story: Story, dead_end: int, held: Row) -> int:
+    """Undoes some journeys, and returns where to go on from. Twice as many is half as likely.
+
+    Most dead ends have a recent cause. Starting afresh each time would multiply the chances of all of them.
+    """
+    restart = max(dead_end - (SHORTEST_RETREAT << min(lowest(random_bits(game)), MOST_DOUBLINGS)), 0)
+    for index in range(dead_end - 1, restart - 1, -1):
+        source, target, card = journey_at(story, index)
+        held[target] &= ~as_set(card)
+        held[source] |= as_set(card) & story.followed[index]
+    return restart
+
+
+@rule
+def deal_the_rest(game: Stacks, seat: int, held: Row) -> None:
+    for other in range(game.players):
+        game.deck |= 0 if other == seat else game.hands[other]
+    for other in range(game.players):
+        game.deck &= ~held[other]
+    for other in range(game.players):
+        if other != seat:
+            dealt = deal(game, game.deck, count(game.hands[other]) - count(held[other]))
+            game.hands[other] = held[other] | dealt
+            game.deck ^= dealt
+
+
+@rule
+def name_other_gifts(game: Stacks, seat: int, story: Story) -> None:
+    """Goes back from the new hands, and gives each remaining journey a card that its receiver then had."""
     hands = local_ints(HOLDERS)
     for other in range(game.players):
         hands[other] = game.hands[other]
     for index in range(game.journeys - 1, -1, -1):
-        source, target, card = journey_at(game, index)
+        source, target, card = journey_at(story, index)
         if card == NO_CARD and target != seat:
-            card = pick(game, hands[target] & ~followed[index])
-            game.journey[index, 2] = NO_CARD if source == OUTSIDE else card
-        if card != NO_CARD:
-            hands[target] &= ~(1 << card)
-            hands[source] |= 1 << card
+            story.card[index] = card = pick(game, hands[target] & ~story.followed[index])
+        if story.unseen[index]:
+            replace_gift(game, index, card)
+        hands[target] &= ~as_set(card)
+        hands[source] |= as_set(card)
 
 
 @rule
-def retell(game: Stacks) -> None:
-    """Works out again what every seat remembers giving."""
+def remember_gifts(game: Stacks, story: Story) -> None:
+    """Works out again which gifts each seat is sure of: those that stayed, with a holder who gave to no third seat."""
+    moved_later, later_receivers = 0, local_ints(HOLDERS)
     for giver in range(MAX_PLAYERS):
-        for holder in range(MAX_PLAYERS):
-            game.given[giver, holder] = 0
-    journeys, game.journeys = game.journeys, 0
-    for index in range(journeys):
-        source, target, card = journey_at(game, index)
-        note_journey(game, source, target, card)
+        game.given[giver] = 0
+    for index in range(game.journeys - 1, -1, -1):
+        source, target, card = journey_at(story, index)
+        if OUTSIDE not in (source, target):
+            if not has(moved_later, card) and later_receivers[target] & ~(1 << source) == 0:
+                game.given[source] |= 1 << card
+            later_receivers[source] |= 1 << target
+        moved_later |= as_set(card)

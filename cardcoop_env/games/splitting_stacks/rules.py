@@ -3,13 +3,14 @@
 from typing import Annotated
 
 from cardcoop_env.authoring import (
+    ACE,
     ALL_RANKS,
     BLACK,
     DECK,
     JACK,
+    KING,
     NO_CARD,
     RED,
-    Game,
     Int,
     Row,
     allow,
@@ -18,6 +19,7 @@ from cardcoop_env.authoring import (
     deal_hands,
     has,
     left_of,
+    local_ints,
     lose,
     lowest,
     pick,
@@ -27,11 +29,12 @@ from cardcoop_env.authoring import (
     win,
     with_ranks,
 )
+from cardcoop_env.games.splitting_stacks.journeys import Logged, log_draw, log_gift, log_play
 
 MAX_PLAYERS = 4
-MAX_STACKS = 18  # five starters split after 3 cards each, and the other 32 cards make 8 more splits
-MAX_JOURNEYS = 5 * 50  # a card is drawn once and played once, and a play allows three gifts
-OUTSIDE = MAX_PLAYERS  # where a journey starts or ends that is no hand: the deck, or the stacks
+# Five starters split after 3 cards each, and the other 32 cards make 8 more splits. Only `new_stack_counts_from_one`
+# could ask for more, and then the table is full.
+MAX_STACKS = 18
 MONOCHROME, ALTERNATING, UPWARD, DOWNWARD = range(4)
 DRAWING, PLAYING, PLACING, GIVING, CHOOSING_GIFT = range(5)
 HANDS_EMPTY, STUCK = 1, 2
@@ -41,21 +44,30 @@ CARD, STACK = 0, 52
 DRAW, END_TURN, GIVE_TO = range(STACK + MAX_STACKS, STACK + MAX_STACKS + 3)
 
 
-class Stacks(Game):
-    hand_size: Int
-    hand_limit: Int
-    open_hands: Int
-    two_stacks: Int
-    late_split: Int
-    royal_rotation: Int
+Setting = Annotated[int, "i1"]
+
+
+class Stacks(Logged):
+    hand_size: Setting
+    hand_limit: Setting
+    deck_reserve: Setting
+    open_hands: Setting
+    split_opens_other_end: Setting
+    new_stack_counts_from_one: Setting
+    starter_not_counted: Setting
+    two_stacks: Setting
+    late_split: Setting
+    royal_rotation: Setting
 
     deck: Int
+    draws_left: Int  # the deck's cards, less its reserve
     hands: Annotated[Row, "i8", MAX_PLAYERS]
     played: Int
-    tops: Int
+    tops: Int  # the cards in `top`, as a set
     stacks: Int
     top: Annotated[Row, "i1", MAX_STACKS]
     until_split: Annotated[Row, "i1", MAX_STACKS]
+    other_end: Annotated[Row, "i1", MAX_STACKS]  # the card that each stack began with
     role: Annotated[Row, "i1", MAX_PLAYERS]  # with three players, the last one is waiting aside
 
     phase: Int
@@ -68,10 +80,7 @@ class Stacks(Game):
     last_seat: Int
     last_action: Int
 
-    given: Annotated[Row, "i8", (MAX_PLAYERS, MAX_PLAYERS)]  # by [giver, holder]: gifts known to be held still
-    # Every draw, play and gift so far, as (from, to, card). A draw's card is left out.
-    journeys: Int
-    journey: Annotated[Row, "i1", (MAX_JOURNEYS, 3)]
+    given: Annotated[Row, "i8", MAX_PLAYERS]  # each seat's gifts that it knows to be with their receivers, or played
 
 
 @rule
@@ -86,14 +95,23 @@ def start_stacks(game: Stacks) -> None:
     for stack in range(MAX_STACKS):
         game.top[stack] = NO_CARD
     for stack in range(game.stacks):
-        game.top[stack] = starter = pick(game, game.deck)
-        game.until_split[stack] = split_height(game) - 1
+        starter = pick(game, game.deck)
         game.deck ^= 1 << starter
-    game.tops = game.played = DECK ^ game.deck ^ held_cards(game)
+        game.played |= 1 << starter
+        open_stack(game, stack, starter, 0 if game.starter_not_counted else 1)
+    game.tops = game.played
+    game.draws_left = max(count(game.deck) - game.deck_reserve, 0)
     for seat in range(MAX_PLAYERS):
         game.role[seat] = seat
     game.shown = NO_CARD
     game.last_seat = -1
+
+
+@rule
+def open_stack(game: Stacks, stack: int, card: int, counted: int) -> None:
+    """`counted` cards count toward its split already."""
+    game.top[stack] = game.other_end[stack] = card
+    game.until_split[stack] = split_height(game) - counted
 
 
 @rule
@@ -107,34 +125,44 @@ def held_cards(game: Stacks) -> int:
 
 
 @rule
+def has_room(game: Stacks, seat: int) -> bool:
+    return count(game.hands[seat]) < game.hand_limit
+
+
+@rule
 def one_higher(cards: int) -> int:
     """Every card that is one rank above one of these, the ace being above the king."""
     ranks = ranks_in(cards)
-    return with_ranks((ranks << 1 | ranks >> 12) & ALL_RANKS)
+    return with_ranks((ranks << 1 | ranks >> (KING - ACE)) & ALL_RANKS)
 
 
 @rule
 def one_lower(cards: int) -> int:
     ranks = ranks_in(cards)
-    return with_ranks((ranks >> 1 | ranks << 12) & ALL_RANKS)
+    return with_ranks((ranks >> 1 | ranks << (KING - ACE)) & ALL_RANKS)
+
+
+@rule
+def beside(cards: int) -> int:
+    return one_higher(cards) | one_lower(cards)
 
 
 @rule
 def playable_on(tops: int, role: int) -> int:
     """The cards that a player with this role may put on one of these top cards."""
-    if role == UPWARD:
-        return one_higher(tops)
-    if role == DOWNWARD:
-        return one_lower(tops)
-    beside_red = one_higher(tops & RED) | one_lower(tops & RED)
-    beside_black = one_higher(tops & BLACK) | one_lower(tops & BLACK)
-    return beside_red & RED | beside_black & BLACK if role == MONOCHROME else beside_red & BLACK | beside_black & RED
+    beside_red, beside_black = beside(tops & RED), beside(tops & BLACK)
+    playable = local_ints(MAX_PLAYERS)  # looking the role up is faster than branching on it
+    playable[MONOCHROME] = beside_red & RED | beside_black & BLACK
+    playable[ALTERNATING] = beside_red & BLACK | beside_black & RED
+    playable[UPWARD], playable[DOWNWARD] = one_higher(tops), one_lower(tops)
+    return playable[role]
 
 
 @rule
 def playable_under(card: int, role: int) -> int:
     """The top cards that would take this card."""
-    return playable_on(1 << card, UPWARD + DOWNWARD - role if role >= UPWARD else role)
+    reverse = DOWNWARD if role == UPWARD else UPWARD if role == DOWNWARD else role
+    return playable_on(1 << card, reverse)
 
 
 @rule
@@ -142,7 +170,7 @@ def stacks_taking(game: Stacks, card: int) -> int:
     bases = playable_under(card, game.role[game.seat])
     stacks = 0
     for stack in range(game.stacks):
-        stacks |= (bases >> game.top[stack] & 1) << stack
+        stacks |= (1 if has(bases, game.top[stack]) else 0) << stack
     return stacks
 
 
@@ -152,8 +180,8 @@ def open_receivers(game: Stacks) -> int:
     receivers = 0
     for places in range(1, game.players):
         seat = left_of(game, game.seat, places)
-        if count(game.hands[seat]) < game.hand_limit and not has(game.served, seat):
-            receivers |= 1 << (places - 1)
+        is_open = has_room(game, seat) & (not has(game.served, seat))
+        receivers |= (1 if is_open else 0) << (places - 1)
     return receivers
 
 
@@ -167,7 +195,7 @@ def legal_moves(game: Stacks) -> None:
     else:
         allow(game, END_TURN, True)
         if game.phase == DRAWING:
-            allow(game, DRAW, game.deck != 0 and count(hand) < game.hand_limit)
+            allow(game, DRAW, (game.draws_left > 0) & has_room(game, game.seat))
         else:
             allow_each(game, GIVE_TO, open_receivers(game))
         if game.phase != GIVING:
@@ -182,8 +210,7 @@ def step(game: Stacks, action: int) -> None:
     elif action == END_TURN:
         end_turn(game)
     elif action >= GIVE_TO:
-        game.receiver = left_of(game, game.seat, action - GIVE_TO + 1)
-        game.phase = CHOOSING_GIFT
+        name_receiver(game, left_of(game, game.seat, action - GIVE_TO + 1))
     elif action >= STACK:
         place(game, action - STACK)
     elif game.phase == CHOOSING_GIFT:
@@ -197,19 +224,20 @@ def draw(game: Stacks) -> None:
     card = 1 << pick(game, game.deck)
     game.deck ^= card
     game.hands[game.seat] |= card
-    note_journey(game, OUTSIDE, game.seat, NO_CARD)
+    game.draws_left -= 1
     game.busy = 1
+    log_draw(game)
 
 
 @rule
 def show(game: Stacks, card: int) -> None:
     """The first half of a play. The second is skipped when only one stack takes the card."""
     game.hands[game.seat] ^= 1 << card
-    note_journey(game, game.seat, OUTSIDE, card)
+    log_play(game, card)
     game.played |= 1 << card
     game.shown, game.phase, game.busy = card, PLACING, 1
     stacks = stacks_taking(game, card)
-    if stacks & (stacks - 1) == 0:
+    if count(stacks) == 1:
         place(game, lowest(stacks))
 
 
@@ -220,13 +248,8 @@ def place(game: Stacks, stack: int) -> None:
     game.top[stack] = card
     game.until_split[stack] -= 1
     if game.until_split[stack] == 0:
-        game.top[game.stacks] = card
-        game.until_split[stack] = game.until_split[game.stacks] = split_height(game)
-        game.stacks += 1
-    tops = 0
-    for other in range(game.stacks):
-        tops |= 1 << game.top[other]
-    game.tops = tops
+        split(game, stack)
+    game.tops = top_cards(game)
     if rank_of(card) == JACK or (game.royal_rotation and rank_of(card) > JACK):
         rotate_roles(game)
     if held_cards(game) == 0:
@@ -237,8 +260,25 @@ def place(game: Stacks, stack: int) -> None:
 
 
 @rule
+def split(game: Stacks, stack: int) -> None:
+    game.until_split[stack] = split_height(game)
+    if game.stacks < MAX_STACKS:
+        card = game.other_end[stack] if game.split_opens_other_end else game.top[stack]
+        open_stack(game, game.stacks, card, 1 if game.new_stack_counts_from_one else 0)
+        game.stacks += 1
+
+
+@rule
+def top_cards(game: Stacks) -> int:
+    tops = 0
+    for stack in range(game.stacks):
+        tops |= 1 << game.top[stack]
+    return tops
+
+
+@rule
 def rotate_roles(game: Stacks) -> None:
-    last = 1 if game.players == 2 else 3
+    last = 1 if game.players == 2 else MAX_PLAYERS - 1
     passed_on = game.role[last]
     for seat in range(last, 0, -1):
         game.role[seat] = game.role[seat - 1]
@@ -246,11 +286,18 @@ def rotate_roles(game: Stacks) -> None:
 
 
 @rule
+def name_receiver(game: Stacks, seat: int) -> None:
+    """The first half of a gift."""
+    game.receiver, game.phase = seat, CHOOSING_GIFT
+
+
+@rule
 def give(game: Stacks, card: int) -> None:
     giver, receiver = game.seat, game.receiver
+    update_known_gifts(game, card)
     game.hands[giver] ^= 1 << card
     game.hands[receiver] |= 1 << card
-    note_journey(game, giver, receiver, card)
+    log_gift(game, receiver, card)
     game.served |= 1 << receiver
     game.last_action = CARD  # which card it was is not public
     game.phase = GIVING
@@ -259,20 +306,11 @@ def give(game: Stacks, card: int) -> None:
 
 
 @rule
-def note_journey(game: Stacks, source: int, target: int, card: int) -> None:
-    game.journey[game.journeys, 0], game.journey[game.journeys, 1], game.journey[game.journeys, 2] = (
-        source,
-        target,
-        card,
-    )
-    game.journeys += 1
-    if source == OUTSIDE:
-        return
-    for giver in range(MAX_PLAYERS):
-        sees_the_card = target in (OUTSIDE, giver)
-        game.given[giver, source] &= ~(1 << card) if sees_the_card else 0
-    if target != OUTSIDE:
-        game.given[source, target] |= 1 << card
+def update_known_gifts(game: Stacks, card: int) -> None:
+    """Only the receiver sees which card leaves the giver's hand. The others are no longer sure of any gift in it."""
+    for seat in range(MAX_PLAYERS):
+        game.given[seat] &= ~(1 << card if seat == game.receiver else game.hands[game.seat])
+    game.given[game.seat] |= 1 << card
 
 
 @rule
@@ -286,7 +324,7 @@ def end_turn(game: Stacks) -> None:
             lose(game, STUCK)
             return
         game.seat = left_of(game, game.seat, 1)
-        if game.hands[game.seat] | game.deck:
+        if game.hands[game.seat] or game.draws_left:
             return
 
 

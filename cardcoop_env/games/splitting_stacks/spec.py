@@ -6,6 +6,7 @@ from cardcoop_env.authoring import (
     JACK,
     OPEN_HANDS_OPTION,
     STANDARD_DECK,
+    Dial,
     GameSpec,
     Measure,
     Named,
@@ -48,8 +49,19 @@ SPEC = GameSpec(
     options={
         "hand_size": Option("Cards dealt to each player.", 4, 1, 10),
         "hand_limit": Option("No draw or gift may take a hand above this.", 8, 1, observation.MAX_HAND),
-        "open_hands": OPEN_HANDS_OPTION,
+        "deck_reserve": Option("The last cards of the deck, which may never be drawn.", 0, 0, 48, ours=True),
+        "open_hands": replace(OPEN_HANDS_OPTION, reading=True),
+        "split_opens_other_end": Option(
+            "A split's new stack is topped by the card that the old stack began with.", False, reading=True
+        ),
+        "new_stack_counts_from_one": Option(
+            "A split's new stack counts as one card, so its first split comes a card sooner.", False, reading=True
+        ),
+        "starter_not_counted": Option(
+            "A starter does not count, so its stack's first split comes a card later.", False, reading=True
+        ),
     },
+    dial=Dial("deck_reserve", range(25)),
     variants={
         "two_stacks": Variant("harder", "Start with two stacks."),
         "late_split": Variant("harder", "Stacks split at every fifth card."),

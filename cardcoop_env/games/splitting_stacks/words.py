@@ -16,7 +16,13 @@ one card each, which only the two of you see. No draw or gift may take a hand ab
 Whenever a stack grows to a multiple of 4 cards it splits into two stacks, both topped by the same card.
 To play, name the card, and then the stack if several take it. To give, name the teammate and then the card.
 Variants. two_stacks: the game starts with two stacks. late_split: stacks split at multiples of 5. royal_rotation:
-queens and kings move the roles too."""
+queens and kings move the roles too. Where an option changes these rules, the description of the table says how."""
+
+READINGS = {
+    "split_opens_other_end": "A split's new stack is topped by the card that the old stack began with.",
+    "new_stack_counts_from_one": f"A split's new stack counts as one card. The table holds {rules.MAX_STACKS} stacks.",
+    "starter_not_counted": "The card that a stack was started with at the deal does not count toward its splits.",
+}
 
 MOVES = (
     *Move.each("play {}", CARDS),
@@ -56,6 +62,16 @@ def _last_move(game: Stacks) -> str | None:
     return f"player_{game.last_seat} {deed}"
 
 
+def _changed_rules(game: Stacks, options: Options) -> View:
+    """Keys that a game with the default rules does not have."""
+    keys = {
+        "readings": [name for name in READINGS if options[name]],
+        "other_ends": [card_name(game.other_end[stack]) for stack in range(game.stacks) if game.split_opens_other_end],
+        "reserve_size": count(game.deck) - int(game.draws_left),
+    }
+    return {key: value for key, value in keys.items() if value}
+
+
 def view(game: Stacks, seat: int | None, options: Options) -> View:
     seats = range(game.players)
     visible = [game.open_hands or seat in (None, other) for other in seats]
@@ -63,7 +79,7 @@ def view(game: Stacks, seat: int | None, options: Options) -> View:
         "hands": [card_names(game.hands[other]) if visible[other] else None for other in seats],
         "hand_sizes": [count(game.hands[other]) for other in seats],
         "hand_limit": int(game.hand_limit),
-        "given": [[] if seat is None else card_names(game.given[seat, other]) for other in seats],
+        "given": [[] if seat is None else card_names(game.given[seat] & game.hands[other]) for other in seats],
         "roles": [ROLES.labels[game.role[other]] for other in seats],
         "waiting_role": ROLES.labels[game.role[3]] if game.players == 3 else None,
         "stacks": [
@@ -71,7 +87,7 @@ def view(game: Stacks, seat: int | None, options: Options) -> View:
             for stack in range(game.stacks)
         ],
         "played": card_names(game.played),
-        "deck_size": count(game.deck),
+        "deck_size": int(game.draws_left),
         "phase": PHASES.labels[game.phase],
         "shown": card_name(game.shown),
         "receiver": int(game.receiver) if game.phase == rules.CHOOSING_GIFT else None,
@@ -81,6 +97,7 @@ def view(game: Stacks, seat: int | None, options: Options) -> View:
         "turns": int(game.turns),
         "last_move": _last_move(game),
         "last_stack": int(game.last_action - STACK) if STACK <= game.last_action < DRAW else None,
+        **_changed_rules(game, options),
     }
 
 
@@ -89,6 +106,8 @@ def describe(view: View) -> str:
         f"Stack {number}: {stack['top']} on top, splits in {stack['until_split']}"
         for number, stack in enumerate(view["stacks"], 1)
     ]
+    for index, card in enumerate(view.get("other_ends", ())):
+        lines[index] += f", began with {card}"
     for seat, hand in enumerate(view["hands"]):
         cards = f"{view['hand_sizes'][seat]} cards" if hand is None else " ".join(hand) or "no cards"
         known = f", with {' '.join(view['given'][seat])} from you" if hand is None and view["given"][seat] else ""
@@ -98,4 +117,7 @@ def describe(view: View) -> str:
     lines.append(f"Played: {' '.join(view['played'])}")
     lines.append(f"Deck: {view['deck_size']} cards. Hand limit: {view['hand_limit']}. Phase: {view['phase']}.")
     lines.append(f"Turns with no draw or play: {view['idle_turns']} of {2 * view['players']}.")
+    if "reserve_size" in view:
+        lines.append(f"Reserve: {view['reserve_size']} more cards, which may never be drawn.")
+    lines += [READINGS[name] for name in view.get("readings", ())]
     return "\n".join(lines)

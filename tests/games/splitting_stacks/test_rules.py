@@ -1,23 +1,27 @@
 from collections import Counter
+from itertools import product
 
 import pytest
 
 import cardcoop_env as cc
-from tests.support import arranged, card, cards, play
+from cardcoop_agents import make_agent, turn_in
+from tests.support import arranged, card, cards, dealt, play
 
 
-def table(hands, tops, until_split=None, deck="", players=3, variants=(), **fields):
+def table(hands, tops, until_split=None, deck="", players=3, variants=(), reserve=0, options=None, **fields):
     stacks = [card(name) for name in tops.split()]
+    shown = sum(1 << top for top in set(stacks))
     return arranged(
         "splitting_stacks",
-        {"num_players": players, "variants": variants},
+        {"num_players": players, "variants": variants, **(options or {})},
         hands=[cards(hand) for hand in hands],
         top=stacks + [-1] * (18 - len(stacks)),
         until_split=until_split or [3] * len(stacks),
         stacks=len(stacks),
-        tops=cards(tops),
-        played=cards(tops),
+        tops=shown,
+        played=shown,
         deck=cards(deck),
+        draws_left=len(deck.split()) - reserve,
         **fields,
     )
 
@@ -86,3 +90,76 @@ def test_only_the_giver_knows_the_gift_and_resampling_keeps_it():
     guesses = Counter(name for seed in range(300) for name in env.resample("player_2", seed).view(None)["hands"][1])
     assert set(guesses) == {"2C", "3C", "AS", "KC", "QC", "JC"}
     assert all(70 < times < 130 for times in guesses.values())  # each is in the hand a third of the time
+
+
+READINGS = ("split_opens_other_end", "new_stack_counts_from_one", "starter_not_counted")
+
+
+def stacks_of(view):
+    return [(stack["top"], stack["until_split"]) for stack in view["stacks"]]
+
+
+@pytest.mark.parametrize("height", [4, 5])
+@pytest.mark.parametrize(("other_end", "from_one", "not_counted"), list(product([False, True], repeat=3)))
+def test_the_readings_of_a_split_combine(height, other_end, from_one, not_counted):
+    readings = dict(zip(READINGS, (other_end, from_one, not_counted), strict=True))
+    run = ["2H", "3H", "4H", "5H", "6H"][: height if not_counted else height - 1]
+    env = cc.make("splitting_stacks", num_players=2, variants=["late_split"] * (height == 5), hand_size=6, **readings)
+    for seed in range(500):
+        env.reset(seed=seed, options={"hands": [["2H", "3H", "4H", "5H", "6H", "9C"], None]})
+        if stacks_of(env.view(None))[0][0] == "AH":
+            break
+    for name in run:
+        assert len(env.view(None)["stacks"]) == 3
+        if play(env, f"play {name}")["shown"]:
+            play(env, "play on stack 1")
+    old, *_, new = stacks_of(view := env.view("player_1"))
+    assert old == (run[-1], height)
+    assert new == ("AH" if other_end else run[-1], height - 1 if from_one else height)
+    assert view.get("other_ends", [])[::3] == (["AH", "AH"] if other_end else [])
+    assert view.get("readings", []) == [name for name in READINGS if readings[name]]
+
+
+def test_a_reopened_end_can_be_played_on():
+    env = table(["8H 5H 2C", "", ""], "7H", [1], other_end=[card("4H")], split_opens_other_end=1)
+    assert "play 5H on stack 2" in play(env, "play 8H")["legal_moves"]
+
+
+def test_a_full_table_opens_no_more_stacks():
+    env = table(["8H 2C", "", ""], "7H" + " KS" * 17, [1] + [3] * 17, new_stack_counts_from_one=1)
+    assert stacks_of(play(env, "play 8H")) == [("8H", 4)] + [("KS", 3)] * 17
+
+
+@pytest.mark.parametrize(("reserve", "draws"), [(33, 3), (36, 0), (48, 0)])
+def test_the_reserve_is_never_drawn(reserve, draws):
+    env = dealt(cc.Setup("splitting_stacks", deck_reserve=reserve))
+    assert env.view(None)["deck_size"] == draws
+    view = play(env, *["draw"] * draws)
+    assert "draw" not in view["legal_moves"]
+    assert (view["deck_size"], view["reserve_size"]) == (0, 36 - draws)
+
+
+def test_an_empty_hand_is_skipped_when_only_the_reserve_is_left():
+    assert play(table(["2C", "", "3C"], "7H", deck="KC", reserve=1), "end turn")["to_move"] == 2
+    assert play(table(["2C", "", "3C"], "7H", deck="KC QC", reserve=1), "end turn")["to_move"] == 1
+
+
+@pytest.mark.parametrize(("open_hands", "move"), [(False, "draw"), (True, "end turn")])
+def test_with_open_hands_the_team_does_not_draw_while_a_teammate_can_play(open_hands, move):
+    env = table(["", "8S", ""], "7H", deck="2C 3C", options={"open_hands": open_hands}, idle_turns=2)
+    team = make_agent("scripted", env.setup)
+    assert env.action_name(int(team.act(turn_in(env, team))[0])) == move
+
+
+def test_named_hands_are_dealt_and_the_rest_comes_from_the_seed():
+    env = cc.make("splitting_stacks", hand_size=2)
+    env.reset(seed=0, options={"hands": [["2C", "3C"], None, ["5H", "6H"]]})
+    view = env.view(None)
+    assert (view["hands"][0], len(view["hands"][1]), view["hands"][2]) == (["2C", "3C"], 2, ["5H", "6H"])
+    assert len({*view["played"], *(name for hand in view["hands"] for name in hand)}) == 52 - view["deck_size"] == 10
+
+
+@pytest.mark.parametrize("hands", [[["2C", "3C"], ["2C", "4C"]], [["2C"], None], [["2C", "JK1"], None], [["2C", "3C"]]])
+def test_an_impossible_deal_is_refused(hands):
+    with pytest.raises(ValueError, match="cannot be dealt so"):
+        cc.make("splitting_stacks", num_players=2, hand_size=2).reset(seed=0, options={"hands": hands})

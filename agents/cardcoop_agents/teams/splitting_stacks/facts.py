@@ -20,17 +20,18 @@ from cardcoop_env.authoring import (
     rule,
     with_ranks,
 )
-from cardcoop_env.games.splitting_stacks.observation import Observation
+from cardcoop_env.games.splitting_stacks.observation import ROYAL_ROTATION, Observation
 from cardcoop_env.games.splitting_stacks.rules import (
     CARD,
     CHOOSING_GIFT,
+    DOWNWARD,
     DRAW,
     END_TURN,
     GIVE_TO,
     MAX_STACKS,
     STACK,
+    beside,
     one_higher,
-    one_lower,
     playable_on,
     playable_under,
 )
@@ -81,12 +82,8 @@ def top_cards(seen: Observation) -> int:
 
 @rule
 def role_of(seen: Observation, seat: int) -> int:
-    return lowest(read_row(seen.roles, seat & 3))  # `receiver` may be -1, and `read_row` does not wrap round
-
-
-@rule
-def beside(cards: int) -> int:
-    return one_higher(cards) | one_lower(cards)
+    # In an impossible position the seat may be -1, for which `read_row` does not wrap round, or have no role.
+    return min(lowest(read_row(seen.roles, seat & 3)), DOWNWARD)
 
 
 @rule
@@ -105,17 +102,15 @@ def cut_off(tops: int, unplayed: int) -> int:
 
 @rule
 def rotating_cards(seen: Observation) -> int:
-    return FACES if seen.variants[2] else ACES << JACK
+    return FACES if seen.variants[ROYAL_ROTATION] else ACES << JACK
 
 
 @rule
-def role_after(seen: Observation, card: int) -> int:
-    """The observer's role once it has played the card."""
+def role_after(seen: Observation, seat: int, card: int) -> int:
+    """The seat's role once the card has been played."""
     if not has(rotating_cards(seen), card):
-        return role_of(seen, 0)
-    if seen.players == 2:
-        return 1 - role_of(seen, 0)
-    return (role_of(seen, 0) + 3) & 3
+        return role_of(seen, seat)
+    return (role_of(seen, seat) + 1) % 2 if seen.players == 2 else (role_of(seen, seat) + 3) % 4
 
 
 @rule
@@ -131,7 +126,7 @@ def describe_play(seen: Observation, card: int, stack: int, facts: Facts) -> Non
             facts.tops_near_card += has(near(1 << card), seen.top[other])
     covered = 1 << seen.top[stack]
     facts.plays = 1
-    facts.follow_ups = count(hand & playable_on(others | 1 << card, role_after(seen, card)))
+    facts.follow_ups = count(hand & playable_on(others | 1 << card, role_after(seen, 0, card)))
     facts.splits = seen.until_split[stack] == 1
     facts.until_split = seen.until_split[stack]
     facts.rotates = has(rotating_cards(seen), card)
