@@ -25,12 +25,13 @@ from cardcoop_env.authoring import (
     write_bits,
     write_row,
 )
-from cardcoop_env.games.card_combat.rules import FULL_HEALTH, MAX_PLAYERS, Combat, card_of, of_suit
+from cardcoop_env.games.card_combat.rules import FULL_HEALTH, MAX_PLAYERS, PER_SUIT, Combat, card_of, of_suit
 
 MAX_HEALTH = FULL_HEALTH + 10 + 9  # overhealed by the owner and then by the partner
 MAX_CARDS = 50  # all but the four characters of a two-player game
 SEATS, FIGHTERS = seats(MAX_PLAYERS), CARDS.only(members(FACES))
 VARIANTS = Axis("variant", ("joker_revive", "suited_buffs", "overheal", "teams"))
+JOKER_REVIVE, SUITED_BUFFS, OVERHEAL, TEAMS = range(len(VARIANTS))
 
 
 class Observation:
@@ -84,7 +85,8 @@ def observe(game: Combat, seat: int, seen: Observation) -> None:
     seen.aiming, seen.last_card, seen.last_target = game.aiming, game.last_card, game.last_target
     seen.drew, seen.idle_turns = game.drew, game.idle_turns
     seen.to_move, seen.players = places_from(game, seat, game.seat), game.players
-    write_bits(seen.variants, game.joker_revive | game.suited_buffs << 1 | game.overheal << 2 | game.teams << 3)
+    seen.variants[JOKER_REVIVE], seen.variants[SUITED_BUFFS] = game.joker_revive, game.suited_buffs
+    seen.variants[OVERHEAL], seen.variants[TEAMS] = game.overheal, game.teams
 
 
 @rule
@@ -117,7 +119,8 @@ def locate(game: Combat, where: Row) -> None:
 def cards_of(characters: int) -> int:
     cards = 0
     for suit in range(4):
-        cards |= (characters & of_suit(suit)) >> 3 * suit << card_of(3 * suit)
+        jack = PER_SUIT * suit
+        cards |= (characters & of_suit(suit)) >> jack << card_of(jack)
     return cards
 
 

@@ -1,7 +1,7 @@
 """The Card Combat table: the piles, and a row of characters for each seat."""
 
 from cardcoop_env.authoring import Scene, View, scene_for
-from cardcoop_env.games.card_combat.rules import FULL_HEALTH
+from cardcoop_env.games.card_combat.rules import FULL_HEALTH, opposite
 from cardcoop_env.render.scene import BLUE, GREEN, MUTED, RED, SEAT_COLOURS
 
 ROW_HEIGHT = 118
@@ -35,7 +35,7 @@ def scene(view: View) -> Scene:
         status += f", {view['idle_turns']} of {2 * (len(seats) - len(view['out']))} idle turns"
     notes = [f"hit points {sum(character['health'] for character in view['characters'][seat])}" for seat in seats]
     if "teams" in view["variants"]:
-        notes = [f"{note}, with player_{seat ^ 2}" for seat, note in enumerate(notes)]
+        notes = [f"{note}, with player_{opposite(seat)}" for seat, note in enumerate(notes)]
     height = max(ROW_HEIGHT * len(seats) + 8, 330)
     table = scene_for(view, height=height, status=status, notes=notes, out=view["out"])
     table.pile(60, 52, view["deck_size"], scale=0.75, caption="draw pile")

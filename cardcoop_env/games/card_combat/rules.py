@@ -3,13 +3,17 @@
 from typing import Annotated
 
 from cardcoop_env.authoring import (
+    CLUBS,
     DECK,
+    DIAMONDS,
     FACES,
+    HEARTS,
     JACK,
     JOKER,
     JOKERS,
     NO_CARD,
     PLAYING,
+    SPADES,
     Game,
     Int,
     Row,
@@ -18,7 +22,6 @@ from cardcoop_env.authoring import (
     count,
     deal,
     has,
-    is_red,
     left_of,
     lose,
     lowest,
@@ -28,6 +31,7 @@ from cardcoop_env.authoring import (
     rule,
     suit_of,
     whole_suit,
+    win_for,
 )
 
 MAX_PLAYERS = 4
@@ -35,9 +39,12 @@ FULL_HEALTH = 11
 NUMBERS = DECK & ~FACES
 LAST_STANDING, STALEMATE = 1, 2
 
-# Characters are numbered 3 * suit + (jack 0, queen 1, king 2), so each octal digit of a set of them is a suit.
-CHARACTERS = 12
-RED_CHARACTERS, BLACK_CHARACTERS = 0o0770, 0o7007
+# Characters are numbered suit by suit: JC, QC, KC, JD and so on.
+PER_SUIT = 3
+CHARACTERS = 4 * PER_SUIT
+ONE_SUIT = (1 << PER_SUIT) - 1
+RED_CHARACTERS = ONE_SUIT << PER_SUIT * DIAMONDS | ONE_SUIT << PER_SUIT * HEARTS
+BLACK_CHARACTERS = ONE_SUIT << PER_SUIT * CLUBS | ONE_SUIT << PER_SUIT * SPADES
 NO_TARGET = -1
 
 # After the start, cards are discarded only when a character falls, which happens 14 times at most.
@@ -49,6 +56,8 @@ PASS = TARGET + CHARACTERS
 
 
 class Combat(Game):
+    buffs_must_fit: Int
+    redraw_ties: Int
     joker_revive: Int
     suited_buffs: Int
     overheal: Int
@@ -63,6 +72,7 @@ class Combat(Game):
     damaged: Int  # the characters below full health
     health: Annotated[Row, "i1", CHARACTERS]
     lies_on: Annotated[Row, "i1", 52]  # for a card on a character, 1 + that character
+    cards_on: Annotated[Row, "i8", CHARACTERS]  # the same, as a set for each character
 
     aiming: Int  # whether `last_card` is waiting for its target
     drew: Int  # whether this turn began with a draw
@@ -79,12 +89,12 @@ class Combat(Game):
 
 @rule
 def character_of(card: int) -> int:
-    return card - JACK - 10 * suit_of(card)
+    return PER_SUIT * suit_of(card) + rank_of(card) - JACK
 
 
 @rule
 def card_of(character: int) -> int:
-    return character + JACK + 10 * (character // 3)
+    return 13 * (character // PER_SUIT) + JACK + character % PER_SUIT
 
 
 @rule
@@ -115,21 +125,39 @@ def start_with(game: Combat, seat: int, characters: int) -> None:
 @rule
 def draw_for_the_start(game: Combat) -> None:
     game.lots[0] = game.deck
-    highest = -1
-    for seat in range(game.players):
-        card = pick(game, game.deck)
-        game.deck ^= 1 << card
-        game.discards |= 1 << card
-        if strength(card) > highest:
-            highest, game.seat = strength(card), seat
+    leaders = turn_up_cards(game, (1 << game.players) - 1)
+    while game.redraw_ties and 1 < count(leaders) <= count(game.deck):
+        leaders = turn_up_cards(game, leaders)
+    game.seat = lowest(leaders)
     game.last_seat, game.last_card, game.last_target = -1, NO_CARD, NO_TARGET
     start_turn(game)
 
 
 @rule
+def turn_up_cards(game: Combat, seats: int) -> int:
+    """Each of these seats turns a card onto the discard pile. Returns the seats with the highest number."""
+    highest, leaders = 0, 0
+    for seat in members(seats):
+        card = pick(game, game.deck)
+        game.deck ^= 1 << card
+        game.discards |= 1 << card
+        if strength(card) > highest:
+            highest, leaders = strength(card), 0
+        if strength(card) == highest:
+            leaders |= 1 << seat
+    return leaders
+
+
+@rule
+def opposite(seat: int) -> int:
+    """The seat across a table of four."""
+    return seat ^ 2
+
+
+@rule
 def partner_of(game: Combat, seat: int) -> int:
     """Without teams, a seat is its own partner."""
-    return seat ^ 2 if game.teams else seat
+    return opposite(seat) if game.teams else seat
 
 
 @rule
@@ -150,35 +178,62 @@ def revivable(game: Combat, seat: int) -> int:
 
 @rule
 def of_suit(suit: int) -> int:
-    return 0o7 << 3 * suit
+    return ONE_SUIT << PER_SUIT * suit
 
 
 @rule
 def number_targets(suit: int, friends: int, enemies: int, damaged: int, suited_buffs: int, overheal: int) -> int:
     """The characters that a number card of this suit may attack or buff."""
-    colour = RED_CHARACTERS if is_red(13 * suit) else BLACK_CHARACTERS
+    colour = RED_CHARACTERS if of_suit(suit) & RED_CHARACTERS else BLACK_CHARACTERS
     buffs = damaged & (of_suit(suit) if suited_buffs else colour) | (of_suit(suit) if overheal else 0)
     return enemies & ~colour | friends & buffs
 
 
 @rule
+def suit_targets(game: Combat, suit: int) -> int:
+    friends, enemies = friends_of(game, game.seat), enemies_of(game, game.seat)
+    return number_targets(suit, friends, enemies, game.damaged, game.suited_buffs, game.overheal)
+
+
+@rule
+def overfilled_by(game: Combat, card: int) -> int:
+    """The friends on whom some of this card's healing would be lost."""
+    characters = 0
+    for character in members(friends_of(game, game.seat)):
+        health = game.health[character]
+        if buffed(health, card, character, game.overheal) < health + strength(card):
+            characters |= 1 << character
+    return characters
+
+
+@rule
 def targets_of(game: Combat, card: int) -> int:
+    """The characters that a number card or a joker may go on."""
     if card >= JOKER:
         return revivable(game, game.seat)
-    friends, enemies = friends_of(game, game.seat), enemies_of(game, game.seat)
-    return number_targets(suit_of(card), friends, enemies, game.damaged, game.suited_buffs, game.overheal)
+    targets = suit_targets(game, suit_of(card))
+    return targets & ~overfilled_by(game, card) if game.buffs_must_fit else targets
+
+
+@rule
+def usable_cards(game: Combat) -> int:
+    usable = FACES | (JOKERS if revivable(game, game.seat) else 0)
+    for suit in range(4):
+        usable |= whole_suit(suit) if suit_targets(game, suit) else 0
+    usable &= game.hands[game.seat]
+    if game.buffs_must_fit:  # only then does a card's number matter
+        for card in members(usable & NUMBERS):
+            usable ^= 0 if targets_of(game, card) else 1 << card
+    return usable
 
 
 @rule
 def legal_moves(game: Combat) -> None:
     if game.aiming:
         allow_each(game, TARGET, targets_of(game, game.last_card))
-        return
-    usable = FACES | (JOKERS if revivable(game, game.seat) else 0)
-    for suit in range(4):
-        usable |= whole_suit(suit) if targets_of(game, 13 * suit) else 0
-    allow_each(game, CARD, game.hands[game.seat] & usable)
-    allow(game, PASS, True)
+    else:
+        allow_each(game, CARD, usable_cards(game))
+        allow(game, PASS, True)
 
 
 @rule
@@ -201,8 +256,10 @@ def show(game: Combat, card: int) -> None:
     game.last_card = card
     if has(FACES, card):
         bring_in(game, game.seat, character_of(card))
-    elif count(targets_of(game, card)) == 1:
-        aim(game, lowest(targets_of(game, card)))
+        return
+    targets = targets_of(game, card)
+    if count(targets) == 1:
+        aim(game, lowest(targets))
     else:
         game.aiming = 1
 
@@ -238,26 +295,34 @@ def buffed(health: int, card: int, character: int, overheal: int) -> int:
 def aim(game: Combat, character: int) -> None:
     card, game.aiming, game.last_target = game.last_card, 0, character
     if card >= JOKER:
-        owner = owner_of(game, character)
-        game.spent_jokers |= 1 << card
-        game.fallen[owner] ^= 1 << character
-        bring_in(game, owner, character)
+        revive(game, card, character)
         return
     game.lies_on[card] = character + 1
+    game.cards_on[character] |= 1 << card
     if has(friends_of(game, game.seat), character):
-        set_health(game, character, buffed(game.health[character], card, character, game.overheal))
+        buff(game, card, character)
     else:
-        set_health(game, character, max(game.health[character] - strength(card), 0))
-        if game.health[character] == 0:
-            fall(game, character)
+        attack(game, card, character)
 
 
 @rule
-def cards_on(game: Combat, character: int) -> int:
-    cards = 0
-    for card in range(52):
-        cards |= (1 if game.lies_on[card] == character + 1 else 0) << card
-    return cards
+def revive(game: Combat, joker: int, character: int) -> None:
+    owner = owner_of(game, character)
+    game.spent_jokers |= 1 << joker
+    game.fallen[owner] ^= 1 << character
+    bring_in(game, owner, character)
+
+
+@rule
+def buff(game: Combat, card: int, character: int) -> None:
+    set_health(game, character, buffed(game.health[character], card, character, game.overheal))
+
+
+@rule
+def attack(game: Combat, card: int, character: int) -> None:
+    set_health(game, character, max(game.health[character] - strength(card), 0))
+    if game.health[character] == 0:
+        fall(game, character)
 
 
 @rule
@@ -265,15 +330,15 @@ def fall(game: Combat, character: int) -> None:
     owner = owner_of(game, character)
     game.fighters[owner] ^= 1 << character
     game.fallen[owner] |= 1 << character
-    for card in members(cards_on(game, character)):
+    for card in members(game.cards_on[character]):
         game.lies_on[card] = 0
-        game.discards |= 1 << card
+    game.discards |= game.cards_on[character]
+    game.cards_on[character] = 0
     if game.fighters[owner] == 0:
         game.discards |= game.hands[owner]
         game.hands[owner] = 0
     if enemies_of(game, game.seat) == 0:
-        game.outcome = LAST_STANDING
-        game.winners = 1 << game.seat | 1 << partner_of(game, game.seat)
+        win_for(game, LAST_STANDING, 1 << game.seat | 1 << partner_of(game, game.seat))
 
 
 @rule
@@ -288,7 +353,7 @@ def seats_left(game: Combat) -> int:
 def end_turn(game: Combat) -> None:
     game.turns += 1
     game.idle_turns = 0 if game.drew or game.last_card != NO_CARD else game.idle_turns + 1
-    if game.idle_turns == 2 * seats_left(game):
+    if game.idle_turns and game.idle_turns == 2 * seats_left(game):
         lose(game, STALEMATE)
     if game.outcome == PLAYING:
         game.seat = left_of(game, game.seat, 1)

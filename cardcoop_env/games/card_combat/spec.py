@@ -1,4 +1,16 @@
-from cardcoop_env.authoring import COLOURS_ALIKE, FACES, GameSpec, Measure, Named, Rules, Start, Variant, Words, deal
+from cardcoop_env.authoring import (
+    COLOURS_ALIKE,
+    FACES,
+    GameSpec,
+    Measure,
+    Named,
+    Option,
+    Rules,
+    Start,
+    Variant,
+    Words,
+    deal,
+)
 from cardcoop_env.games.card_combat import observation, picture, rules, words
 
 
@@ -17,7 +29,12 @@ SPEC = GameSpec(
     kind="competitive",
     players=(2, 3, 4),
     default_players=2,
-    options={},
+    options={
+        "buffs_must_fit": Option(
+            "A buff that would pass 11 is illegal, instead of healing to 11.", False, reading=True
+        ),
+        "redraw_ties": Option("Players who tie for the start turn up another card each.", False, reading=True),
+    },
     variants={
         "joker_revive": Variant(None, "Two jokers, each of which brings back a fallen character."),
         "suited_buffs": Variant(None, "A buff must match the character's suit."),

@@ -34,7 +34,8 @@ no play end the game with no winner.
 Variants. joker_revive: a joker brings back one of your fallen characters with 11 hit points, and leaves the game.
 suited_buffs: a buff must match the suit. overheal: a buff of matching suit may go on an undamaged character and above
 11, until the owner's next turn starts. teams: seats 0 and 2 play against 1 and 3; partners may buff and revive each
-other's characters, may not attack them, and win together. A player who is out stays out."""
+other's characters, may not attack them, and win together. A player who is out stays out.
+Where an option changes these rules, the description of the table says how."""
 
 CHARACTER_NAMES = tuple(CARD_NAMES[card_of(character)] for character in range(CHARACTERS))
 MOVES = (*Move.each("play {}", CARDS_AND_JOKERS), *Move.each("target {}", FIGHTERS), Move("pass"))
@@ -88,7 +89,7 @@ def _lots(game: Combat, seat: int) -> list[View]:
 
 
 def _character(game: Combat, character: int) -> View:
-    cards = card_names(rules.cards_on(game, character))
+    cards = card_names(game.cards_on[character])
     return {"card": CHARACTER_NAMES[character], "health": int(game.health[character]), "cards": cards}
 
 
@@ -113,6 +114,7 @@ def view(game: Combat, seat: int | None, options: Options) -> View:
         "last_move": _last_move(game),
         "last_card": card_name(game.last_card),
         "last_target": None if game.last_target == NO_TARGET else CHARACTER_NAMES[game.last_target],
+        **({"buffs_must_fit": True} if game.buffs_must_fit else {}),
     }
 
 
@@ -135,4 +137,7 @@ def describe(view: View) -> str:
             lines.append(f"Of {' '.join(lot['cards'])}: {holders}")
     if view["idle_turns"]:
         lines.append(f"Turns with no draw or play: {view['idle_turns']} of {2 * (view['players'] - len(view['out']))}.")
+    if "buffs_must_fit" in view:
+        unless = ", unless it matches the character's suit" if "overheal" in view["variants"] else ""
+        lines.append(f"A buff that would pass 11 hit points is illegal{unless}.")
     return "\n".join(lines)

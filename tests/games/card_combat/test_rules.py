@@ -1,6 +1,7 @@
 import pytest
 
 import cardcoop_env as cc
+from cardcoop_env.games.card_combat import rules
 from cardcoop_experiments.evaluation import evaluate
 from tests.chance import CARDS, Chance
 from tests.games.card_combat.decoding import CHARACTERS
@@ -9,7 +10,7 @@ from tests.support import arranged, cards, dealt, play
 GAME = "card_combat"
 
 
-def table(sides, hands, variants=(), deck="", discards=""):
+def table(sides, hands, variants=(), deck="", discards="", **options):
     """`sides` gives each seat's characters and their hit points, 0 for the fallen. `player_0` has begun its turn."""
     health = {name: points for side in sides for name, points in side.items()}
 
@@ -18,7 +19,7 @@ def table(sides, hands, variants=(), deck="", discards=""):
 
     return arranged(
         GAME,
-        {"num_players": len(sides), "variants": variants},
+        {"num_players": len(sides), "variants": variants, **options},
         fighters=[characters(name for name in side if side[name]) for side in sides],
         fallen=[characters(name for name in side if not side[name]) for side in sides],
         health=[health.get(name, 0) for name in CHARACTERS],
@@ -161,3 +162,76 @@ def test_resampling_keeps_cards_from_before_a_rebuild_apart_from_those_after():
 def test_the_scripted_player_clearly_beats_the_random_one():
     assert evaluate(cc.Setup(GAME), "random", 2000, seed=1_000_001).win_rate < 0.15
     assert evaluate(cc.Setup(GAME), ["scripted", "random"], 2000, seed=1_000_001).win_rate > 0.85
+
+
+@pytest.mark.parametrize(
+    ("variants", "buffs"),
+    [([], {"3H", "3D"}), (["suited_buffs"], {"3H"}), (["overheal"], {"3H", "3D", "4H"})],
+)
+def test_a_buff_that_must_fit_may_reach_eleven_and_not_pass_it(variants, buffs):
+    env = table([{"JH": 8}, {"KD": 11}], ["3H 3D 4H 4D"], variants, buffs_must_fit=True)
+    assert offered(env) == {f"buff JH with {name}" for name in buffs}
+    assert "would pass 11 hit points is illegal" in env.describe("player_1")
+
+
+def test_a_card_too_big_for_one_friend_keeps_its_other_targets():
+    env = table([{"JH": 8, "QH": 2}, {"KC": 11}], ["9H"], buffs_must_fit=True)
+    assert set(play(env, "play 9H")["legal_moves"]) == {"buff QH with 9H", "attack KC with 9H"}
+    assert offered(table([{"JH": 8}, {"KC": 11}], ["9H"], buffs_must_fit=True)) == {"attack KC with 9H"}
+
+
+@pytest.mark.parametrize("agent", ["scripted", "casual:0"])
+def test_the_players_aim_only_where_a_buff_fits(agent):
+    setup = cc.Setup(GAME, 4, ["teams", "overheal"], buffs_must_fit=True)
+    assert (evaluate(setup, [agent] * 4, 300).outcome > 0).all()
+
+
+def test_only_those_who_tie_for_the_start_turn_up_another_card():
+    rounds = set()
+    for seed in range(60):
+        chance, deck, leaders, turned = Chance(seed), set(CARDS[:52]), range(4), []
+        for _ in range(4):
+            deck -= chance.deal(deck & set(CHARACTERS), 2)
+        while len(leaders) > 1:
+            numbers = {}
+            for seat in leaders:
+                deck.remove(card := chance.pick(deck))
+                turned.append(card)
+                numbers[seat] = "A23456789T".find(card[0]) + 1
+            leaders = [seat for seat in leaders if numbers[seat] == max(numbers.values())]
+        view = dealt(cc.Setup(GAME, 4, redraw_ties=True), seed).view(None)
+        assert ([view["to_move"]], set(view["discards"])) == (leaders, set(turned))
+        rounds.add(len(turned))
+    assert {4, 6} <= rounds
+
+
+def test_a_tie_that_outlasts_the_draw_pile_goes_to_the_lower_seat():
+    game = dealt(cc.Setup(GAME, redraw_ties=True)).position().game
+    game.deck, game.discards, game.hands[:] = cards("5C 5D 5H"), 0, 0
+    rules.draw_for_the_start(game)
+    assert (game.seat, int(game.discards).bit_count(), game.deck) == (0, 2, 0)
+
+
+def test_named_characters_are_dealt_and_the_rest_comes_from_the_seed():
+    env = cc.make(GAME, num_players=3)
+    for seed in range(10):
+        env.reset(seed=seed, options={"layout": {"characters": [None, ["KS", "JH"], ["JC", "QC"]]}})
+        view = env.view(None)
+        first, *named = [[character["card"] for character in row] for row in view["characters"]]
+        assert named == [["JH", "KS"], ["JC", "QC"]]
+        assert len(set(first) - {"JH", "KS", "JC", "QC"}) == 2
+        assert view["deck_size"] == 52 - 6 - 3 - 1
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"layout": {"characters": [["JC", "QC"], ["JC", "KC"]]}},
+        {"layout": {"characters": [["JC", "2C"], None]}},
+        {"layout": {"characters": [["JC"], None]}},
+        {"hands": [["2C"], ["3C"]]},
+    ],
+)
+def test_an_impossible_deal_is_refused(options):
+    with pytest.raises(ValueError, match="cannot be dealt so"):
+        cc.make(GAME).reset(seed=0, options=options)

@@ -17,7 +17,7 @@ from cardcoop_env.authoring import (
     rule,
     suit_of,
 )
-from cardcoop_env.games.card_combat.observation import Observation
+from cardcoop_env.games.card_combat.observation import OVERHEAL, SUITED_BUFFS, TEAMS, Observation
 from cardcoop_env.games.card_combat.rules import (
     BLACK_CHARACTERS,
     CARD,
@@ -32,7 +32,6 @@ from cardcoop_env.games.card_combat.rules import (
     strength,
 )
 
-SUITED_BUFFS, OVERHEAL, TEAMS = 1, 2, 3  # places in `Observation.variants`
 PARTNER = 2
 
 
@@ -91,9 +90,9 @@ def sides_of(seen: Observation) -> Sides:
         if seat == 0 or (seat == PARTNER and seen.variants[TEAMS] and characters & alive):
             friends |= characters & alive
             revivable |= characters & ~alive
-    for character in members(friends):
+    for character in range(CHARACTERS):
         damaged |= (1 if seen.health[character] < FULL_HEALTH else 0) << character
-    return Sides(friends, alive & ~friends, damaged, revivable, alone)
+    return Sides(friends, alive & ~friends, damaged & friends, revivable, alone)
 
 
 @rule
