@@ -37,6 +37,8 @@ class Referee:
         self.chance = chance
         self.players = players
         self.variants = variants
+        self.buffs_must_fit = options.get("buffs_must_fit", False)
+        self.redraw_ties = options.get("redraw_ties", False)
         self.deck = set(ORDER if "joker_revive" in variants else DECK)
         self.in_play = []
         self.fallen = []
@@ -57,10 +59,18 @@ class Referee:
         self.outcome = None
         self.winners = []
 
-        turned = [self.take_from_deck() for _ in range(players)]
-        self.discards = set(turned)
-        numbers = [number_of(card) for card in turned]
-        self.start_turn(numbers.index(max(numbers)))
+        self.discards = set()
+        highest = self.turn_cards(range(players))
+        while self.redraw_ties and 1 < len(highest) <= len(self.deck):
+            highest = self.turn_cards(highest)
+        self.start_turn(min(highest))
+
+    def turn_cards(self, seats):
+        """Each of the seats turns a card onto the discard pile. Returns those with the highest number."""
+        turned = {seat: self.take_from_deck() for seat in seats}
+        self.discards.update(turned.values())
+        best = max(map(number_of, turned.values()))
+        return [seat for seat, card in turned.items() if number_of(card) == best]
 
     def take_from_deck(self):
         card = self.chance.pick(self.deck)
@@ -107,8 +117,12 @@ class Referee:
         return "overheal" in self.variants and same_suit(card, character.card)
 
     def may_buff(self, card, character):
+        if self.overheals(card, character):
+            return True
+        if self.buffs_must_fit and character.health + number_of(card) > FULL_HEALTH:
+            return False
         matches = same_suit if "suited_buffs" in self.variants else same_colour
-        return matches(card, character.card) and (character.health < FULL_HEALTH or self.overheals(card, character))
+        return matches(card, character.card) and character.health < FULL_HEALTH
 
     def uses_of(self, card):
         """Each way to use a number card or a joker: its name, with the method that does it and the target."""
@@ -193,10 +207,14 @@ class Referee:
             ],
         }
 
+    def optional_keys(self):
+        return {"buffs_must_fit": True} if self.buffs_must_fit else {}
+
     def view(self, seat):
         seats = range(self.players)
         in_play = sorted(self.in_play, key=lambda character: ORDER.index(character.card))
-        return self.hard_facts(seat) | {
+        known = self.hard_facts(seat) | self.optional_keys()
+        return known | {
             "hands": [in_order(hand) if seat in (None, owner) else None for owner, hand in enumerate(self.hands)],
             "hand_sizes": [len(hand) for hand in self.hands],
             "characters": [

@@ -3,6 +3,8 @@
 RANKS = "A23456789TJQK"
 DECK = [rank + suit for suit in "CDHS" for rank in RANKS]
 ROLES = ["monochrome", "alternating", "upward", "downward"]
+READINGS = ["split_opens_other_end", "new_stack_counts_from_one", "starter_not_counted"]
+MOST_STACKS = 18
 
 
 def in_order(cards):
@@ -29,12 +31,28 @@ def fits(card, top, role):
     return is_red(card) != is_red(top)
 
 
+class Stack:
+    def __init__(self, card, count):
+        self.cards = [card]
+        self.count = count
+
+    @property
+    def top(self):
+        return self.cards[-1]
+
+    @property
+    def other_end(self):
+        return self.cards[0]
+
+
 class Referee:
     def __init__(self, chance, players, variants, options):
         self.chance = chance
         self.players = players
         self.hand_limit = options.get("hand_limit", 8)
         self.open_hands = options.get("open_hands", False)
+        self.deck_reserve = options.get("deck_reserve", 0)
+        self.readings = [reading for reading in READINGS if options.get(reading, False)]
         self.split_every = 5 if "late_split" in variants else 4
         self.rotating_ranks = "JQK" if "royal_rotation" in variants else "J"
 
@@ -43,7 +61,8 @@ class Referee:
         for _ in range(players):
             self.hands.append(chance.deal(self.deck, options.get("hand_size", 4)))
             self.deck -= self.hands[-1]
-        self.stacks = [[self.take_from_deck()] for _ in range(2 if "two_stacks" in variants else players + 1)]
+        starters = [self.take_from_deck() for _ in range(2 if "two_stacks" in variants else players + 1)]
+        self.stacks = [Stack(card, 0 if "starter_not_counted" in self.readings else 1) for card in starters]
 
         # With three players, the fourth role is the one that waits aside.
         self.roles = ROLES[:2] if players == 2 else list(ROLES)
@@ -60,6 +79,9 @@ class Referee:
         self.deck.remove(card)
         return card
 
+    def left_to_draw(self):
+        return max(len(self.deck) - self.deck_reserve, 0)
+
     @property
     def hand(self):
         return self.hands[self.to_move]
@@ -75,14 +97,14 @@ class Referee:
         self.start_turn((self.to_move + 1) % self.players)
         if self.idle_turns() == 2 * self.players:
             self.outcome = "stuck"
-        elif not self.hand and not self.deck:
+        elif not self.hand and not self.left_to_draw():
             self.end_turn()
 
     def idle_turns(self):
         return [*reversed(self.turn_was_busy), True].index(True)
 
     def stacks_for(self, card):
-        return [index for index, stack in enumerate(self.stacks) if fits(card, stack[-1], self.roles[self.to_move])]
+        return [index for index, stack in enumerate(self.stacks) if fits(card, stack.top, self.roles[self.to_move])]
 
     def receivers(self):
         return [
@@ -100,7 +122,7 @@ class Referee:
         if self.receiver is not None:
             return {f"give {card} to player_{self.receiver}": (self.give, card) for card in self.hand}
         choices = {"end turn": (self.end_turn,)}
-        if not self.has_played and self.deck and len(self.hand) < self.hand_limit:
+        if not self.has_played and self.left_to_draw() and len(self.hand) < self.hand_limit:
             choices["draw"] = (self.draw,)
         if not self.served:
             for card in self.hand:
@@ -137,9 +159,10 @@ class Referee:
     def place(self, index):
         card, self.shown = self.shown, None
         stack = self.stacks[index]
-        stack.append(card)
-        if len(stack) % self.split_every == 0:
-            self.stacks.append(list(stack))
+        stack.cards.append(card)
+        stack.count += 1
+        if stack.count % self.split_every == 0 and len(self.stacks) < MOST_STACKS:
+            self.split(stack)
         if card[0] in self.rotating_ranks:
             self.roles.insert(0, self.roles.pop())
         if not any(self.hands):
@@ -147,6 +170,11 @@ class Referee:
             self.winners = list(range(self.players))
         elif not self.hand:
             self.end_turn()
+
+    def split(self, stack):
+        card = stack.other_end if "split_opens_other_end" in self.readings else stack.top
+        count = 1 if "new_stack_counts_from_one" in self.readings else stack.count
+        self.stacks.append(Stack(card, count))
 
     def choose_receiver(self, seat):
         self.receiver = seat
@@ -175,9 +203,19 @@ class Referee:
             return "giving"
         return "playing" if self.has_played else "drawing"
 
+    def optional_keys(self):
+        keys = {}
+        if reserve_size := len(self.deck) - self.left_to_draw():
+            keys["reserve_size"] = reserve_size
+        if self.readings:
+            keys["readings"] = self.readings
+        if "split_opens_other_end" in self.readings:
+            keys["other_ends"] = [stack.other_end for stack in self.stacks]
+        return keys
+
     def view(self, seat):
-        played = {card for stack in self.stacks for card in stack} | ({self.shown} if self.shown else set())
-        return {
+        played = {card for stack in self.stacks for card in stack.cards} | ({self.shown} if self.shown else set())
+        return self.optional_keys() | {
             "hands": [
                 in_order(hand) if self.open_hands or seat in (None, owner) else None
                 for owner, hand in enumerate(self.hands)
@@ -191,11 +229,11 @@ class Referee:
             "roles": self.roles[: self.players],
             "waiting_role": self.roles[3] if self.players == 3 else None,
             "stacks": [
-                {"top": stack[-1], "until_split": self.split_every - len(stack) % self.split_every}
+                {"top": stack.top, "until_split": self.split_every - stack.count % self.split_every}
                 for stack in self.stacks
             ],
             "played": in_order(played),
-            "deck_size": len(self.deck),
+            "deck_size": self.left_to_draw(),
             "phase": self.phase(),
             "shown": self.shown,
             "receiver": self.receiver,
