@@ -14,7 +14,7 @@ from cardcoop_env.compiler.buffers import (
 )
 from cardcoop_env.compiler.checks import require
 from cardcoop_env.compiler.jit import rule
-from cardcoop_env.compiler.records import Array, Float, Int, Row
+from cardcoop_env.compiler.records import Array, Float, Int, Row, dtype_of
 from cardcoop_env.core import cards
 from cardcoop_env.core.axes import Axis, Deck, Symmetry, other_seats, seats
 from cardcoop_env.core.cards import (
@@ -72,6 +72,7 @@ from cardcoop_env.core.hands import deal_hands, deal_named_hands, redeal_other_h
 from cardcoop_env.core.layout import Field
 from cardcoop_env.core.moves import Move
 from cardcoop_env.core.options import OPEN_HANDS_OPTION, Dial, Option, Options, Variant, is_whole
+from cardcoop_env.core.plain_words import player_name
 from cardcoop_env.core.spec import Chronicle, GameSpec, Measure, Places, Rules, View, Words
 from cardcoop_env.core.start import Named, Start
 from cardcoop_env.core.streams import below, deal, pick, random_bits, take_from
@@ -144,6 +145,7 @@ __all__ = [
     "deal",
     "deal_hands",
     "deal_named_hands",
+    "dtype_of",
     "has",
     "highest",
     "is_legal",
@@ -161,6 +163,7 @@ __all__ = [
     "other_seats",
     "pick",
     "places_from",
+    "player_name",
     "put",
     "random_bits",
     "rank_of",

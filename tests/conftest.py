@@ -1,6 +1,7 @@
 """Any test with a `game` or `setup` argument runs over every game. `--game NAME` narrows that to one."""
 
 import os
+import sys
 
 os.environ.setdefault("MPLBACKEND", "Agg")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -9,7 +10,8 @@ import pytest
 from hypothesis import settings
 
 import cardcoop_env as cc
-from tests.support import setups_of
+from cardcoop_env import registry
+from cardcoop_env.testing.positions import setups_of
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=15, database=None)
 settings.load_profile("seeded")
@@ -30,7 +32,8 @@ def pytest_generate_tests(metafunc):
     if "game" in metafunc.fixturenames:
         metafunc.parametrize("game", [case(game, game, game) for game in games])
     if "setup" in metafunc.fixturenames:
-        cases = [case(setup, game, name) for game in games for name, setup in setups_of(game).items()]
+        named = ((game, *pair) for game in games for pair in setups_of(cc.spec(game)).items())
+        cases = [case(setup, game, f"{game}-{name.replace(' players, ', '-')}") for game, name, setup in named]
         metafunc.parametrize("setup", cases)
 
 
@@ -44,3 +47,16 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture
 def rewrite(request):
     return request.config.getoption("rewrite")
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    """Works in an empty folder, and afterwards forgets the modules and games that came from there."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr(registry, "_specs", {**registry._specs})
+    yield tmp_path
+    for name, module in list(sys.modules.items()):
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(tmp_path)):
+            del sys.modules[name]

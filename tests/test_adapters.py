@@ -1,6 +1,7 @@
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
@@ -18,16 +19,20 @@ def gym_id(game):
 
 
 @pytest.mark.parametrize(
-    "mode", [{}, {"seat": 1, "partners": agent_factory("scripted")}], ids=["all seats", "one seat"]
+    "mode", [{}, {"seat": "all"}, {"seat": 1, "partners": "casual"}], ids=["default", "all seats", "one seat"]
 )
 def test_the_single_environment_passes_both_checkers(game, mode):
+    if mode.get("seat") == "all" and cc.spec(game).kind == "competitive":
+        with pytest.raises(ValueError, match="no team"):
+            gymnasium.make(gym_id(game), **mode)
+        return
     env = gymnasium.make(gym_id(game), **mode).unwrapped
     check_env(env)
     check_for_sb3(env)
 
 
 def test_the_single_environment_refuses_illegal_actions_and_skips_no_deal():
-    env, twin = gymnasium.make(gym_id("splitting_stacks")), cc.make("splitting_stacks")
+    env, twin = gymnasium.make(gym_id("splitting_stacks"), seat="all", scale=False), cc.make("splitting_stacks")
     for seed in 4, None, None:
         observation, info = env.reset(seed=seed)
         twin.reset(seed=seed)
@@ -83,7 +88,7 @@ def test_a_learner_in_one_seat_gets_all_that_the_seat_earns(name, seat):
 
 def test_the_vec_env_keeps_sb3s_conventions():
     envs, twin = (
-        CardVecEnv("splitting_stacks", 3, max_steps=2),
+        CardVecEnv("splitting_stacks", 3, seat="all", max_steps=2),
         cc.make_batch("splitting_stacks", 3, seed=7, max_steps=2),
     )
     envs.seed(7)
@@ -119,7 +124,7 @@ def test_torchrl_steps_the_environment(game):
 
 
 def test_a_sampled_action_is_not_replaced_once_the_game_is_under_way():
-    env = gymnasium.make(gym_id("concensus"))
+    env = gymnasium.make(gym_id("concensus"), seat="all")
     env.reset(seed=0)
     bid = env.action_space.sample()
     with pytest.raises(cc.IllegalActionError):
@@ -127,7 +132,7 @@ def test_a_sampled_action_is_not_replaced_once_the_game_is_under_way():
             env.step(bid)
 
 
-@pytest.mark.parametrize("seat", [None, 1])
+@pytest.mark.parametrize("seat", [None, "all", 1])
 def test_the_single_environment_renders_the_ending(seat):
     env = gymnasium.make(gym_id("splitting_stacks"), render_mode="ansi", seat=seat)
     env.reset(seed=0)
@@ -149,3 +154,72 @@ def test_a_callable_agent_is_not_taken_for_a_factory():
     learner = LearnerBatch("splitting_stacks", 2, seed=0, seat=2, partners=Module())
     learner.reset()
     assert learner.current.seat.tolist() == [2, 2]
+
+
+def test_by_default_an_episode_is_one_seats_view_and_the_seat_changes_from_game_to_game():
+    env, twin = gymnasium.make(gym_id("splitting_stacks")), cc.make("splitting_stacks")
+    team, seats = make_agent("scripted", twin.setup), []
+    for seed in 3, None, None:
+        observation, info = env.reset(seed=seed)
+        twin.reset(seed=seed)
+        seats.append(agent := f"player_{info['seat']}")
+        while not is_over(twin):
+            action = team.act(turn_in(twin, team))[0]
+            if twin.agent_selection == agent:
+                assert np.array_equal(observation, twin.setup.layout.scaled(twin.observe(agent)["observation"]))
+                observation, *_ = env.step(action)
+            twin.step(action)
+        assert np.array_equal(observation, twin.setup.layout.scaled(twin.observe(agent)["observation"]))
+    assert sorted(seats) == twin.possible_agents
+
+
+@pytest.mark.parametrize("scale", [True, False])
+def test_all_three_adapters_give_the_same_floats(scale):
+    settings = {"seat": 1, "scale": scale}
+    single, sb3 = gymnasium.make(gym_id("shamus"), **settings), CardVecEnv("shamus", 1, seed=2, **settings)
+    vector = gymnasium.make_vec(gym_id("shamus"), 1, **settings)
+    assert single.observation_space == sb3.observation_space == vector.single_observation_space
+    first, *others = single.reset(seed=2)[0], sb3.reset()[0], vector.reset(seed=2)[0][0]
+    assert all(np.array_equal(first, other) and other.dtype == np.float32 for other in others)
+    assert (first.dtype, first.max() <= 1) == (np.float32, scale)
+
+
+@pytest.mark.parametrize("fault", ["raises", "cheats"])
+def test_after_a_partner_fails_the_learner_neither_sees_nor_plays_its_seat(fault):
+    class Partner:
+        broken = False
+
+        def act(self, turn):
+            if self.broken and fault == "raises":
+                raise KeyError
+            return turn.action_mask.argmin(axis=1) if self.broken else turn.action_mask.argmax(axis=1)
+
+    env = gymnasium.make(gym_id("concensus"), seat=0, partners=(partner := Partner()), render_mode="ansi").unwrapped
+    info, partner.broken = env.reset(seed=0)[1], True
+    with pytest.raises((KeyError, cc.IllegalActionError)):
+        env.step(info["action_mask"].argmax())
+    for attempt in env.action_masks, env.render, lambda: env.step(0):
+        with pytest.raises(RuntimeError, match="a partner failed"):
+            attempt()
+    partner.broken = False
+    assert env.reset()[1]["seat"] == 0
+
+
+def test_copies_of_the_single_environment_cannot_share_a_seed():
+    with pytest.raises(ValueError, match="same games"):
+        gymnasium.make_vec(gym_id("splitting_stacks"), 2, vectorization_mode="sync", seed=3)
+    first, second = gymnasium.make_vec(gym_id("splitting_stacks"), 2, vectorization_mode="sync").reset(seed=3)[0]
+    assert not np.array_equal(first, second)
+
+
+def test_set_attr_does_not_pretend():
+    with pytest.raises(AttributeError, match="max_steps"):
+        CardVecEnv("splitting_stacks", 2).set_attr("max_steps", 3)
+
+
+def test_a_spec_with_named_partners_survives_json_and_batches_give_frames():
+    env = gymnasium.make(gym_id("splitting_stacks"), partners=["casual", "scripted"])
+    assert np.array_equal(gymnasium.make(EnvSpec.from_json(env.spec.to_json())).reset(seed=0)[0], env.reset(seed=0)[0])
+    envs = CardVecEnv("splitting_stacks", 2, render_mode="rgb_array")
+    envs.reset()
+    assert envs.render().shape[2] == 3

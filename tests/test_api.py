@@ -1,7 +1,16 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import chain
+from typing import Annotated
+
 import numpy as np
 import pytest
 
 import cardcoop_env as cc
+from cardcoop_env.authoring import CARDS, Field
+from cardcoop_env.core.encoding import Encoding
+from cardcoop_env.core.layout import Layout
+from cardcoop_env.replay import Replay
 from tests.support import dealt, moves, play
 
 
@@ -98,3 +107,81 @@ def test_step_some_moves_only_the_games_named():
             batch.step_some(rows, actions)
     assert np.array_equal(batch.step_some([], []).observation, before)
     assert (batch.step_some([1], [draw]).observation != before).any(axis=1).tolist() == [False, True, False]
+
+
+def test_threads_that_share_a_batch_can_make_no_illegal_move():
+    batch = cc.make_batch("rummy_4x4", num_envs=512, seed=0)
+    batch.reset()
+
+    def play_on():
+        for _ in range(300):
+            with suppress(cc.IllegalActionError):  # the other thread has moved since
+                batch.step(batch.random_actions())
+
+    with ThreadPoolExecutor(2) as pool:
+        for running in [pool.submit(play_on) for _ in range(2)]:
+            running.result()
+    for slot, number in list(enumerate(batch.deal_numbers))[:20]:
+        env = cc.make("rummy_4x4")
+        env.reset_to(0, slot, number)
+        assert sorted(chain(*batch.position(slot).places().values())) == sorted(
+            chain(*env.position().places().values())
+        )
+    assert all(map(batch.state_space.contains, batch.state()))
+
+
+HANDS = [["2C", "3C"], ["5H", "6H"]]
+
+
+def test_named_hands_are_dealt_by_every_door_and_the_rest_follows_the_seed(tmp_path):
+    settings, options = {"num_players": 2, "hand_size": 2}, {"hands": HANDS}
+    env, batch = cc.make("splitting_stacks", **settings), cc.make_batch("splitting_stacks", 2, **settings)
+    env.reset(seed=1, options=options)
+    batch.reset(seed=1, options=options)
+    first, second = (batch.position(row).view(None) for row in range(2))
+    assert env.view(None) == first
+    assert first["hands"] == second["hands"] == HANDS
+    assert first["stacks"] != second["stacks"]
+    play(env, "draw")
+    env.save_replay(tmp_path / "game.json")
+    assert Replay.load(tmp_path / "game.json").final_position().view(None) == env.view(None)
+    env.reset()
+    assert env.view(None)["hands"] != HANDS
+
+
+@pytest.mark.parametrize(
+    ("options", "hint"),
+    [
+        ({"hands": [["2C", "2C"], None]}, "more often"),
+        ({"hands": [["2C", "1X"], None]}, "not a card"),
+        ({"hands": [["2C", "JK1"], None]}, "cannot start there"),
+        ({"hands": [["2C"], None]}, "list of 2 cards"),
+        ({"hands": HANDS[:1]}, "each of the 2 seats"),
+        ({"hand": HANDS}, "did you mean 'hands'"),
+        ({"layout": {"hats": []}}, "starts from 'hands'"),
+    ],
+)
+def test_an_impossible_deal_is_refused_and_changes_nothing(options, hint):
+    env = dealt(cc.Setup("splitting_stacks", 2, hand_size=2))
+    before = env.view(None)
+    with pytest.raises(ValueError, match=hint):
+        env.reset(seed=5, options=options)
+    assert env.view(None) == before
+
+
+def test_a_card_is_encoded_as_one_of_52_inputs_and_a_count_as_a_share():
+    class Seen:
+        top: Annotated[int, Field.one_of("A card.", CARDS, none=-1)]
+        left: Annotated[int, Field.count("A count.", 8)]
+
+    encode = Encoding(Layout(Seen))
+    assert encode(np.array([[37, 2], [-1, 8]])).tolist() == [[*np.eye(52)[37], 0.25], [*np.zeros(52), 1]]
+    with pytest.raises(ValueError, match="`left` is outside its bounds"):
+        encode(np.array([0, 9]))
+
+
+def test_under_relabel_each_seat_has_a_symmetry_of_its_own():
+    batch = cc.make_batch("concensus", 2400, seed=0, relabel=True)
+    batch.reset()
+    trumps = batch.setup.layout.decode(batch.observations())["trump"].argmax(axis=-1)
+    assert (trumps[:, 0] == trumps[:, 1]).mean() == pytest.approx(1 / 4, abs=0.04)

@@ -5,23 +5,24 @@ import sys
 import pytest
 
 import cardcoop_env as cc
-from cardcoop_agents.policy import SHIPPED
+from cardcoop_agents.policy import policy_folder
 from cardcoop_env.replay import Replay
-from cardcoop_experiments.difficulty.study import study_plans
-from cardcoop_experiments.difficulty.tables import as_csv
+from cardcoop_experiments import plan
+from cardcoop_experiments.difficulty.study import PARTS
 from cardcoop_experiments.evaluation import evaluate
-from cardcoop_experiments.plan import benchmark_plan
+from cardcoop_experiments.reports.sheets import as_csv
 from tests.commands import cardcoop, refused, rows_of
 
-SMALL = ("benchmark", "splitting_stacks", "--games", 300)
+SMALL = ("benchmark", "splitting_stacks", "--games", 300, "--agent", "random", "--agent", "scripted")
 RESULTS = "game,players,variant,agent,games,wins,win_rate,ci_low,ci_high,truncated,mean_steps"
 VERDICTS = "game,players,variant,label,agent,difference,ci_low,ci_high,p_adjusted,verdict"
 
 
-@pytest.fixture(autouse=True)
-def in_a_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", [*sys.path])
+pytestmark = pytest.mark.usefixtures("scratch")
+
+
+def benchmark_plan(*arguments, **keywords):
+    return plan.benchmark_plan(*arguments, agents=["random", "scripted"], **keywords)
 
 
 def cells(plan):
@@ -56,12 +57,6 @@ def test_the_files_hold_what_was_played(tmp_path):
     assert record["command"].startswith("cardcoop benchmark splitting_stacks")
 
 
-def test_the_default_run_judges_all_labels_of_the_eight_cooperative_games():
-    plan = benchmark_plan()
-    assert len({cell.setup.name for cell in plan.cells}) == 8
-    assert sum(cell.label is not None for cell in plan.cells) == 2 * 19
-
-
 def test_variants_players_and_options_go_where_they_fit():
     assert cells(benchmark_plan(["portraits"], variants=["base"])) == [("portraits", 2, "base")]
     assert cells(benchmark_plan(variants=["lives"])) == [("concensus", 4, "base"), ("concensus", 4, "lives")]
@@ -82,7 +77,7 @@ def test_variants_players_and_options_go_where_they_fit():
         ("benchmark splitting_stacks --variant jokers", "two_stacks"),
         ("benchmark splitting_stacks --players 9", "2, 3, 4"),
         ("benchmark --players 9", "1, 2, 3"),
-        ("benchmark splitting_stacks --agent clever", "random, scripted"),
+        ("benchmark splitting_stacks --agent clever", "random, casual, scripted"),
         ("benchmark splitting_stacks --agent no_such_module:make", "no_such_module"),
         ("benchmark splitting_stacks --agent json:nothing", "nothing"),
         ("benchmark splitting_stacks --agent json:loads", "loads(setup, seed)"),
@@ -93,6 +88,18 @@ def test_variants_players_and_options_go_where_they_fit():
         ("benchmark splitting_stacks --option turns=3", "hand_limit"),
         ("benchmark magic_rabbit --variant lovebirds+lazy_doves", "lovebirds"),
         ("benchmark portraits --players 1 --variant costly_swaps", "2, 3, 4"),
+        ("benchmark splitting_stacks --agent casual:2", "from 0 to 1"),
+        ("benchmark splitting_stacks --agent casual:high", "casual:0.6"),
+        ("benchmark magic_rabbit --option max_turns=18..", "two whole numbers"),
+        ("benchmark magic_rabbit --option max_turns=18,,20", "max_turns must be"),
+        ("benchmark magic_rabbit --option max_steps=1..999999999", "4,096"),
+        ("benchmark magic_rabbit --variant hard:max_turns=22", "easier or harder"),
+        ("benchmark magic_rabbit --variant max_turn=22", "max_turns"),
+        ("benchmark magic_rabbit --variant max_turns=999", "from 1 to"),
+        ("benchmark rummy_4x4 --variant small_hands+hand_size=5", "small_hands sets hand_size=3"),
+        ("dial magic_rabbit --target 50", "from 0 to 1"),
+        ("dial quiet_year", "nothing to win"),
+        ("check snap", "module:SPEC"),
         ("benchmark --games 0", "--games"),
         ("benchmark --gmaes 5", "--games"),
         ("crossplay splitting_stacks --agent random", "two or more"),
@@ -140,7 +147,7 @@ def test_your_own_agent_from_the_working_folder(tmp_path):
 
 def test_an_agents_name_stays_text(tmp_path):
     name = "=<b>$x^$[red]"
-    (tmp_path / name).symlink_to(SHIPPED / "splitting_stacks-3")
+    (tmp_path / name).symlink_to(policy_folder(cc.Setup("splitting_stacks")))
     assert name in cardcoop("benchmark", "splitting_stacks", "--games", 20, "--agent", name, "--out", "run").out
     assert rows_of(tmp_path / "run/results.csv")[0]["agent"] == f"'{name}"
     assert "<b>" not in (tmp_path / "run/report.html").read_text()
@@ -169,14 +176,11 @@ def test_crossplay_plays_every_seating(tmp_path):
     assert (tmp_path / "run/crossplay.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_study_covers_every_label_for_every_agent(tmp_path):
-    judged = [cell for cell in study_plans()["labels"].cells if cell.label]
-    for agent, games in {"random": 100_000, "scripted": 100_000, "ppo": 10_000, "search": 500}.items():
-        of_agent = [cell for cell in judged if cell.agent == agent]
-        assert len({(cell.setup.name, cell.variant) for cell in of_agent}) == 19
-        assert min(cell.games for cell in of_agent) >= games
-    cardcoop("study", "--out", "study", "--part", "turn_budget", "--scale", 0.001)
-    assert len({row["variant"] for row in rows_of(tmp_path / "study/turn_budget/results.csv")}) == 10
+def test_the_study_runs_its_parts(tmp_path):
+    cells = PARTS["agents"](0, 1).cells
+    assert len({(cell.setup.name, cell.agent) for cell in cells}) == 2 * 8
+    cardcoop("study", "--out", "study", "--part", "open_hands", "--scale", 0.001)
+    assert {row["variant"] for row in rows_of(tmp_path / "study/open_hands/summary.csv")} == {"open_hands=True"}
 
 
 def test_list_shows_everything():

@@ -6,7 +6,8 @@ import pytest
 
 import cardcoop_env as cc
 from cardcoop_agents import TextAgent, Turn, make_agent, turn_in
-from cardcoop_agents.scripted import ScriptedAgent, team_of
+from cardcoop_agents.scripted import ScriptedAgent, weights_class
+from cardcoop_env.adapters.learner import LearnerBatch
 from cardcoop_experiments.evaluation import BLOCK, evaluate
 from cardcoop_experiments.tuning import tune
 from tests.support import dealt, is_over, moves, positions
@@ -25,7 +26,7 @@ class Spy:
         return turn.action_mask.shape[1] - 1 - turn.action_mask[:, ::-1].argmax(axis=1)
 
 
-@pytest.mark.parametrize("agent", ["random", "scripted", "ppo", "search:16"])
+@pytest.mark.parametrize("agent", ["random", "casual", "scripted", "ppo", "search:16"])
 def test_the_numbers_do_not_depend_on_batch_size_or_on_later_deals(agent):
     whole, pieces = evaluate(STACKS, agent, 40, seed=3), evaluate(STACKS, agent, 30, seed=3, batch_size=7)
     for one, other in zip(astuple(whole), astuple(pieces), strict=True):
@@ -87,12 +88,13 @@ def test_memory_stays_flat_but_for_the_outcomes():
     assert peaks[2] - peaks[1] < 9 * BLOCK * 40
 
 
-@pytest.mark.parametrize("agent", ["scripted", "ppo"])
+@pytest.mark.parametrize("agent", ["casual", "scripted", "ppo"])
 def test_compiled_agents_refuse_what_is_no_observation(agent):
     player = make_agent(agent, STACKS)
     turn = turn_in(dealt(STACKS), player)
-    for observation in turn.observation[:, :9], np.full_like(turn.observation, 100):
-        with pytest.raises(ValueError, match=r"shapes|out of bounds"):
+    scaled, wrapped = STACKS.layout.scaled(turn.observation), turn.observation.astype(int) + 256
+    for observation in turn.observation[:, :9], np.full_like(turn.observation, 100), scaled, wrapped:
+        with pytest.raises(ValueError, match=r"shapes|out of bounds|scale=False"):
             player.act(Turn(observation, *turn[1:]))
 
 
@@ -105,7 +107,6 @@ def test_search_chooses_alike_in_games_that_look_alike(game):
     for env in positions(cc.Setup(game), seeds=[0], most=6):
         if not is_over(env):
             twins = env, env.resample(env.agent_selection, seed=5)
-            twins[1].history = env.history
             first, second = (search.act(turn_in(twin, search))[0] for twin in twins)
             assert first == second
             assert env.last()[0]["action_mask"][first]
@@ -146,9 +147,24 @@ def test_invalid_replies_are_counted(reply):
 def test_tuning_is_repeatable_and_improves_the_team():
     first, second = (list(tune([STACKS], 3, 12, 300, 0.5, 0, seed=0)) for _ in range(2))
     assert first == second
-    untuned = {name: getattr(team_of(STACKS.name).Weights, name) for name in first[-1][1]}
+    untuned = {name: getattr(weights_class(STACKS.name), name) for name in first[-1][1]}
     before, after = (
         evaluate(STACKS, lambda setup, seed, w=weights: ScriptedAgent(setup, weights=w), 4000, 9).win_rate
         for weights in (untuned, first[-1][1])
     )
     assert after > before
+
+
+def test_no_agent_and_no_resampled_game_is_told_a_secret_option():
+    setup, told = cc.Setup("eleusis", rule="The card must be red."), []
+
+    def nosy(setup, seed):
+        told.append(setup.options["rule"])
+        return make_agent("random", setup, seed)
+
+    evaluate(setup, nosy, 1)
+    LearnerBatch("eleusis", 1, partners=nosy, **setup.keywords)
+    batch = cc.Batch(setup, 1, seed=0)
+    batch.reset()
+    told += [copy.setup.options["rule"] for copy in (batch.resample(1), dealt(setup).resample("player_0", 1))]
+    assert told == [None] * 4

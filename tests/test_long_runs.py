@@ -1,14 +1,20 @@
 """The same numbers on one core, on several, on a cluster, and after a kill."""
 
 import json
+import signal
 import socket
+import subprocess
 import sys
-from contextlib import ExitStack
+import time
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
 
 import psutil
 import pytest
+from distributed import Client
 
-from tests.commands import COMMAND, cardcoop, refused, running, wait_for
+from tests.commands import COMMAND, cardcoop, refused, rows_of, running, wait_for
 
 RUN = ("benchmark", "splitting_stacks", "--games", 40_000, "--agent", "gated:make")
 # Jobs wait while the gate is shut, so that a kill lands midway however fast the machine is.
@@ -74,17 +80,103 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(home, gate):
+@contextmanager
+def cluster(size):
+    """Gives its address, its scheduler and its workers."""
     address, dask = f"tcp://127.0.0.1:{free_port()}", (sys.executable, "-m", "dask")
     local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
     with ExitStack() as stack:
-        stack.enter_context(running(*dask, "scheduler", *local, "--port", address.rpartition(":")[2]))
+        scheduler = stack.enter_context(running(*dask, "scheduler", *local, "--port", address.rpartition(":")[2]))
         worker = *dask, "worker", address, *local, "--nthreads", 1, "--no-nanny"
-        workers = [stack.enter_context(running(*worker)) for _ in range(2)]
-        client = stack.enter_context(running(*COMMAND, *RUN, "--out", "cluster", "--scheduler", address))
+        yield address, scheduler, [stack.enter_context(running(*worker)) for _ in range(size)]
+
+
+def test_a_cluster_gets_few_jobs_at_a_time_and_gives_the_same_numbers_though_a_worker_is_killed(home, gate):
+    with (
+        cluster(2) as (address, _, workers),
+        running(*COMMAND, *RUN, "--out", "cluster", "--scheduler", address) as run,
+    ):
         wait_for(lambda: all((home / f"waiting-{worker.pid}").exists() for worker in workers))
+        with Client(address) as client:
+            assert client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)) < 15  # of 20 still to play
         workers[0].kill()
         gate.unlink()
-        assert client.wait(timeout=240) == 0
+        assert run.wait(timeout=240) == 0
     assert json.loads((home / "cluster/run.json").read_text())["finished"]
     assert tables(home / "cluster") == tables(home / "plain")
+
+
+def test_workers_take_up_an_edit_and_a_lost_scheduler_gets_one_line(home, gate):
+    (home / "follower.py").write_text(
+        "import cardcoop_agents, choice\nmake = cardcoop_agents.agent_factory(choice.NAME)"
+    )
+    with cluster(1) as (address, scheduler, _):
+        command = (
+            *COMMAND,
+            "benchmark",
+            "splitting_stacks",
+            "--variant",
+            "base",
+            "--games",
+            "200",
+            "--scheduler",
+            address,
+        )
+        for name in "random", "scripted":
+            (home / "choice.py").write_text(f"NAME = {name!r}")
+            subprocess.run(
+                [*command, "--agent", "follower:make", "--out", f"as-{name}"], check=True, capture_output=True
+            )
+        assert float(rows_of(home / "as-scripted/results.csv")[0]["win_rate"]) > 0.7
+        line = stopped("--out", "lost", "--scheduler", address, by=lambda process: scheduler.kill())
+    assert f"scheduler at {address} was lost" in line
+    assert "the same command resumes" in line
+
+
+def stopped(*arguments, by):
+    """The one line with which a run ends when something is done to it midway."""
+    with subprocess.Popen([*COMMAND, *map(str, RUN + arguments)], stderr=subprocess.PIPE, text=True) as process:
+        wait_for(lambda: any(Path().glob("waiting-*")))
+        by(process)
+        (line,) = [line for line in process.communicate(timeout=120)[1].splitlines() if "no worker now" not in line]
+    assert process.returncode == 2
+    return line
+
+
+def test_a_lost_local_worker_gets_one_line(home, gate):
+    def kill_a_worker(process):
+        psutil.Process(int(next(home.glob("waiting-*")).name.removeprefix("waiting-"))).kill()
+
+    line = stopped("--out", "crashed", "--workers", 2, by=kill_a_worker)
+    assert "worker process was killed" in line
+    assert "the same command resumes" in line
+
+
+SEARCHER = """
+import pathlib
+from cardcoop_agents import make_agent
+
+class make:
+    imagines = True
+
+    def __init__(self, setup, seed):
+        self.quick, self.slow = (make_agent(name, setup) for name in ("search:1", "search:100000"))
+
+    def act(self, turn):
+        self.quick.act(turn)
+        pathlib.Path("searching").touch()
+        return self.slow.act(turn)
+"""
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_ctrl_c_stops_a_search_that_would_take_hours(home, workers):
+    (home / "searcher.py").write_text(SEARCHER)
+    (home / "searching").unlink(missing_ok=True)
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits ignoring it
+    command = "benchmark", "splitting_stacks", "--agent", "searcher:make", "--workers", workers
+    with running(*COMMAND, *command, preexec_fn=heeding) as process:
+        wait_for((home / "searching").exists)
+        time.sleep(0.3)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=30) == 130

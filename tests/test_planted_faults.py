@@ -5,15 +5,16 @@ from dataclasses import replace
 import pytest
 
 import cardcoop_env as cc
+from cardcoop_env.authoring import STANDARD_DECK
 from cardcoop_env.compiler.bits import lowest
 from cardcoop_env.compiler.jit import rule
 from cardcoop_env.games.splitting_stacks import observation, rules, words
 from cardcoop_env.games.splitting_stacks.spec import SPEC
-from tests.contract import secrecy
+from cardcoop_env.testing import ContractError, secrecy, symmetries
 from tests.contract.test_referee import step_together
 from tests.support import positions
 
-honest_observe, honest_resample, honest_step = observation.observe, observation.resample, rules.step
+honest_observe, honest_step = observation.observe, rules.step
 
 
 @rule
@@ -21,17 +22,6 @@ def observe_with_a_leak(game, seat, seen):
     honest_observe(game, seat, seen)
     if game.phase == rules.PLAYING and game.hands[1]:
         seen.given[lowest(game.hands[1])] = 1
-
-
-@rule
-def resample_with_a_peek(game, seat):
-    game.stream ^= game.hands[1]
-    honest_resample(game, seat)
-
-
-@rule
-def resample_nothing(game, seat):
-    pass
 
 
 @rule
@@ -55,25 +45,14 @@ def check_everywhere(check, setup):
 
 
 def test_a_leak_in_one_phase_is_caught():
-    with pytest.raises(AssertionError, match="observation of player_0 shows something hidden"):
-        check_everywhere(secrecy.assert_looks_the_same, with_rules(observe=observe_with_a_leak))
+    with pytest.raises(ContractError, match="`given` of player_0's observation shows something hidden"):
+        check_everywhere(secrecy.looks_the_same, with_rules(observe=observe_with_a_leak))
 
 
 def test_a_leak_in_the_view_is_caught():
     setup = cc.Setup(replace(SPEC, words=replace(SPEC.words, view=view_with_a_leak)))
-    with pytest.raises(AssertionError, match="view of player_0 shows something hidden"):
-        check_everywhere(secrecy.assert_looks_the_same, setup)
-
-
-def test_a_peeking_resampler_is_caught():
-    with pytest.raises(AssertionError, match="depends on the true hidden cards"):
-        check_everywhere(secrecy.assert_resampling_does_not_peek, with_rules(resample=resample_with_a_peek))
-
-
-def test_a_resampler_that_hands_back_the_true_cards_is_caught():
-    envs = positions(with_rules(resample=resample_nothing), seeds=[0], most=4)
-    with pytest.raises(AssertionError, match="hands back the true"):
-        secrecy.assert_resampling_moves_what_is_hidden(envs, lambda env: "player_0")
+    with pytest.raises(ContractError, match="`next` of player_0's view shows something hidden"):
+        check_everywhere(secrecy.looks_the_same, setup)
 
 
 def test_an_early_ending_is_caught_by_the_referee():
@@ -81,3 +60,15 @@ def test_an_early_ending_is_caught_by_the_referee():
     with pytest.raises(AssertionError, match="stuck"):
         for seed in range(12):
             step_together(setup, seed)
+
+
+@pytest.mark.parametrize(
+    "false",
+    [
+        STANDARD_DECK.suit_symmetry("one red and one black suit change places", [1, 0, 2, 3]),
+        STANDARD_DECK.rank_symmetry("each rank becomes the next, the jack too", [*range(1, 13), 0]),
+    ],
+)
+def test_a_false_symmetry_is_caught(false):
+    with pytest.raises(ContractError, match="the twin"):
+        symmetries.symmetries(replace(SPEC, symmetries=(false,)), 0)

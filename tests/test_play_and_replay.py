@@ -1,6 +1,9 @@
+import errno
 import json
 import subprocess
+import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from PIL import Image
@@ -93,7 +96,10 @@ def test_replay_writes_a_gif(saved, tmp_path):
     ("change", "hint"),
     [
         ({"version": 7}, "version 7, and this release plays version 0"),
-        ({"format": 2, "novelty": 1}, "format 1"),
+        ({"format": 3, "novelty": 1}, "format 1 or 2"),
+        ({"game": "os:path"}, "unknown game"),
+        ({"seats": ["person"]}, "each of the 3 seats"),
+        ({"start": {"hands": [["2C"]]}}, "hands"),
         ({"game": "snap"}, "unknown game"),
         ({"seed": "three"}, "seed"),
         ({"options": {"hand_size": 99}}, "hand_size"),
@@ -148,3 +154,59 @@ def test_a_chronicle_replaces_neither_the_replay_nor_an_edited_chronicle(tmp_pat
 def test_a_released_replay_still_opens():
     replay = Replay.load(Path(__file__).parent / "stored" / "replay-format-1.json")
     assert (len(replay.moves), replay.final_position().view(None)["outcome"]) == (37, "circle ran out")
+
+
+def moves_in(path):
+    return json.loads(Path(path).read_text())["moves"]
+
+
+def test_a_resumed_game_keeps_its_seats_and_its_agent(scratch):
+    cardcoop(
+        "play", "rummy_4x4", "--human", 1, "--agent", "random", "--seed", 7, "--save", "game.json", typed="1\nquit\n"
+    )
+    before, hidden = moves_in("game.json"), Replay.load("game.json").final_position().view(None)["hands"][0]
+    printed = cardcoop("play", "rummy_4x4", "--resume", "game.json", typed="quit\n").out
+    assert (moves_in("game.json"), [card for card in hidden if card in printed]) == (before, [])
+    cardcoop("play", "rummy_4x4", "--resume", "game.json", typed="1\n")
+    assert Replay.load("game.json").seats == ["random", "person"]
+
+
+def test_a_file_without_seats_asks_who_played_before_it_shows_or_moves(saved):
+    before, hands = saved.read_text(), Replay.load(saved).final_position().view(None)["hands"]
+    printed = cardcoop("play", "splitting_stacks", "--resume", saved, typed="1\nquit\n").out
+    assert (saved.read_text(), [card for hand in hands for card in hand if card in printed]) == (before, [])
+    cardcoop("play", "splitting_stacks", "--resume", saved, typed="\ndraw\n")
+    assert Replay.load(saved).seats == ["scripted", "person", "scripted"]
+
+
+def test_a_saved_game_cannot_make_us_load_an_agent(saved):
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"seats": ["person", "this:d", "this:d"]}))
+    assert "name it again with --agent" in refused("play", "splitting_stacks", "--resume", saved)
+    assert "this" not in sys.modules
+
+
+@pytest.mark.parametrize(("typed", "files"), [("quit", 1), ("end turn", 2)])
+def test_of_two_terminals_on_one_game_neither_loses_a_move(scratch, monkeypatch, typed, files):
+    cardcoop("play", "splitting_stacks", "--seed", 3, "--save", "game.json", typed="draw\n")
+    answers = iter([typed, "quit"])
+
+    def while_waiting(prompt):
+        if len(moves_in("game.json")) == 1:
+            with monkeypatch.context() as elsewhere:
+                elsewhere.setattr("builtins.input", Mock(side_effect=["draw", "draw", "quit"]))
+                cardcoop("play", "splitting_stacks", "--resume", "game.json")
+        return next(answers)
+
+    monkeypatch.setattr("builtins.input", while_waiting)
+    cardcoop("play", "splitting_stacks", "--resume", "game.json")
+    assert moves_in("game.json") == ["draw"] * 3
+    assert [moves_in(path)[:2] for path in scratch.glob("game-*.json")] == [["draw", "end turn"]] * (files - 1)
+
+
+@pytest.mark.parametrize("save", ["save_chronicle", "save_replay"])
+def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path, monkeypatch, save):
+    (tmp_path / "year").write_text("earlier")
+    monkeypatch.setattr("os.fsync", Mock(side_effect=OSError(errno.ENOSPC, "No space left on device")))
+    with pytest.raises(OSError, match=r"cannot write .*year: No space"):
+        getattr(dealt(cc.Setup("quiet_year")), save)(tmp_path / "year", overwrite=True)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]

@@ -1,10 +1,13 @@
 """The disk cache, imports, threads and processes."""
 
+import ast
 import multiprocessing
 import os
+import re
 import shutil
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -119,3 +122,35 @@ def test_a_threaded_batch_goes_on_in_a_spawned_worker():
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         there = pool.apply(batch.step, [actions])
     assert (there.observation == batch.step(actions).observation).all()
+
+
+@pytest.mark.parametrize(("pattern", "content"), [("*.nbi", b""), ("*.nbc", b""), ("*.nb?", b"garbage")])
+def test_a_damaged_cache_is_rebuilt(tmp_path, pattern, content):
+    first = output(start(STACKS_AND_CACHE_HITS, NUMBA_CACHE_DIR=tmp_path))
+    for file in tmp_path.rglob(pattern):
+        file.write_bytes(content)
+    again = [output(start(STACKS_AND_CACHE_HITS, NUMBA_CACHE_DIR=tmp_path)) for _ in range(2)]
+    assert again == [first, [*first[:2], "1"]]
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    root = Path(cc.__file__).parents[1]
+    paths = [*root.glob("cardcoop_env/**/*.py"), *root.glob("*/cardcoop_*/**/*.py")]
+    names = {
+        path: re.sub(r".*?(cardcoop_\w+)", r"\1", ".".join(path.relative_to(root).with_suffix("").parts), count=1)
+        for path in paths
+    }
+    imports = {}
+    for path, name in names.items():
+        nodes = [node for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.ImportFrom)]
+        named = {
+            whole for node in nodes for alias in node.names for whole in (node.module, f"{node.module}.{alias.name}")
+        }
+        imports[name] = named & set(names.values())
+    assert len(list(TopologicalSorter(imports).static_order())) > 200
+    layers = ["cardcoop_env.compiler", "cardcoop_env", "cardcoop_agents", "cardcoop_experiments"]
+
+    def layer(name):
+        return next(place for place, package in enumerate(layers) if name.startswith(package))
+
+    assert [(name, other) for name in imports for other in imports[name] if layer(other) > layer(name)] == []

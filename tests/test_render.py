@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import get_args
@@ -14,8 +15,10 @@ from unittest.mock import Mock
 import pytest
 from PIL import Image
 
+import cardcoop_env as cc
 from cardcoop_env.render.draw import draw
 from cardcoop_env.render.lettering import printable, text_width, wrap
+from cardcoop_env.render.picture import scene_of
 from cardcoop_env.render.scene import CARD_WIDTH, WIDTH, Align, Scene, Seat, TokenKind
 from cardcoop_env.render.window import Window
 from tests.picture_checks import overflows
@@ -79,8 +82,10 @@ def test_every_token_looks_different() -> None:
 
 
 def test_unknown_cards_and_dice_are_refused() -> None:
+    misnamed = table()
+    misnamed.card(0, 0, "10H")
     with pytest.raises(ValueError, match="'10H' is not a card"):
-        table().card(0, 0, "10H")
+        scene_of(replace(cc.spec("rummy_4x4"), picture=lambda view: misnamed), {})
     with pytest.raises(ValueError, match="1 to 6"):
         table().token(0, 0, "die", label=7)
 

@@ -59,25 +59,13 @@ def test_the_mean_has_students_interval():
     assert statistics.mean(np.array([4])) is None
 
 
-def test_runs_of_equal_variants_are_rarely_called_different(monkeypatch):
-    monkeypatch.setattr("gc.collect", lambda: 0)  # statsmodels collects after each adjustment, which takes minutes here
-    random, false_alarms = np.random.default_rng(1), 0
-    for _ in range(400):
-        base, *variants = random.random((6, 400)) < 0.4
-        counts = [(int((won & ~base).sum()), int((base & ~won).sum())) for won in variants]
-        adjusted = statistics.holm([statistics.mcnemar(*pair) for pair in counts])
-        rate = statistics.rate(int(base.sum()), 400)
-        verdicts = {
-            statistics.verdict(
-                rate, statistics.rate(int(won.sum()), 400), statistics.paired_difference(*pair, 400), p, "harder"
-            )
-            for won, pair, p in zip(variants, counts, adjusted, strict=True)
-        }
-        false_alarms += bool(verdicts & {"confirmed", "reversed"})
-    assert 0 < false_alarms <= 400 * 0.06
+def test_the_paired_t_test_by_its_table():
+    assert statistics.paired_t(np.array([-1, 0, 1]) + 4.3027 / 3**0.5) == pytest.approx(0.05, abs=1e-4)
+    assert (statistics.paired_t(np.zeros(5)), statistics.paired_t(np.ones(5))) == (1, 2 / 32)
 
 
 MIDDLE, NONE, ALL = Estimate(0.5, 0.4, 0.6), Estimate(0, 0, 0.009), Estimate(1, 0.991, 1)
+HIGH = Estimate(0.97, 0.96, 0.98)
 DOWN, TINY = Estimate(-0.1, -0.15, -0.05), Estimate(-0.005, -0.009, -0.001)
 
 
@@ -86,6 +74,8 @@ DOWN, TINY = Estimate(-0.1, -0.15, -0.05), Estimate(-0.005, -0.009, -0.001)
     [
         (NONE, NONE, TINY, 0.001, "harder", "saturated"),
         (ALL, ALL, TINY, 0.001, "harder", "saturated"),
+        (HIGH, HIGH, TINY, 0.001, "harder", "saturated"),
+        (ALL, HIGH, Estimate(-0.03, -0.04, -0.02), 0.001, "harder", "confirmed"),
         (MIDDLE, MIDDLE, TINY, 0.001, "harder", "no effect"),
         (ALL, NONE, DOWN, 0.001, "harder", "confirmed"),
         (MIDDLE, MIDDLE, DOWN, 0.001, "easier", "reversed"),

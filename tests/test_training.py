@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -11,16 +12,19 @@ import torch
 
 import cardcoop_env as cc
 from cardcoop_agents import make_agent
-from cardcoop_agents.policy import SHIPPED, PolicyAgent, save_policy
-from cardcoop_experiments.difficulty.tables import read_csv
+from cardcoop_agents.policy import PolicyAgent, policy_files, policy_folder
+from cardcoop_env import files
 from cardcoop_experiments.evaluation import evaluate
+from cardcoop_experiments.reports.sheets import read_csv
 from cardcoop_experiments.statistics import rate
+from cardcoop_experiments.training.checkpoint import is_whole
 from cardcoop_experiments.training.learner import Learner
 from cardcoop_experiments.training.recipe import recipe_for
+from cardcoop_experiments.training.train import train
 from tests.commands import COMMAND, cardcoop, refused, rows_of, running, wait_for
 
 STACKS = cc.Setup("splitting_stacks")
-PUBLISHED = Path(__file__).parents[1] / "experiments/results/study/labels/results.csv"
+PUBLISHED = Path(__file__).parents[1] / "experiments/results/study/agents/results.csv"
 
 
 def test_training_learns_from_scratch_and_resumes_after_a_kill(tmp_path):
@@ -59,7 +63,8 @@ def test_numpy_plays_the_network_that_torch_trained(name, tmp_path):
     learner.standardise(0)
     learner.learn(512)
     setup, step = learner.batch.setup, learner.batch.observe()
-    save_policy(tmp_path, setup, {key: value.numpy() for key, value in learner.policy.actor.state_dict().items()}, {})
+    weights = {key: value.numpy() for key, value in learner.policy.actor.state_dict().items()}
+    files.replace({tmp_path / name: content for name, content in policy_files(setup, weights, {}).items()})
     logits = PolicyAgent(setup, folder=tmp_path).logits(step.observation, step.action_mask)
     expected = learner.policy.judge(torch.as_tensor(np.concatenate(step[:2], axis=1)))[0].exp().detach().numpy()
     assert np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True) == pytest.approx(expected, abs=1e-5)
@@ -71,7 +76,7 @@ def test_the_shipped_policy_plays_as_published(game):
         with pytest.raises(ValueError, match=r"cardcoop train|nothing to win"):
             make_agent("ppo", cc.Setup(game))
         return
-    folder = SHIPPED / f"{game}-{spec.default_players}"
+    folder = policy_folder(cc.Setup(game))
     assert sum(path.stat().st_size for path in folder.iterdir()) < 1_000_000
     assert {"command", "seed", "steps", "cpu_seconds", "began_by_imitation"} <= set(
         json.loads((folder / "policy.json").read_text())
@@ -95,14 +100,14 @@ def test_the_shipped_policy_plays_as_published(game):
     ],
 )
 def test_a_policy_for_something_else_is_refused(change, hint, tmp_path):
-    folder = shutil.copytree(SHIPPED / "splitting_stacks-3", tmp_path / "policy")
+    folder = shutil.copytree(policy_folder(STACKS), tmp_path / "policy")
     (folder / "policy.json").write_text(json.dumps(json.loads((folder / "policy.json").read_text()) | change))
     with pytest.raises(ValueError, match=hint):
         make_agent(str(folder), STACKS)
 
 
 def test_a_pickle_is_not_loaded_as_weights(tmp_path):
-    folder = shutil.copytree(SHIPPED / "splitting_stacks-3", tmp_path / "policy")
+    folder = shutil.copytree(policy_folder(STACKS), tmp_path / "policy")
     (folder / "policy.safetensors").write_bytes(pickle.dumps({"weights": 1}))
     with pytest.raises(ValueError, match="damaged"):
         make_agent(str(folder), STACKS)
@@ -120,3 +125,80 @@ def test_without_torch_policies_play_and_training_says_what_to_install(tmp_path)
     assert without_torch("benchmark", "splitting_stacks", "--agent", "ppo", "--games", "20").returncode == 0
     ran = without_torch("train", "splitting_stacks", "--out", "run")
     assert (ran.returncode, "[train]" in ran.stderr, len(ran.stderr.splitlines())) == (2, True, 1)
+
+
+TINY = {"steps": 1024, "games": 16, "rollout": 8, "minibatch": 64, "evaluation_games": 8}
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+def test_each_stage_of_a_curriculum_is_dealt(tmp_path, monkeypatch):
+    limits, learn = [], Learner.learn
+
+    def learn_and_look(learner, *arguments, **keywords):
+        learn(learner, *arguments, **keywords)
+        limits.append(
+            set(learner.batch.setup.layout.decode(learner.batch.observe().observation)["hand_limit"].tolist())
+        )
+
+    monkeypatch.setattr(Learner, "learn", learn_and_look)
+    train(recipe_for("splitting_stacks", options={"max_steps": 4}, curriculum={"hand_limit": [5, 6]}, **TINY), tmp_path)
+    assert limits == [{5}] * 2 + [{6}] * 2 + [{8}] * 4
+
+
+def test_a_finished_policy_outlives_its_checkpoint_and_a_failed_overwrite(tmp_path, monkeypatch):
+    recipe, other = (recipe_for("splitting_stacks", seed=seed, **TINY) for seed in range(2))
+    curve = train(recipe, tmp_path)
+    (tmp_path / "checkpoint.safetensors").unlink()
+    (tmp_path / "tensorboard/mine.txt").write_text("mine")
+    before = contents(tmp_path)
+    assert [point["steps"] for point in train(recipe, tmp_path)] == [point["steps"] for point in curve]
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Learner, "learn", Mock(side_effect=KeyboardInterrupt))
+        train(other, tmp_path, overwrite=True)
+    assert contents(tmp_path) == before
+    train(other, tmp_path, overwrite=True)
+    assert json.loads((tmp_path / "policy.json").read_text())["seed"] == 1
+    assert make_agent(str(tmp_path), STACKS)
+    assert (tmp_path / "tensorboard/mine.txt").exists()
+    assert not (tmp_path / ".next").exists()
+
+
+RELEASED = "train", "controlled_infection", "--steps", 40_000, "--out"
+
+
+@pytest.fixture
+def half_trained(scratch):
+    return shutil.copytree(Path(__file__).parent / "stored/training-format-1", scratch / "ppo")
+
+
+def test_a_released_checkpoint_resumes_and_the_suggested_command_names_the_folder(half_trained):
+    ran = cardcoop(*RELEASED, "ppo")
+    assert "Resuming at step" in ran.errors
+    assert ran.out.endswith("--agent ./ppo\n")
+    assert "could mean two agents" in refused("benchmark", "controlled_infection", "--agent", "ppo")
+    setup = cc.Setup("controlled_infection")
+    ours, theirs = (evaluate(setup, name, 200).steps for name in ("builtin:ppo", "./ppo"))
+    assert not np.array_equal(ours, theirs)
+    stored = (half_trained / "checkpoint.safetensors").read_bytes()
+    (half_trained / "checkpoint.safetensors").write_bytes(stored[:-40] + bytes(byte ^ 1 for byte in stored[-40:]))
+    assert not is_whole(half_trained / "checkpoint.safetensors")
+
+
+@pytest.mark.parametrize(
+    "damage", [None, lambda stored: stored[:-9], lambda stored: stored.replace(b"curve", b"curbe")]
+)
+def test_a_missing_or_garbled_checkpoint_gets_one_line_and_the_policy_stays(half_trained, damage):
+    checkpoint = half_trained / "checkpoint.safetensors"
+    checkpoint.write_bytes(damage(checkpoint.read_bytes())) if damage else checkpoint.unlink()
+    before = contents(half_trained)
+    assert "cannot resume" in refused(*RELEASED, half_trained)
+    assert contents(half_trained).items() >= before.items()
+
+
+def test_a_gpu_that_is_not_there_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert "no GPU" in refused("train", "splitting_stacks", "--device", "cuda", "--out", tmp_path / "run")
+    assert not list(tmp_path.iterdir())

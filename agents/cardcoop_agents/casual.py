@@ -7,7 +7,6 @@ and each seat misjudges the script's weights in its own way for a whole game.
 
 from collections.abc import Callable
 from functools import cache
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -92,7 +91,7 @@ class CasualAgent:
         if not has_casual_team(setup.name) and not (setup.spec.kind == "story" and script_of(setup.name)):
             raise ValueError(f"{setup.name} has no casual team, which needs a scripted one with `Weights`")
         skill = default_skill(setup.name) if skill is None else skill
-        if isinstance(skill, bool) or not isinstance(skill, Real) or not 0 <= skill <= 1:
+        if isinstance(skill, bool) or not isinstance(skill, int | float | np.number) or not 0 <= skill <= 1:
             raise ValueError(f"the skill must be a number from 0 to 1, not {skill!r}")
         self.setup, self.skill, self._key = setup, float(skill), key_for(seed, Purpose.AGENTS)
         self._weights = weights_record(setup.name).repeat(2)

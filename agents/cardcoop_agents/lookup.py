@@ -92,7 +92,7 @@ def _users_factory(name: str) -> AgentFactory:
 def make_agent(name: str | AgentFactory | None, setup: Setup, seed: int = 0) -> Agent:
     """None is the game's scripted team or, if it has none, random play."""
     name = default_agent(setup.name) if name is None else name
-    agent = (agent_factory(name) if isinstance(name, str) else name)(setup, seed)
+    agent = (agent_factory(name) if isinstance(name, str) else name)(setup.for_seats, seed)
     if not callable(getattr(agent, "act", None)):
         raise ValueError(f"agent {name!r}: factory(setup, seed) must return an object with an act(turn) method")
     return agent

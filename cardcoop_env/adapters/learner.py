@@ -128,8 +128,9 @@ class LearnerBatch:
         """Plays on until each game is the learner's to move. A row is `closed` once its transition is complete."""
         self._step, self._why_no_step = None, "a partner failed, so its move is still open; call reset()"
         paid, self._owed = self._owed, np.zeros_like(self._owed)
-        flags = (np.zeros(len(closed), bool) for _ in range(3))
-        result = Transition(step.observation, paid, *flags, step.final_observation, np.zeros(len(closed), np.int8))
+        won, terminated, truncated = np.zeros((3, len(closed)), bool)
+        outcome = np.zeros(len(closed), np.int8)
+        result = Transition(step.observation, paid, won, terminated, truncated, step.final_observation, outcome)
         unplayed = np.zeros(len(closed), int)
         while True:
             reward, ended = step.reward[self._rows, self.seats], np.flatnonzero(step.outcome)

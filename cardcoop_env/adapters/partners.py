@@ -28,7 +28,7 @@ def _made(partner: Any, setup: Setup, seed: int) -> Agent:
             agent = offered.load()(partner, setup, seed)
     # An agent may be callable too, as a torch module is.
     elif callable(partner) and (isinstance(partner, type) or not hasattr(partner, "act")):
-        agent = partner(setup, seed)
+        agent = partner(setup.for_seats, seed)
     if not hasattr(agent, "act"):
         raise ValueError(f"partners must be an agent's name, an agent, a factory or a list of them, not {partner!r}")
     made: Agent = agent

@@ -14,8 +14,7 @@ from numba.core.errors import TypingError
 
 from cardcoop_env.compiler.bits import members, signed
 from cardcoop_env.compiler.checks import check_index, check_members, vets
-from cardcoop_env.compiler.intrinsics import BYTE, INT64, Call, emits, nothing
-from cardcoop_env.compiler.jit import compiled_form
+from cardcoop_env.compiler.intrinsics import BYTE, INT64, Call, blocks, emits, nothing
 from cardcoop_env.compiler.records import Array, Row
 
 
@@ -167,29 +166,37 @@ def close_row(rows: Array, row: int, record: Any) -> None:
     rows[row] = np.frombuffer(record, np.int64)[: rows.shape[1]]
 
 
-def store_record(rows: Array, row: int, record: Any) -> bool:
-    """Copies the start of an all-int8 record to a row, and says whether all that is left out is zero."""
+def store_record(record: Any, rows: Array, row: int, least: int) -> None:
+    """Copies the start of an all-int8 record to a row, at least `least` wide."""
     close_row(rows, row, record)
-    return not np.frombuffer(record, np.int64)[rows.shape[1] :].any()
 
 
-def _bytes_of(record: Any) -> Array:
-    return np.frombuffer(record, np.int8)
+def elements_of(record: Any) -> Array:
+    """An all-int8 record as one array."""
+    return np.frombuffer(record, np.int64)
 
 
-@emits(_bytes_of, lambda record: types.NestedArray(types.int8, (record.size,)))
-def _record_as_bytes(call: Call) -> Any:
+@emits(elements_of, lambda record: types.NestedArray(types.int8, (record.size,)))
+def _elements_of(call: Call) -> Any:
     return call.new_array(call.address(0), call.types[0].size, 1)
 
 
-@compiled_form(store_record)
-def _store_record(rows: Array, row: int, record: Any) -> bool:
-    values, rest = _bytes_of(record), 0
-    for index in range(rows.shape[1]):
-        rows[row, index] = values[index]
-    for index in range(rows.shape[1], len(values)):
-        rest |= values[index]
-    return rest == 0
+def is_within(record: Any, low: Array, high: Array, length: int) -> bool:
+    """Whether the first `length` elements, a constant, of an all-int8 record lie within their int8 bounds."""
+    return bool(
+        (low[:length] <= elements_of(record)[:length]).all() & (elements_of(record)[:length] <= high[:length]).all()
+    )
+
+
+@emits(is_within, lambda *arguments: types.boolean)
+def _is_within(call: Call) -> Any:
+    builder, spans = call.builder, blocks(call.types[3].literal_value, 16)
+    lanes, outside = ir.VectorType(BYTE, len(spans[0])), ir.VectorType(ir.IntType(1), len(spans[0]))(None)
+    for span in spans:
+        value, low, high = (builder.load(call.typed(call.address(at), span.start, lanes), align=1) for at in range(3))
+        beyond = builder.or_(builder.icmp_signed("<", value, low), builder.icmp_signed(">", value, high))
+        outside = builder.or_(outside, beyond)
+    return builder.icmp_unsigned("==", builder.bitcast(outside, flags := ir.IntType(len(spans[0]))), flags(0))
 
 
 def load_record(record: Any, rows: Array, row: int, least: int) -> None:
@@ -215,14 +222,17 @@ def _open_row(call: Call) -> Any:
 emits(close_row, nothing)(lambda call: None)
 
 
-@emits(load_record, nothing)
-def _load_record(call: Call) -> None:
+def _copy_row(call: Call, to_record: bool) -> None:
     builder, ends = call.builder, (call.address(0), call.address(1, row=2))
 
     def copy(offset: Any, length: Any) -> None:
-        cgutils.raw_memcpy(builder, *(builder.gep(end, [offset]) for end in ends), length, 1)
+        cgutils.raw_memcpy(builder, *(builder.gep(end, [offset]) for end in ends[:: 1 if to_record else -1]), length, 1)
 
     _in_two_parts(call, 1, 3, copy)
+
+
+emits(load_record, nothing)(lambda call: _copy_row(call, to_record=True))
+emits(store_record, nothing)(lambda call: _copy_row(call, to_record=False))
 
 
 def store_mask(masks: Array, row: int, legal: Row, actions: int) -> None:

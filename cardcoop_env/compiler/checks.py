@@ -15,7 +15,7 @@ from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import build_definitions, get_definition, guard
 from numba.core.untyped_passes import IRProcessing
 
-from cardcoop_env.compiler.errors import BoundsError, RulesError
+from cardcoop_env.compiler.errors import BoundsError, RulesError, note_failure
 from cardcoop_env.compiler.intrinsics import INT64, Call, emits, nothing
 
 Check = Callable[..., None]
@@ -193,3 +193,10 @@ class CheckingCompiler(CompilerBase):
         passes.add_pass_after(_InsertChecks, IRProcessing)
         passes.finalize()
         return [passes]
+
+    def compile_extra(self, function: Any) -> Any:
+        try:
+            return super().compile_extra(function)
+        except Exception as error:
+            note_failure(function, error)
+            raise

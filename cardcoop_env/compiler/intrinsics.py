@@ -50,7 +50,7 @@ class Call:
         """Stores the low `length` bits as that many bytes of 0 or 1."""
         builder = self.builder
         table = self.context.insert_unique_const(builder.module, "spread_bytes", ir.ArrayType(INT64, 256)(_SPREAD))
-        for block in _blocks(length, 8):
+        for block in blocks(length, 8):
             byte = builder.and_(builder.lshr(bits, INT64(block.start)), INT64((1 << len(block)) - 1))
             flags = builder.load(builder.gep(table, [INT64(0), byte]))
             kind = ir.IntType(8 * len(block))
@@ -59,7 +59,7 @@ class Call:
     def gather(self, address: Any, start: int, length: int) -> Any:
         """The set of the nonzero bytes among `length`."""
         builder, bits = self.builder, INT64(0)
-        for block in _blocks(length, 16):
+        for block in blocks(length, 16):
             lanes = ir.VectorType(BYTE, len(block))
             loaded = builder.load(self.typed(address, start + block.start, lanes), align=1)
             flags = builder.bitcast(builder.icmp_unsigned("!=", loaded, lanes(None)), ir.IntType(len(block)))
@@ -82,7 +82,7 @@ class Call:
         return array._getvalue()
 
 
-def _blocks(length: int, widest: int) -> list[range]:
+def blocks(length: int, widest: int) -> list[range]:
     """Covers `length` bytes with blocks of one size. The last may overlap the one before."""
     size = min(widest, 1 << length.bit_length() - 1)
     return [range(min(start, length - size), min(start + size, length)) for start in range(0, length, size)]

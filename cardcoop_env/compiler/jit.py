@@ -6,12 +6,12 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
-from numba.core.errors import NumbaError
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.targetconfig import ConfigStack
 from numba.extending import overload
 
 from cardcoop_env.compiler.checks import CheckingCompiler
-from cardcoop_env.compiler.errors import explained
+from cardcoop_env.compiler.errors import explained, failures
 from cardcoop_env.compiler.fingerprints import COMPILED_FORM, fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -87,10 +87,12 @@ def driver(checked: bool = False, releases_gil: bool = True) -> Callable[[Functi
         compile_for = loop._compile_for_args
 
         def compile_or_explain(*arguments: Any) -> Any:
-            try:
-                return compile_for(*arguments)
-            except NumbaError as error:
-                raise explained(error) from None
+            with global_compiler_lock:
+                failures.clear()
+                try:
+                    return compile_for(*arguments)
+                except Exception as error:
+                    raise (failures or [explained(loop.py_func, error)])[0] from None
 
         loop._compile_for_args = compile_or_explain
         return cast(Function, loop)

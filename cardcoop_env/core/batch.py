@@ -258,7 +258,9 @@ class Batch:
         self._need_games()
         other, slots = self.clone(), np.arange(self.num_envs)
         other._seed(seed, Purpose.DEALS_AFTER_RESAMPLING)
-        other._finished[:], other._finals[:] = False, self._templates[0]
+        other.setup = self.setup.for_seats
+        other.deal_from([setup.for_seats for setup in self._setups])
+        other._finished[:], other._finals[:] = False, other._templates[0]
         self._drivers.resample(other._games, MOVER, key_for(seed, Purpose.RESAMPLING), slots)
         if self.relabel:
             key, movers = key_for(seed, Purpose.LABELS), other._games["seat"]
@@ -268,7 +270,7 @@ class Batch:
         return other
 
     def records(self, rows: Array, final: bool = False) -> Array:
-        """Copies of some games' true records or, with `final`, of the last that their slots finished. Not for agents."""
+        """Copies of some games' true records or, with `final`, of their slots' last finished ones. Not for agents."""
         with self._lock:
             self._need_games()
             return rows_of(self._finals if final else self._games, rows)

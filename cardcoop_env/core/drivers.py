@@ -15,6 +15,8 @@ from cardcoop_env.compiler.bits import has
 from cardcoop_env.compiler.buffers import (
     arguments_are_apart,
     close_row,
+    elements_of,
+    is_within,
     local_ints,
     local_record,
     open_row,
@@ -66,10 +68,13 @@ def _show_in_row(spec: GameSpec) -> Loop:
     def show_checked(game: Game, seat: int, rows: Array, row: int) -> None:
         seen = local_record(sight)
         observe(game, seat, seen)
-        require(store_record(rows, row, seen), "`observe` writes to a row of `open_hands` that this game does not have")
-        for element in range(rows.shape[1]):
-            if not low[element] <= rows[row, element] <= high[element]:
+        elements, width = elements_of(seen), rows.shape[1]
+        for element in range(least if is_within(seen, low, high, least) else 0, len(elements)):
+            if element >= width:
+                require(elements[element] == 0, "`observe` writes to a row of `open_hands` that is not in this game")
+            elif not low[element] <= elements[element] <= high[element]:
                 fail(part_at[element])
+        store_record(seen, rows, row, least)
 
     return show_checked if spec.checked else show
 
@@ -280,7 +285,7 @@ class Drivers:
 
         @driver()
         def vet(legal: Array, actions: Array, vetted: Array) -> int:
-            """Copies the actions to where no other thread can change them. Returns -1, or a row whose move is illegal."""
+            """Copies the actions out of other threads' reach. Returns -1, or a row whose move is illegal."""
             for row in range(len(actions)):
                 action = actions[row]
                 if not (0 <= action < moves and has(legal[row, action >> 6], action & 63)):

@@ -219,7 +219,7 @@ class Match:
         # The old seed, the named cards and the past moves would give the true cards away.
         other._keys = key_for(seed, Purpose.DEALS_AFTER_RESAMPLING), key_for(seed, Purpose.LABELS)
         other.deal_seed, other.deal_slot, other.deal_number, other.history = None, 0, -1, []
-        other._origin, other.chosen = other._games.copy(), {}
+        other.setup, other._origin, other.chosen = self.setup.for_seats, other._games.copy(), {}
         if self._labels is not None:
             other._labels = self._new_labels(other._keys[1], 0, -1)
             other._labels[0, seat] = self._labels[0, seat]

@@ -17,7 +17,7 @@ class Move:
 
     @classmethod
     def each(cls, pattern: str, *axes: Axis) -> tuple["Move", ...]:
-        """`Move.each("play {} on {}", CARDS, CELLS)` is a move for every card and cell, the last axis running fastest."""
+        """`Move.each("play {} on {}", CARDS, CELLS)` is one for every card and cell; the last axis runs fastest."""
         return tuple(
             cls(pattern.format(*(thing.label for thing in things)), pattern, *things) for things in product(*axes)
         )

@@ -42,6 +42,7 @@ class Option:
     default_text: str = ""
     ours: bool = False  # whether the game's source knows nothing of it
     reading: bool = False  # whether it is another way to read the source, under which labels are judged too
+    secret: bool = False  # whether its value is kept from agents and from resampled games
 
     @property
     def is_switch(self) -> bool:

@@ -76,7 +76,7 @@ class Position:
         listed = ", ".join(f"{action} ({self.action_name(action)})" for action in self.legal_actions())
         return f"the legal moves are {listed}" if listed else "the game is over"
 
-    def view(self, seat: int | None) -> View:
+    def view(self, seat: int | None, with_moves: bool = True) -> View:
         game = self.game
         return {
             "game": self.setup.name,
@@ -86,7 +86,7 @@ class Position:
             "to_move": int(game.seat) if game.outcome == PLAYING else None,
             "outcome": outcome_name(self.setup.spec, game.outcome),
             "winners": list(members(game.winners)),
-            "legal_moves": self.legal_names() if seat in (None, game.seat) else [],
+            "legal_moves": self.legal_names() if with_moves and seat in (None, game.seat) else [],
             "last_move": None,
             **(self.words.view(game, seat, self.setup.options) if self.words.view else self._plain_view(seat)),
         }

@@ -87,6 +87,12 @@ class Setup:
         return {"num_players": self.players, "variants": list(self.variants), **self.options}
 
     @property
+    def for_seats(self) -> "Setup":
+        """The same with each secret option at its default, which is all that an agent may be told."""
+        secrets = {name: None for name, option in self.spec.options.items() if option.secret}
+        return Setup(self.spec, **self.keywords | secrets) if secrets else self
+
+    @property
     def num_actions(self) -> int:
         return len(self.spec.moves)
 

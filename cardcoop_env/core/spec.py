@@ -77,7 +77,7 @@ class Words:
 
 @dataclass(frozen=True)
 class Chronicle:
-    """What a story game adds to its players' moves and words, as plain text made from spectators' views."""
+    """What a story game adds to its players' moves and words: plain text, from spectators' views with no moves."""
 
     opening: Callable[[View], str] = lambda view: ""
     chapter: Callable[[View], str] = lambda view: "The story"

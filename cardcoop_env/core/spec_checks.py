@@ -40,7 +40,11 @@ RESERVED = frozenset(
 
 def check_spec(spec: Any) -> None:
     for check in _basics, _code, _moves, _options, _variants, _symmetries:
-        for fault in check(spec):
+        try:
+            fault = next(check(spec), None)
+        except TypeError as error:  # such as a field that does not say how it is stored
+            fault = str(error)
+        if fault:
             raise ValueError(f"the spec of {spec.name}: {fault}")
 
 

@@ -21,7 +21,7 @@ class Named:
         self.taken = 0  # the set of all cards read so far
 
     def cards(self, part: str, size: int | None, among: int = -1) -> list[int] | None:
-        """The cards of a part in their order, or None if it is left to the seed. `among` is the set they may be from."""
+        """The cards of a part in order, or None if it is left to the seed. `among` is the set they may be from."""
         return self._read(part, self.parts.get(part), size, among)
 
     def card(self, part: str, among: int = -1) -> int | None:

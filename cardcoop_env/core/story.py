@@ -70,14 +70,16 @@ class Story(Match):
     def _all_passages(self) -> list[Passage]:
         if len(self._passages) < len(self.history):
             chronicler, games = self.setup.spec.chronicle, self._origin.astype(dtype_of(self.setup.spec.state))
-            for index, action in enumerate(self.history):
-                position = Position(self.setup, games) if index == len(self._passages) else None
+            for action in self.history[: len(self._passages)]:
                 self._drivers.step(games, np.array([action]))
-                if position:
-                    before, after = position.view(None), Position(self.setup, games).view(None)
-                    move = chronicler.chapter(before), before["to_move"], position.action_name(action)
-                    words = chronicler.prompt(before, after), self._texts.get(index, "")
-                    self._passages.append(Passage(*move, *words, tuple(chronicler.consequences(before, after))))
+            after = (position := Position(self.setup, games)).view(None, with_moves=False)
+            for index, action in list(enumerate(self.history))[len(self._passages) :]:
+                before, name = after, position.action_name(action)
+                self._drivers.step(games, np.array([action]))
+                after = (position := Position(self.setup, games)).view(None, with_moves=False)
+                move = chronicler.chapter(before), before["to_move"], name
+                words = chronicler.prompt(before, after), self._texts.get(index, "")
+                self._passages.append(Passage(*move, *words, tuple(chronicler.consequences(before, after))))
         return [*self._prologue, *self._passages]
 
     def _narrated(self) -> list[Passage]:

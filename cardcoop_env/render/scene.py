@@ -6,7 +6,8 @@ otherwise. Later pieces cover earlier ones. A card is `CARD_WIDTH` by `CARD_HEIG
 it for a highlight, 12 for a badge and 24 below it for a caption. Below scale 0.65 a card has a plainer, bolder face.
 
 Cards are named rank (`A23456789TJQK`) then suit (`CDHS`), as in "7H" or "TS", or "JK1" and "JK2". A card of a game's
-own deck shows its name, and `None` lies face down. Colours are "#rrggbb" strings. The font is little more than ASCII, so spell suits out in text.
+own deck shows its name, and `None` lies face down. Colours are "#rrggbb" strings.
+The font is little more than ASCII, so spell suits out in text.
 
     seats = [Seat("Player 0", "Upward", hand=["7H", "TS"]), Seat("Player 1", "Downward", hand=4)]
     scene = Scene("Splitting Stacks", height=200, status="Draw step", seats=seats, to_move=0, viewer=0)

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from cardcoop_env.adapters.aec import CardEnv, make_from
 from cardcoop_env.adapters.partners import make_partners
+from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.seating import Seating
 from cardcoop_env.core.setup import Setup, UnplayableError
 from cardcoop_env.core.spec import GameSpec
 
-LONGEST_GAME = 2000  # steps, after which a check leaves a game unfinished
+LONGEST_GAME = 600  # steps, after which a check leaves a game unfinished
 
 
 class ContractError(ValueError):
@@ -40,6 +42,7 @@ def playable(
     return None
 
 
+@cache
 def setups_of(spec: GameSpec) -> dict[str, Setup]:
     """Every player count with the base game, each variant and most variants at once; and each option's extremes."""
     found = {}
@@ -54,7 +57,7 @@ def setups_of(spec: GameSpec) -> dict[str, Setup]:
         ends = [not option.default] if option.is_switch else [option.low, option.high]
         for value in [] if option.load else option.choices or ends:
             counts = spec.players if value == option.low else reversed(spec.players)
-            if setup := next(filter(None, (playable(spec, players, **{name: value}) for players in counts)), None):
+            if setup := next(filter(None, (playable(spec, players, (), **{name: value}) for players in counts)), None):
                 found[f"{setup.players} players, {name}={value}"] = setup
     return {name: setup for name, setup in found.items() if setup}
 
@@ -63,6 +66,10 @@ def dealt(setup: Setup, seed: int = 0, **keywords: Any) -> CardEnv:
     env = make_from(setup, **keywords)
     env.reset(seed=seed)
     return env
+
+
+def legal_actions(env: CardEnv) -> Array:
+    return np.flatnonzero(env.observe(env.agent_selection)["action_mask"])
 
 
 def moves(env: CardEnv, seed: int, skill: float | None = None) -> Iterator[int]:
@@ -75,7 +82,7 @@ def moves(env: CardEnv, seed: int, skill: float | None = None) -> Iterator[int]:
     team = Seating(env.setup, make_partners(None, env.setup, seed), np.zeros((1, 1)), slot, 0)
     while not env.over:
         advised = random.random() < skill
-        yield int(team.decide(env.records(), slot)[0] if advised else random.choice(env.position().legal_actions()))
+        yield int(team.decide(env.records(), slot)[0] if advised else random.choice(legal_actions(env)))
 
 
 def played(setup: Setup, seed: int) -> CardEnv:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-
 import numpy as np
 
 from cardcoop_env.adapters.aec import CardEnv

@@ -52,6 +52,14 @@ class Cell:
         labels = {self.setup.spec.variants[name].label for name in self.setup.variants}
         return labels.pop() if len(labels) == 1 else None
 
+    @property
+    def factors(self) -> Mapping[str, Any]:
+        return self.condition.factors if self.condition else {}
+
+    @property
+    def is_sketch(self) -> bool:
+        return bool(self.condition and self.condition.is_sketch)
+
     @cached_property
     def changed_options(self) -> str:
         """The options that were set, and that the variant's name does not tell."""

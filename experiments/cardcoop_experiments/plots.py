@@ -55,7 +55,7 @@ def differences(verdicts: Sequence[Record]) -> Figure:
 
 
 def effects(panels: Mapping[str, Mapping[str, Sequence[Record]]]) -> Figure:
-    """One variant's difference from its base game, in a panel for each thing that was varied, against each row's `x`."""
+    """One variant's difference from its base game against each row's `x`, in a panel for each thing varied."""
     figure = Figure((4.4 * len(panels) + 0.6, 2.5))
     figure.subplots_adjust(left=0.75 / figure.get_figwidth(), right=0.99, bottom=0.19, top=0.96, wspace=0.05)
     for axes, (axis, lines) in zip(

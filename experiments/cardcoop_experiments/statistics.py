@@ -71,7 +71,7 @@ def paired_t(differences: Array) -> float:
     """The two-sided p-value of Student's test or, where all differences are equal, of the sign test."""
     if np.ptp(differences):
         return float(stats.ttest_1samp(differences, 0).pvalue)
-    return mcnemar(np.count_nonzero(differences), 0)
+    return mcnemar(int(np.count_nonzero(differences)), 0)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -10,7 +10,7 @@ import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent
 from cardcoop_agents.facts import legal_moves_with_facts
 from cardcoop_env.adapters.aec import make_from
-from tests.support import all_combinations, is_over, moves, positions
+from tests.support import all_combinations, dealt, is_over, moves, positions
 
 
 def assert_same_steps(first, second, rows=slice(None)):
@@ -110,7 +110,9 @@ def test_returned_arrays_are_the_callers(game):
     assert all(map(np.array_equal, kept, copies))
 
 
-@pytest.mark.parametrize("duplicate", [lambda it: it.clone(), copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+@pytest.mark.parametrize(
+    "duplicate", [lambda it: it.clone(), copy.copy, copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))]
+)
 def test_copies_made_mid_game_have_the_same_future(game, duplicate):
     env = list(positions(cc.Setup(game), seeds=[0], most=3))[-2]
     other = duplicate(env)
@@ -138,3 +140,69 @@ def test_max_steps_truncates_and_is_no_win(game):
     assert np.array_equal(step.truncated, ~step.terminated)
     assert not step.won[step.truncated].any()
     assert not step.reward[step.truncated].any()
+
+
+def test_states_and_observations_are_those_of_single_games_to_their_end(game):
+    batch, envs = cc.make_batch(game, num_envs=3, seed=4, max_steps=25), [cc.make(game, max_steps=25) for _ in range(3)]
+    batch.reset()
+    for slot, env in enumerate(envs):
+        env.reset_to(4, slot)
+    for _ in range(60):
+        assert np.array_equal(batch.state(), [env.state() for env in envs])
+        assert all(map(batch.state_space.contains, batch.state()))
+        seen = [[env.observe(agent)["observation"] for agent in env.possible_agents] for env in envs]
+        assert np.array_equal(batch.observations(), seen)
+        batch.step(actions := batch.random_actions())
+        for env, action, final in zip(envs, actions, batch.final_state(), strict=True):
+            env.step(action)
+            assert np.array_equal(final, env.state() * is_over(env))
+            if is_over(env):
+                env.reset()
+
+
+def test_undo_retraces_a_game_from_its_end_with_its_rewards(game):
+    env, before = dealt(cc.Setup(game, max_steps=30), reward="shaped"), []
+    for action in moves(env, 0):
+        before.append((env.state().tolist(), env.view(None), env.last()[1:], action))
+        env.step(action)
+    ending = env.state()
+    env.step(None)
+    for state, view, last, _ in reversed(before):
+        env.undo()
+        assert (env.state().tolist(), env.view(None), env.last()[1:]) == (state, view, last)
+    with pytest.raises(RuntimeError, match="no move"):
+        env.undo()
+    for *_, action in before:
+        env.step(action)
+    assert np.array_equal(env.state(), ending)
+
+
+def test_under_relabel_the_batch_and_the_environment_agree_and_every_offered_move_is_legal(game):
+    batch, env = cc.make_batch(game, num_envs=32, seed=1, relabel=True), cc.make(game, relabel=True)
+    plain, step = dealt(cc.Setup(game), 1), batch.reset()
+    differ = (step.observation != cc.make_batch(game, num_envs=32, seed=1).reset().observation).any()
+    assert differ == bool(batch.setup.symmetries)
+    env.reset(seed=1)
+    for _ in range(150):
+        assert np.array_equal(env.last()[0]["observation"], step.observation[0])
+        assert np.array_equal(env.last()[0]["action_mask"], step.action_mask[0])
+        assert np.array_equal(env.state(), batch.state()[0])
+        actions = batch.random_actions()
+        plain.step(plain.parse_action(env.action_name(actions[0])))
+        env.step(actions[0])
+        step = batch.step(actions)
+        assert env.history == plain.history
+        if is_over(env):
+            break
+
+
+def test_encoding_loses_nothing_and_lies_from_0_to_1(game):
+    batch = cc.make_batch(game, num_envs=64, seed=0)
+    batch.reset()
+    for _ in range(12):
+        batch.step(batch.random_actions())
+    seen = batch.observations()
+    inputs = batch.setup.encode(seen)
+    assert (inputs.dtype, inputs.shape[:2], inputs.min(), inputs.max()) == (np.float32, seen.shape[:2], 0, 1)
+    assert np.array_equal(inputs[3, 0], batch.setup.encode(seen[3, 0]))
+    assert len(np.unique(inputs[:, 0], axis=0)) == len(np.unique(seen[:, 0], axis=0))

@@ -10,7 +10,7 @@ import numpy as np
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent
 from cardcoop_agents.facts import legal_moves_with_facts
-from cardcoop_env.compiler import buffers
+from cardcoop_env import authoring
 
 ROOT = Path(__file__).parents[2]
 ROWS = 48  # for each setup
@@ -44,17 +44,18 @@ def impossible_rows(setup, rows, random):
 
 
 def feed(game, rows=ROWS):
-    read_row = buffers.read_row
+    read_row = authoring.read_row
 
     def read_row_without_wrapping(field, row):
         assert row >= 0, "compiled, a negative row lies before the field"
         return read_row(field, row)
 
-    buffers.read_row = read_row_without_wrapping  # before the game's modules import it
+    authoring.read_row = read_row_without_wrapping  # before the game's modules import it
     random, zeros = np.random.default_rng(0), np.zeros(rows, np.int64)
     for setup in extreme_setups(game):
         observations, masks = impossible_rows(setup, rows, random)
-        make_agent("scripted", setup).act(Turn(observations, masks, np.arange(rows), zeros, zeros != 0))
+        for agent in "scripted", "casual:0.2":
+            make_agent(agent, setup).act(Turn(observations, masks, np.arange(rows) % 8, zeros, zeros != 0))
         legal_moves_with_facts(setup, observations, masks)
 
 
@@ -62,6 +63,6 @@ def test_impossible_observations_keep_every_index_in_range_and_every_loop_short(
     script = f"from tests.contract.test_impossible_observations import feed; feed({game!r})"
     environment = {**os.environ, "NUMBA_DISABLE_JIT": "1"}
     ran = subprocess.run(
-        [sys.executable, "-c", script], cwd=ROOT, env=environment, capture_output=True, text=True, timeout=30
+        [sys.executable, "-c", script], cwd=ROOT, env=environment, capture_output=True, text=True, timeout=90
     )
     assert ran.returncode == 0, ran.stderr

@@ -39,7 +39,9 @@ def step_together(setup, seed):
 
 
 def test_the_referee_agrees(setup):
-    for seed in range(3):
+    # A rule that only some deals bring into play, such as a tie for the start, needs more of them.
+    is_reading = any(option.reading and setup.options[name] for name, option in setup.spec.options.items())
+    for seed in range(10 if is_reading else 3):
         step_together(setup, seed)
 
 

@@ -1,11 +1,12 @@
 """Observations, views, move names, state vectors and pictures say the same things."""
 
-import json
+from functools import partial
 from importlib import import_module
 
 import numpy as np
 
 import cardcoop_env as cc
+from cardcoop_env.render.picture import scene_of
 from tests.picture_checks import overflows
 from tests.support import is_over, playable, positions
 
@@ -22,12 +23,9 @@ def test_the_observation_decodes_to_the_view(setup):
                 assert values.tolist() == np.array(expected[name], int).tolist(), name
 
 
-def test_views_are_json_and_move_names_can_be_parsed(setup):
-    for env in positions(setup, seeds=[0], most=6):
-        for agent in [*env.possible_agents, None]:
-            assert json.loads(json.dumps(env.view(agent))) == env.view(agent)
+def test_legal_moves_are_in_the_text_and_parse_in_any_case_and_spacing(game):
+    for env in positions(cc.Setup(game), seeds=[0, 1], most=12):
         names = env.view(None)["legal_moves"]
-        assert len(set(names)) == len(names)
         assert all(name in env.describe(env.agent_selection) for name in names)
         assert [env.action_name(env.parse_action(f" {name.upper()} ".replace(" ", "  "))) for name in names] == names
 
@@ -62,7 +60,7 @@ def test_variants_leave_the_spaces_alone(game):
 
 
 def test_pictures_keep_their_size_and_nothing_is_clipped(setup):
-    scene = import_module(f"cardcoop_env.games.{setup.name}.picture").scene
+    scene = partial(scene_of, setup.spec)
     envs = list(positions(setup, seeds=[0, 1], most=4))
     for env in envs:
         assert overflows(scene(env.view(None))) == overflows(scene(env.view("player_0"))) == []

@@ -108,7 +108,7 @@ def seen_from(game: Infection, viewer: int, seats: int) -> int:
 @rule
 def observe(game: Infection, seat: int, seen: Observation) -> None:
     write_bits(seen.hand, game.hands[seat])
-    write_bits(seen.discarded, game.discarded)
+    write_bits(seen.discarded, game.discarded & DECK)
     write_bits(seen.open_regions, game.open_regions)
     copy_field(seen.deck_sizes, game.deck_sizes)
     for places in range(TOKENS):

@@ -18,6 +18,14 @@ def sentence_of(secret: int) -> str:
     return in_english(*family.WORDING[secret].tolist())
 
 
+def sentences_of(tier: str = "all", split: str = "all") -> list[str]:
+    if tier not in ("all", *family.TIERS) or split not in family.SPLITS:
+        raise ValueError(f"the tiers are all, {', '.join(family.TIERS)}; the splits are {', '.join(family.SPLITS)}")
+    return [
+        sentence_of(secret) for one in family.TIERS if tier in (one, "all") for secret in family.pool_of(one, split)
+    ]
+
+
 def _squeezed(sentence: str) -> str:
     return "".join(sentence.casefold().split()).removesuffix(".")
 

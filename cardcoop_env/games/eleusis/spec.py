@@ -47,6 +47,7 @@ SPEC = GameSpec(
             load=leader.load,
             loads="the English sentence of a rule of the family",
             default_text="drawn for each deal",
+            secret=True,
         ),
         "deck_size": Option(
             "The most cards in the deck after the deal. Any others are set aside unseen.",

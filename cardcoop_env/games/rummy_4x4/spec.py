@@ -27,8 +27,6 @@ _MOST_SET_ASIDE = 32  # all that four players leave in the deck
 
 
 def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str | None:
-    if options["open_hands"] and players == 1:
-        return "open_hands needs a teammate"
     deck = (54 if "jokers" in variants else 52) - count(CORNERS) - players * options["hand_size"]
     if options["set_aside"] > deck:
         return f"set_aside={options['set_aside']} is more than the {deck} cards that the deal leaves"

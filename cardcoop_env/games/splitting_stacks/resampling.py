@@ -14,6 +14,7 @@ from cardcoop_env.authoring import (
     below,
     count,
     deal,
+    dtype_of,
     has,
     local_ints,
     local_record,
@@ -23,7 +24,6 @@ from cardcoop_env.authoring import (
     random_bits,
     rule,
 )
-from cardcoop_env.compiler.records import dtype_of
 from cardcoop_env.games.splitting_stacks.journeys import MAX_JOURNEYS, OUTSIDE, read_journey, replace_gift
 from cardcoop_env.games.splitting_stacks.rules import MAX_PLAYERS, Stacks
 

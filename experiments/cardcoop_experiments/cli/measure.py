@@ -55,7 +55,10 @@ def benchmark(
     seed: Seed = 0,
     out: Out = None,
     save_losses: Annotated[int, typer.Option(min=0, max=100, help="Save replays of this many lost games a cell.")] = 0,
-    workers: Workers = 1,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, max=256, help="Local processes to play in.", show_default="1, or up to 4 for a long run"),
+    ] = None,
     scheduler: Scheduler = None,
     overwrite: Overwrite = False,
     resume: Resume = False,
@@ -73,9 +76,10 @@ def benchmark(
     from cardcoop_experiments.benchmark import run_benchmark
     from cardcoop_experiments.reports import terminal
     from cardcoop_experiments.runs.run import default_folder
+    from cardcoop_experiments.runs.workers import usual_workers
 
     folder, console = out or default_folder("benchmark", plan), Console()
-    tables = run_benchmark(plan, folder, workers, scheduler, overwrite, resume)
+    tables = run_benchmark(plan, folder, workers or usual_workers(plan), scheduler, overwrite, resume)
     if not tables.summary or ((agents or option) and len(tables.summary) <= MANY_VARIANTS):
         console.print(*terminal.cell_tables(tables), sep="")
     else:

@@ -2,6 +2,7 @@
 
 import os
 import platform
+from dataclasses import replace
 from importlib.util import find_spec
 from statistics import geometric_mean
 from typing import Annotated
@@ -10,6 +11,8 @@ import typer
 from rich.console import Console
 
 import cardcoop_env as cc
+from cardcoop_env.games import BUILT_IN
+from cardcoop_experiments.cli.arguments import game_named
 
 SIZES = (10_000, 100_000, 1_000_000)
 
@@ -27,29 +30,48 @@ def speed(
     from cardcoop_experiments.reports.terminal import plain_table
     from cardcoop_experiments.speed import games, peers
 
-    specs = [cc.spec(name) for name in names or cc.games()]
+    specs = [cc.spec(game_named(name)) for name in names or cc.games()]
     console = Console(highlight=False)
     console.print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     with console.status("Measuring"):
         open_spiel, hanabi = peers.open_spiel_rate(4 * seconds), peers.hanabi_rate(4 * seconds)
-        headers = "Game", "Batch", "against\nOpenSpiel", "Fill\nlimit", "AEC", "against\nHanabi", "Scripted\ncost"
+        headers = (
+            "Game",
+            "Batch",
+            "against\nOh Hell",
+            "Fill\nlimit",
+            "AEC",
+            "against\nHanabi",
+            "Scripted\ncost",
+            "State\ncost",
+        )
         table = plain_table(f"Steps per CPU-second; the batch is {games.BATCH:,} games on one thread", *headers)
         winnable = []
         for spec in specs:
             batch, aec = games.batch_rate(spec.name, seconds), games.aec_rate(spec.name, seconds)
             limit, scripted = games.fill_rate(spec.name, seconds), games.scripted_rate(spec.name, seconds)
-            winnable += [batch] if spec.kind != "story" else []
+            winnable += [batch] if spec.kind != "story" and spec.name in BUILT_IN else []
             table.add_row(
                 spec.name,
                 *(f"{batch / 1e6:.1f}M", _against(batch, open_spiel), f"{limit / 1e6:.0f}M"),
                 *(f"{aec / 1e3:.0f}k", _against(aec, hanabi), f"{batch / scripted:.1f}x"),
+                f"{games.state_cost(spec.name, seconds):.1f}x",
             )
     console.print(table)
     if winnable:
         mean = geometric_mean(winnable)
-        console.print(f"Geometric mean of the games that can be won: {mean / 1e6:.1f}M, {_against(mean, open_spiel)}")
+        console.print(
+            f"Geometric mean of the built-in games that can be won: {mean / 1e6:.1f}M, {_against(mean, open_spiel)}"
+        )
     for peer, rate in (f"OpenSpiel {peers.OH_HELL}", open_spiel), ("PettingZoo hanabi_v5", hanabi):
         print(f"{peer}: {rate:,.0f} steps/s" if rate else f"{peer}: not installed; pip install '.[peers]'")
+    for spec in [spec for spec in specs if spec.checked]:
+        checked, unchecked = (games.batch_rate(one, seconds) for one in (spec, replace(spec, checked=False)))
+        print(f"{spec.name}: {unchecked:,.0f} steps/s with its checks off; they cost {unchecked / checked:.2f}x")
+        if spec.name == "hanabi" and (theirs := peers.open_spiel_hanabi_rate(4 * seconds)):
+            print(f"OpenSpiel {peers.HANABI}: {theirs:,.0f} steps/s; unchecked, ours is {_against(unchecked, theirs)}")
+    if not names and "hanabi" not in cc.games():
+        print("For a comparison on the very same game, in a clone: pip install ./examples/hanabi")
     if full:
         with console.status("Measuring"):
             _more([spec.name for spec in specs], seconds, console)

@@ -17,14 +17,15 @@ from cardcoop_experiments.difficulty.settings import DialSearch
 RANDOM, CASUAL, SCRIPTED, SEARCH = map(BuiltIn, ("random", "casual", "scripted", "search"))
 SKILL, AGENT, HALF = "skill", "agent", "half"
 SKETCHED_SKILLS = (0.2, 0.4, 0.6, 0.8)
-SKETCHED_RATES = (0.85, 0.2)
+SKETCHED_RATES = (0.8, 0.2)
 SKETCH_SHARE = 10  # a sketch plays a tenth of the deals
 MOST_SEARCH_GAMES = 1000
+CEILING = 0.9  # where the scripted team wins more, readings are tried with the dial at half
 
 
 @dataclass(frozen=True)
 class Condition:
-    """`factors` tell it from a game's other conditions. A sketch is a point of a curve, on fewer deals."""
+    """`factors` tell it from a game's other conditions. A sketch is a point of a curve, and no evidence."""
 
     agent: str
     options: Mapping[str, Any] = field(default_factory=dict)
@@ -48,12 +49,16 @@ def _readings(spec: GameSpec, players: int) -> Iterator[dict[str, bool]]:
     playable = {}
     for name, option in spec.options.items():
         with suppress(UnplayableError):
-            if option.reading and Setup(spec, players, **{name: not option.default}):
+            if (
+                option.reading
+                and (name != OPEN_HANDS or players > 1)
+                and Setup(spec, players, (), **{name: not option.default})
+            ):
                 playable[name] = not option.default
                 yield {name: playable[name]}
     playable.pop(OPEN_HANDS, None)
     with suppress(UnplayableError):
-        if len(playable) > 1 and Setup(spec, players, **playable):
+        if len(playable) > 1 and Setup(spec, players, (), **playable):
             yield playable
 
 
@@ -61,7 +66,7 @@ def _search(spec: GameSpec, players: int, reading: Mapping[str, bool], seed: int
     dial = spec.dial
     assert dial is not None
     return DialSearch(
-        lambda value: Setup(spec, players, **reading, **{dial.option: value}), dial.values, SCRIPTED, seed
+        lambda value: Setup(spec, players, (), **reading, **{dial.option: value}), dial.values, SCRIPTED, seed
     )
 
 
@@ -83,10 +88,12 @@ def default_conditions(spec: GameSpec, players: int, seed: int, sketches: bool =
     for value in dict.fromkeys([half, *(map(search.nearest, SKETCHED_RATES) if sketches else ())]):
         if value != usual:
             conditions.append(Condition(SCRIPTED, {dial: value}, {SKILL: 1.0, **factor(value)}, value != half))
-    # A reading moves the win rate too, so each has its own half.
     for reading in readings:
-        options = {**reading, dial: _search(spec, players, reading, seed).nearest(0.5)}
-        conditions.append(Condition(SCRIPTED, options, {SKILL: 1.0, dial: HALF, **reading}))
+        if search.rate(usual) < CEILING:
+            conditions.append(Condition(SCRIPTED, reading, {SKILL: 1.0, **factor(usual), **reading}))
+        else:  # a reading moves the win rate too, so each has its own half
+            options = {**reading, dial: _search(spec, players, reading, seed).nearest(0.5)}
+            conditions.append(Condition(SCRIPTED, options, {SKILL: 1.0, dial: HALF, **reading}))
     return conditions
 
 

@@ -16,22 +16,19 @@ class DialSearch:
     def __init__(
         self, setup_at: Callable[[int], Setup], values: range, agent: str, seed: int, games: int = TRIAL_GAMES
     ) -> None:
-        self.agent, self.seed, self.games = agent, TRIAL_SEEDS + seed, games
-        self._setups: dict[int, Setup] = {}
+        self.setup_at, self.agent, self.seed, self.games = setup_at, agent, TRIAL_SEEDS + seed, games
+        self.values = list(filter(self._is_playable, values))
         self._rates: dict[int, float] = {}
-        for value in values:
-            try:
-                self._setups[value] = setup_at(value)
-            except UnplayableError:
-                continue
 
-    @property
-    def values(self) -> list[int]:
-        return list(self._setups)
+    def _is_playable(self, value: int) -> bool:
+        try:
+            return bool(self.setup_at(value))
+        except UnplayableError:
+            return False
 
     def rate(self, value: int) -> float:
         if value not in self._rates:
-            self._rates[value] = evaluate(self._setups[value], self.agent, self.games, self.seed).win_rate
+            self._rates[value] = evaluate(self.setup_at(value), self.agent, self.games, self.seed).win_rate
         return self._rates[value]
 
     def around(self, target: float) -> list[int]:

@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from cardcoop_agents.lookup import PREFIX
+from cardcoop_env.core.spec import GameSpec
 from cardcoop_experiments.reports.sheets import Record
 
 COLUMNS = ("game", "players", "variant", "label", "verdict", "least", "most", "depends_on")
@@ -15,13 +16,17 @@ EASIER, NONE, HARDER = 1, 0, -1
 
 class Comparison(NamedTuple):
     row: Record  # of verdicts.csv
+    spec: GameSpec
     factors: Mapping[str, Any]
-    is_sketch: bool = False
+
+    @property
+    def is_random(self) -> bool:
+        return bool(self.row["agent"].removeprefix(PREFIX) == "random")
 
     @property
     def is_evidence(self) -> bool:
         """Random play is even over steps, not over moves, so its effects come from how moves are cut into steps."""
-        return self.row["verdict"] != "saturated" and self.row["agent"].removeprefix(PREFIX) != "random"
+        return self.row["verdict"] != "saturated" and not self.is_random
 
     @property
     def is_significant(self) -> bool:
@@ -39,30 +44,33 @@ def _findings(evidence: Sequence[Comparison]) -> list[tuple[Comparison, int]]:
 
     def shows_none(one: Comparison) -> bool:
         lacks = any(min(way * one.row["ci_low"], way * one.row["ci_high"]) <= 0 for way in sizeable)
-        return one.row["verdict"] == "no effect" or (lacks and one.is_negligible and not one.is_sketch)
+        return one.row["verdict"] == "no effect" or (lacks and one.is_negligible)
 
     return [*effects, *((one, NONE) for one in evidence if not one.is_significant and shows_none(one))]
 
 
 def _deciding_factors(findings: Sequence[tuple[Comparison, int]]) -> str:
-    """What differs between the most alike conditions that disagree. Opposite effects count before absent ones."""
+    """What differs between the most alike conditions that disagree, as in `skill; reading (a, b)`."""
     contrasts = [
-        (
-            abs(way - other_way),
-            [name for name in {**one.factors, **other.factors} if one.factors.get(name) != other.factors.get(name)],
-        )
+        [name for name in {**one.factors, **other.factors} if one.factors.get(name) != other.factors.get(name)]
         for (one, way), (other, other_way) in combinations(findings, 2)
         if way != other_way
     ]
-    sharpest = max(gap for gap, _ in contrasts)
-    fewest = min(len(names) for gap, names in contrasts if gap == sharpest)
-    deciding = (name for gap, names in contrasts if gap == sharpest and len(names) == fewest for name in names)
-    return ", ".join(dict.fromkeys(deciding))
+    fewest, spec = min(map(len, contrasts)), findings[0][0].spec
+    kinds: dict[str, list[str]] = {}
+    for name in dict.fromkeys(name for names in contrasts if len(names) == fewest for name in names):
+        if spec.dial and name == spec.dial.option:
+            kinds["dial"] = [name]
+        elif name in spec.options and spec.options[name].reading:
+            kinds.setdefault("reading", []).append(name)
+        else:
+            kinds[name] = []
+    return "; ".join(f"{kind} ({', '.join(names)})" if names else kind for kind, names in kinds.items())
 
 
 def answer(comparisons: Sequence[Comparison]) -> Record:
     first, evidence = comparisons[0].row, [one for one in comparisons if one.is_evidence]
-    findings, full = _findings(evidence), [one for one in evidence if not one.is_sketch]
+    findings = _findings(evidence)
     ways, depends_on = {way for _, way in findings}, ""
     if len(ways) > 1:
         verdict, depends_on = "depends", _deciding_factors(findings)
@@ -70,7 +78,7 @@ def answer(comparisons: Sequence[Comparison]) -> Record:
         found = "easier" if EASIER in ways else "harder"
         verdict = found if not first["label"] else "holds" if found == first["label"] else "reversed"
     else:
-        verdict = "no effect" if full and all(one.is_negligible for one in full) else "inconclusive"
+        verdict = "no effect" if evidence and all(one.is_negligible for one in evidence) else "inconclusive"
     differences = [one.row["difference"] for one in evidence]
     return {
         **{name: first[name] for name in COLUMNS[:4]},
@@ -90,8 +98,8 @@ def by_variant(comparisons: Sequence[Comparison]) -> list[list[Comparison]]:
 
 def mean_difference(comparisons: Sequence[Comparison]) -> float:
     """What a ranking goes by. Saturated conditions count, so that all variants are averaged over the same ones."""
-    teams = [one for one in comparisons if one.row["agent"].removeprefix(PREFIX) != "random"] or comparisons
-    return fmean(one.row["difference"] for one in teams if not one.is_sketch)
+    teams = [one for one in comparisons if not one.is_random] or comparisons
+    return fmean(one.row["difference"] for one in teams)
 
 
 def ranked(variants: Sequence[list[Comparison]]) -> list[list[Comparison]]:

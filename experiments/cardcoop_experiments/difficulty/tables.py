@@ -17,8 +17,10 @@ from cardcoop_experiments.reports.sheets import Record, as_csv, read_csv
 
 _COMPARED = ("game", "players", "variant", "label", "agent")
 _DIFFERENCE = ("difference", "ci_low", "ci_high", "p_adjusted")
+_VERDICTS = (*_COMPARED, *_DIFFERENCE, "verdict", "base_rate", "variant_rate", "games", "p", "options")
 COLUMNS = {
-    "verdicts": (*_COMPARED, *_DIFFERENCE, "verdict", "base_rate", "variant_rate", "games", "p", "options"),
+    "verdicts": _VERDICTS,
+    "curves": _VERDICTS,
     "measures": (*_COMPARED, "measure", *_DIFFERENCE, "pairs", "p", "options"),
     "summary": summary.COLUMNS,
 }
@@ -33,46 +35,49 @@ class Tables:
     verdicts: list[Record]
     measures: list[Record]
     summary: list[Record]
+    curves: list[Record]
 
     def as_files(self) -> dict[str, str]:
         return {f"{name}.csv": as_csv(rows, COLUMNS.get(name, ())) for name, rows in vars(self).items()}
 
     @classmethod
     def read(cls, folder: str | Path) -> "Tables":
-        """Release 0.1 wrote no measures and no summary."""
+        """Release 0.1 wrote only the first three."""
         paths = [Path(folder, f"{field.name}.csv") for field in fields(cls)]
         return cls(*(read_csv(path) if path.exists() or path in paths[:3] else [] for path in paths))
 
 
 def comparisons_of(plan: Plan, verdicts: Sequence[Record]) -> list[list[summary.Comparison]]:
     """Each variant's, in the order of the summary."""
-    conditions = [cell.condition for cell in plan.cells if cell.base]
-    rows = [
-        summary.Comparison(row, condition.factors, condition.is_sketch) if condition else summary.Comparison(row, {})
-        for row, condition in zip(verdicts, conditions, strict=True)
-    ]
+    cells = [cell for cell in plan.cells if cell.base and not cell.is_sketch]
+    rows = [summary.Comparison(row, cell.setup.spec, cell.factors) for row, cell in zip(verdicts, cells, strict=True)]
     return summary.ranked(summary.by_variant(rows)) if plan.ranked else summary.by_variant(rows)
 
 
 def tabulate(plan: Plan, outcomes_of: Callable[[Cell], Outcomes]) -> Tables:
     """Holds one cell's outcomes at a time, and its base's."""
-    results, endings, measures, compared = [], [], [], []
+    results, endings, measures = [], [], []
+    compared: list[tuple[Cell, int, int, int]] = []
     base_outcomes = lru_cache(1)(outcomes_of)
     for cell in plan.cells:
-        outcomes = outcomes_of(cell) if cell.base else base_outcomes(cell)
-        results.append(result_row(cell, outcomes))
-        endings += _ending_rows(cell, outcomes)
+        outcomes, base = outcomes_of(cell) if cell.base else base_outcomes(cell), base_outcomes(cell.base or cell)
         if cell.base:
-            base = base_outcomes(cell.base)
             gained, lost = int((outcomes.won & ~base.won).sum()), int((base.won & ~outcomes.won).sum())
             compared.append((cell, int(base.won.sum()), gained, lost))
-            measures += _measure_rows(cell, outcomes, base)
-    p_values = [statistics.mcnemar(gained, lost) for *_, gained, lost in compared]
-    tests = zip(compared, p_values, statistics.holm(p_values), strict=True)
-    verdicts = [_verdict_row(*counts, p, p_adjusted) for counts, p, p_adjusted in tests]
+        if not cell.is_sketch:
+            results.append(result_row(cell, outcomes))
+            endings += _ending_rows(cell, outcomes)
+            measures += _measure_rows(cell, outcomes, base) if cell.base else []
     for row, p_adjusted in zip(measures, statistics.holm([row["p"] for row in measures]), strict=True):
         row["p_adjusted"] = p_adjusted
-    return Tables(results, endings, verdicts, measures, [*map(summary.answer, comparisons_of(plan, verdicts))])
+    verdicts, curves = (_judged([one for one in compared if one[0].is_sketch == sketch]) for sketch in (False, True))
+    return Tables(results, endings, verdicts, measures, [*map(summary.answer, comparisons_of(plan, verdicts))], curves)
+
+
+def _judged(compared: Sequence[tuple[Cell, int, int, int]]) -> list[Record]:
+    p_values = [statistics.mcnemar(gained, lost) for *_, gained, lost in compared]
+    tests = zip(compared, p_values, statistics.holm(p_values), strict=True)
+    return [_verdict_row(*counts, p, p_adjusted) for counts, p, p_adjusted in tests]
 
 
 def _names(cell: Cell) -> Record:

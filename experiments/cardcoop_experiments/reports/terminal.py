@@ -62,7 +62,7 @@ def troubles(results: Sequence[Record]) -> list[str]:
 
 def base_rates(results: Sequence[Record]) -> Table:
     """Each team's win rate in each base game."""
-    plain = [row for row in results if row["variant"] == "base" and not row["options"] and ":" not in row["agent"]]
+    plain = [row for row in results if row["variant"] == "base" and not row["options"]]
     agents = list(dict.fromkeys(row["agent"] for row in plain))
     table = plain_table("Base games: win % [95%]", "Game", *agents)
     for (game, players), group in groupby(plain, lambda row: (row["game"], row["players"])):
@@ -81,7 +81,8 @@ def summary_table(summary: Sequence[Record]) -> Table:
         skipped = range(RANKED_ENDS, len(rows) - RANKED_ENDS) if len(rows) > MANY_VARIANTS else range(0)
         for place, row in enumerate(rows):
             if place not in skipped:
-                verdict = _verdict(row["verdict"], f" on {row['depends_on']}" if row["depends_on"] else "")
+                kinds = ", ".join(part.partition(" (")[0] for part in row["depends_on"].split("; "))
+                verdict = _verdict(row["verdict"], f" on {kinds}" if kinds else "")
                 name = row["variant"].replace("+", " + ") if skipped else row["variant"]
                 table.add_row(Text(f"  {name}"), row["label"] or "", wording.extremes(row), verdict)
             elif place == skipped.start:

@@ -55,7 +55,7 @@ def play_job(job: Job) -> bytes:
     trace = hashlib.sha256()
 
     def record(deals: Array, actions: Array) -> None:
-        trace.update(actions.astype(np.uint8))
+        trace.update(actions.astype(np.uint8).tobytes())
         if job.losses_kept:
             steps.append(np.zeros(len(job.deals), np.uint8))
             steps[-1][deals - job.deals.start] = actions

@@ -17,9 +17,12 @@ from importlib import invalidate_caches
 from itertools import islice
 from typing import Any
 
+from cardcoop_experiments.plan import Plan
+from cardcoop_experiments.runs.audit import needs_audit
 from cardcoop_experiments.runs.jobs import Job, play_job
 
 CONNECTING_SECONDS = 10
+LONG_RUN = 500_000  # deals, which outweigh the start of more processes
 JOBS_PER_WORKER = 4  # sent ahead; all at once would fill the scheduler's memory
 _PROCESS = uuid.uuid4().hex
 Finished = Generator[tuple[Job, bytes]]
@@ -27,6 +30,12 @@ Finished = Generator[tuple[Job, bytes]]
 
 class WorkersLostError(OSError):
     """The run has stopped through no fault of its own."""
+
+
+def usual_workers(plan: Plan) -> int:
+    """Users' own code stays in one process, since it may hold a large model or make paid calls."""
+    is_long = sum(cell.games for cell in plan.cells) >= LONG_RUN
+    return min(os.cpu_count() or 1, 4) if is_long and not any(map(needs_audit, plan.cells)) else 1
 
 
 def run_jobs(jobs: Iterable[Job], workers: int = 1, scheduler: str | None = None) -> Finished:

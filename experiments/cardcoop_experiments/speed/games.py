@@ -12,6 +12,9 @@ import numpy as np
 
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent
+from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.games import BUILT_IN
+from cardcoop_env.registry import reference_to
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.speed.timing import aec_game, rate
 
@@ -19,7 +22,7 @@ BATCH, THREADED_BATCH = 1024, 16_384
 SETTLING_STEPS = 200  # fresh games all move in step, which is not typical
 
 
-def _random_play(game: str, size: int, threads: int = 1, settle: int = SETTLING_STEPS) -> Callable[[], int]:
+def _random_play(game: str | GameSpec, size: int, threads: int = 1, settle: int = SETTLING_STEPS) -> Callable[[], int]:
     batch = cc.make_batch(game, num_envs=size, seed=0, threads=threads, copy=False)
     batch.reset()
 
@@ -32,8 +35,23 @@ def _random_play(game: str, size: int, threads: int = 1, settle: int = SETTLING_
     return play
 
 
-def batch_rate(game: str, seconds: float) -> float:
+def batch_rate(game: str | GameSpec, seconds: float) -> float:
     return rate(_random_play(game, BATCH), seconds)
+
+
+def state_cost(game: str, seconds: float) -> float:
+    """What a step with its state costs, in plain steps."""
+    batch = cc.make_batch(game, num_envs=BATCH, seed=0, copy=False)
+    batch.reset()
+
+    def play(steps: int = 16) -> int:
+        for _ in range(steps):
+            batch.step(batch.random_actions())
+            batch.state()
+        return steps * BATCH
+
+    play(SETTLING_STEPS)
+    return batch_rate(game, seconds) / rate(play, seconds)
 
 
 def fill_rate(game: str, seconds: float) -> float:
@@ -51,7 +69,7 @@ def fill_rate(game: str, seconds: float) -> float:
 
 def scripted_rate(game: str, seconds: float) -> float:
     batch = cc.make_batch(game, num_envs=BATCH, seed=0, copy=False)
-    step, slots, team = batch.reset(), np.arange(BATCH), make_agent("scripted", batch.setup)
+    step, slots, team = batch.reset(), np.arange(BATCH), make_agent(None, batch.setup)
 
     def play(steps: int = 16) -> int:
         for _ in range(steps):
@@ -76,12 +94,15 @@ def two_thread_gain(game: str, seconds: float) -> float:
 
 def first_step_seconds(game: str) -> tuple[float, float]:
     """From starting Python to a batch's first step: with an empty cache, and with the cache that this leaves."""
-    script = f"import cardcoop_env as cc; b = cc.make_batch({game!r}); b.reset(); b.step(b.random_actions())"
-    times = []
+    name = game if game in BUILT_IN else reference_to(cc.spec(game))
+    script = f"import cardcoop_env as cc; b = cc.make_batch({name!r}); b.reset(); b.step(b.random_actions())"
+    times, found = [], {} if game in BUILT_IN else {"PYTHONPATH": os.pathsep.join(sys.path)}
     with TemporaryDirectory() as cache:
         for _ in range(2):
             start = time.perf_counter()
-            subprocess.run([sys.executable, "-c", script], env=os.environ | {"NUMBA_CACHE_DIR": cache}, check=True)
+            subprocess.run(
+                [sys.executable, "-c", script], env=os.environ | {"NUMBA_CACHE_DIR": cache} | found, check=True
+            )
             times.append(time.perf_counter() - start)
     return times[0], times[1]
 

@@ -9,7 +9,7 @@ import cardcoop_env as cc
 from cardcoop_agents import make_agent, turn_in
 from cardcoop_env.games.eleusis import family, leader
 from cardcoop_env.replay import Replay
-from tests.contract import secrecy
+from cardcoop_env.testing import secrecy
 from tests.games.eleusis.test_rules import fits
 from tests.support import dealt, moves, positions
 
@@ -83,8 +83,8 @@ def test_a_tier_or_split_that_excludes_the_rule_is_refused(rule, allowed, refuse
 
 def test_no_seat_and_no_resampled_record_shows_the_rule():
     for env in positions(led(), seeds=range(4), most=5):
-        secrecy.assert_looks_the_same(env, "player_1")
-        secrecy.assert_resampling_does_not_peek(env, "player_1")
+        secrecy.looks_the_same(env, "player_1")
+        secrecy.does_not_peek(env, "player_1")
         assert fits(env.resample("player_1", 0).view(None)["rule_steps"], env.view("player_1"))
 
 

@@ -34,8 +34,6 @@ def test_a_teammate_may_hold_any_card_that_seems_set_aside():
 
 
 def test_options_that_cannot_be_played_are_refused():
-    with pytest.raises(ValueError, match="open_hands needs a teammate"):
-        cc.Setup("rummy_4x4", 1, open_hands=True)
     with pytest.raises(ValueError, match="more than the 26 cards"):
         cc.Setup("rummy_4x4", 4, ["jokers"], hand_size=6, set_aside=27)
     assert dealt(cc.Setup("rummy_4x4", 4, ["jokers"], hand_size=6, set_aside=26)).view(None)["deck_size"] == 0

@@ -8,7 +8,7 @@ import pytest
 
 import cardcoop_env as cc
 from cardcoop_env.games.splitting_stacks.journeys import MAX_JOURNEYS
-from tests.contract import secrecy
+from cardcoop_env.testing import secrecy
 from tests.support import dealt, is_over, play
 
 GAME = "splitting_stacks"
@@ -87,8 +87,8 @@ def test_no_sample_contradicts_what_the_seat_saw(players, hand_size, hand_limit)
     for index, events in enumerate(gift_heavy_game(env, 1)):
         for seat in range(players) if index % 23 == 22 else ():
             assert_samples_fit(env, events, seat, 6)
-            secrecy.assert_looks_the_same(env, f"player_{seat}")
-            secrecy.assert_resampling_does_not_peek(env, f"player_{seat}")
+            secrecy.looks_the_same(env, f"player_{seat}")
+            secrecy.does_not_peek(env, f"player_{seat}")
 
 
 @pytest.mark.parametrize("players", [3, 4])
@@ -108,8 +108,8 @@ def test_a_sample_is_a_game_in_which_every_other_seat_can_resample(players):
     for index, _ in enumerate(gift_heavy_game(env, 3)):
         for first, second in combinations(env.possible_agents, 2) if index % 31 == 30 else ():
             sample = env.resample(first, index)
-            secrecy.assert_looks_the_same(sample, second)
-            secrecy.assert_resampling_does_not_peek(sample, second)
+            secrecy.looks_the_same(sample, second)
+            secrecy.does_not_peek(sample, second)
 
 
 def test_a_gift_that_may_have_been_passed_on_stays_with_those_it_could_reach():

@@ -12,6 +12,7 @@ from cardcoop_env.authoring import (
     Int,
     Row,
     count,
+    dtype_of,
     has,
     legal_among,
     local_record,
@@ -23,7 +24,6 @@ from cardcoop_env.authoring import (
     suit_of,
     whole_suit,
 )
-from cardcoop_env.compiler.records import dtype_of
 from cardcoop_env.games.concensus.observation import Observation, ruled_out
 from cardcoop_env.games.concensus.rules import BID, CARD, MAX_HAND, MAX_PLAYERS, NOBODY, beating, higher_than
 

@@ -20,6 +20,7 @@ from cardcoop_env.authoring import (
     Float,
     Row,
     count,
+    dtype_of,
     has,
     highest,
     local_record,
@@ -31,7 +32,6 @@ from cardcoop_env.authoring import (
     suit_of,
     whole_suit,
 )
-from cardcoop_env.compiler.records import dtype_of
 from cardcoop_env.games.concensus.observation import Observation
 from cardcoop_env.games.concensus.rules import BID, CARD, NOBODY, Table, beating, higher_than
 

@@ -15,6 +15,7 @@ from cardcoop_env.authoring import (
     Int,
     Row,
     count,
+    dtype_of,
     has,
     highest,
     is_legal,
@@ -26,7 +27,6 @@ from cardcoop_env.authoring import (
     read_row,
     rule,
 )
-from cardcoop_env.compiler.records import dtype_of
 from cardcoop_env.games.magic_rabbit.claims import singled_out
 from cardcoop_env.games.magic_rabbit.doves import (
     LOVEBIRDS_START,

@@ -31,6 +31,7 @@ from cardcoop_agents.teams.rummy_4x4.facts import (
 from cardcoop_env.authoring import (
     Float,
     Row,
+    dtype_of,
     has,
     legal_among,
     local_floats,
@@ -41,7 +42,6 @@ from cardcoop_env.authoring import (
     read_bits,
     rule,
 )
-from cardcoop_env.compiler.records import dtype_of
 from cardcoop_env.games.rummy_4x4.grid import CELLS, REMOVALS, WILD, cells_taken, open_cells
 from cardcoop_env.games.rummy_4x4.observation import Observation
 from cardcoop_env.games.rummy_4x4.rules import MAX_HAND, PLACE, REMOVE
