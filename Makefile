@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: benchmark test lint study
+.PHONY: benchmark test lint lowest study
 
 benchmark: .venv/.installed
 	$(BIN)/cardcoop benchmark $(ARGS)
@@ -13,6 +13,14 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# A short benchmark on the oldest releases of our dependencies that pyproject.toml allows.
+lowest:
+	$(PYTHON) -m venv --clear build/lowest
+	build/lowest/bin/pip install --quiet uv
+	build/lowest/bin/uv pip install --python build/lowest/bin/python --resolution lowest-direct --reinstall-package cardcoop .
+	build/lowest/bin/cardcoop benchmark rummy_4x4 --games 300 --save-losses 1 --out build/lowest/run
+	build/lowest/bin/cardcoop benchmark rummy_4x4 --games 20 --agent ppo --out build/lowest/policy
 
 study: .venv/.installed
 	$(BIN)/cardcoop study --out results/study --workers 2 $(ARGS)

@@ -19,7 +19,13 @@ RABBIT = cc.spec("magic_rabbit")
 
 
 def comparison(verdict, difference, margin=0.008, agent="scripted", **factors):
-    interval = {"difference": difference, "ci_low": difference - margin, "ci_high": difference + margin}
+    p = 0.5 if verdict == "inconclusive" or not difference else 0.001
+    interval = {
+        "p_adjusted": p,
+        "difference": difference,
+        "ci_low": difference - margin,
+        "ci_high": difference + margin,
+    }
     row = {"game": "g", "players": 2, "variant": "v", "label": "harder", "agent": agent, "verdict": verdict, **interval}
     return summary.Comparison(row, cc.spec("splitting_stacks"), {"skill": 1.0, "deck_reserve": 0, **factors})
 
@@ -34,6 +40,8 @@ HARDER, EASIER = comparison("confirmed", -0.1), comparison("reversed", 0.05)
         ([HARDER, comparison("saturated", 0, skill=0.4)], "holds", ""),
         ([HARDER, comparison("reversed", 0.4, agent="random")], "holds", ""),
         ([HARDER, comparison("inconclusive", 0.01, margin=0.1, skill=0.4)], "holds", ""),
+        ([HARDER, comparison("no effect", -0.007, 0.001, skill=0.4)], "holds", ""),
+        ([HARDER, comparison("no effect", 0.007, 0.001, skill=0.4)], "depends", "skill"),
         ([EASIER], "reversed", ""),
         ([HARDER, comparison("no effect", 0, skill=0.4)], "depends", "skill"),
         ([HARDER, comparison("inconclusive", 0.005, 0.012, deck_reserve="half")], "depends", "dial (deck_reserve)"),
@@ -66,7 +74,7 @@ def test_the_default_run_answers_all_labels_across_skill_dial_and_readings(monke
     monkeypatch.setenv("COLUMNS", "80")
     printed = cardcoop("benchmark", "--games", 300, "--out", "run").out
     assert Path("run/summary.csv").read_text().startswith("game,players,variant,label,verdict,least,most,depends_on\n")
-    tables, table = Tables.read("run"), printed.partition("Each variant's")[2].splitlines()
+    tables, table = Tables.read("run"), printed.partition("Win rate minus")[2].splitlines()
     labelled = [row["variant"] for row in tables.summary if row["label"]]
     assert [line.split()[0] for line in table if line.startswith("  ")] == labelled
     assert (len(labelled), max(map(len, printed.splitlines())) <= 80, table[-1].split()[0]) == (19, True, labelled[-1])

@@ -18,7 +18,7 @@ from cardcoop_env.core.setup import UnplayableError
 from cardcoop_env.core.spec import GameSpec
 from cardcoop_env.games import BUILT_IN
 from cardcoop_experiments import evaluation
-from cardcoop_experiments.difficulty.conditions import AGENT, Condition, base_teams, default_conditions
+from cardcoop_experiments.difficulty.conditions import AGENT, Condition, base_teams, default_conditions_of
 from cardcoop_experiments.difficulty.variants import ALL, Change, as_text, settings_of
 
 MAX_GAMES = 100_000_000
@@ -155,10 +155,12 @@ def benchmark_plan(
     num_games: int = 10_000,
     seed: int = 0,
     options: Mapping[str, Any] | None = None,
+    workers: int = 1,
 ) -> Plan:
     """Each variant and option goes to the games that have it, and must fit at least one.
 
     With no agents and no options, variants are judged under the default conditions, and finding those plays some games.
+    For several built-in games, `workers` processes share that.
     """
     specs = list(dict.fromkeys(map(require_winnable, games or cooperative_games())))
     options, asked = options or {}, {text: Change.parse(text) for text in variants}
@@ -190,12 +192,17 @@ def benchmark_plan(
     if not tables:
         counts = sorted({count for spec in specs for count in spec.players})
         raise ValueError(f"no game is for {players[0]} players; choose from {', '.join(map(str, counts))}")
-    for spec, count, settings, distinct_changes in tables:
-        if agents or options or not distinct_changes:
+    judged = [(spec, count, len(changes) <= MANY_VARIANTS) for spec, count, _, changes in tables if changes]
+    found = iter(default_conditions_of([] if agents or options else judged, seed, workers))
+    for spec, count, settings, compared in tables:
+        if agents or options or not compared:
             for condition in _named_conditions(spec, agents, settings):
-                plan.add(spec, count, distinct_changes, condition, num_games)
-        else:
-            _add_default_conditions(plan, spec, count, distinct_changes, num_games)
+                plan.add(spec, count, compared, condition, num_games)
+            continue
+        for condition in next(found):
+            # A variant that fixes an option means something else beside a base game that has that option moved.
+            if unaffected := [change for change in compared if not change.sets(spec) & set(condition.options)]:
+                plan.add(spec, count, unaffected, condition, num_games)
     return plan
 
 
@@ -204,13 +211,6 @@ def _named_conditions(spec: GameSpec, agents: Sequence[str], settings: list[dict
     for team in [Condition(agent) for agent in dict.fromkeys(agents)] or usual:
         for setting in settings:
             yield Condition(team.agent, setting, {AGENT: team.agent, **setting}, most_games=team.most_games)
-
-
-def _add_default_conditions(plan: Plan, spec: GameSpec, players: int, changes: list[Change], games: int) -> None:
-    for condition in default_conditions(spec, players, plan.seed, sketches=len(changes) <= MANY_VARIANTS):
-        # A variant that fixes an option means something else beside a base game that has that option moved.
-        if unaffected := [change for change in changes if not change.sets(spec) & set(condition.options)]:
-            plan.add(spec, players, unaffected, condition, games)
 
 
 def _playable(

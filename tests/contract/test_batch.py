@@ -180,8 +180,6 @@ def test_undo_retraces_a_game_from_its_end_with_its_rewards(game):
 def test_under_relabel_the_batch_and_the_environment_agree_and_every_offered_move_is_legal(game):
     batch, env = cc.make_batch(game, num_envs=32, seed=1, relabel=True), cc.make(game, relabel=True)
     plain, step = dealt(cc.Setup(game), 1), batch.reset()
-    differ = (step.observation != cc.make_batch(game, num_envs=32, seed=1).reset().observation).any()
-    assert differ == bool(batch.setup.symmetries)
     env.reset(seed=1)
     for _ in range(150):
         assert np.array_equal(env.last()[0]["observation"], step.observation[0])

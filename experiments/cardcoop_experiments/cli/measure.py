@@ -66,20 +66,22 @@ def benchmark(
     """Judge each Easier or Harder label across skills, settings and readings, or for the agents and options named."""
     from cardcoop_experiments.difficulty.variants import ALL, Change
     from cardcoop_experiments.plan import MANY_VARIANTS, benchmark_plan
+    from cardcoop_experiments.runs.pool import usual_workers
 
     ranking = any(ALL in Change.parse(text).variants for text in variants or ())
     chosen, deals = [*map(game_named, names or ())], games or (RANKING_GAMES if ranking else USUAL_GAMES)
     with Console(stderr=True).status("Planning"):
-        plan = benchmark_plan(chosen, players or (), variants or (), agents or (), deals, seed, parse_options(option))
+        asked = chosen, players or (), variants or (), agents or (), deals, seed, parse_options(option)
+        plan = benchmark_plan(*asked, workers=workers or usual_workers())
     plan.losses_kept = save_losses
 
     from cardcoop_experiments.benchmark import run_benchmark
     from cardcoop_experiments.reports import terminal
     from cardcoop_experiments.runs.run import default_folder
-    from cardcoop_experiments.runs.workers import usual_workers
+    from cardcoop_experiments.runs.workers import workers_for
 
     folder, console = out or default_folder("benchmark", plan), Console()
-    tables = run_benchmark(plan, folder, workers or usual_workers(plan), scheduler, overwrite, resume)
+    tables = run_benchmark(plan, folder, workers or workers_for(plan), scheduler, overwrite, resume)
     if not tables.summary or ((agents or option) and len(tables.summary) <= MANY_VARIANTS):
         console.print(*terminal.cell_tables(tables), sep="")
     else:

@@ -1,6 +1,6 @@
 """The conditions under which a label is judged when the user names none: skills, settings of the dial, and readings."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,7 +12,10 @@ from cardcoop_env import Setup
 from cardcoop_env.core.layout import OPEN_HANDS
 from cardcoop_env.core.setup import UnplayableError
 from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.games import BUILT_IN
 from cardcoop_experiments.difficulty.settings import DialSearch
+from cardcoop_experiments.evaluation import evaluate
+from cardcoop_experiments.runs.pool import local_pool
 
 RANDOM, CASUAL, SCRIPTED, SEARCH = map(BuiltIn, ("random", "casual", "scripted", "search"))
 SKILL, AGENT, HALF = "skill", "agent", "half"
@@ -70,7 +73,23 @@ def _search(spec: GameSpec, players: int, reading: Mapping[str, bool], seed: int
     )
 
 
-def default_conditions(spec: GameSpec, players: int, seed: int, sketches: bool = True) -> list[Condition]:
+def default_conditions_of(
+    tables: Sequence[tuple[GameSpec, int, bool]], seed: int, workers: int
+) -> list[list[Condition]]:
+    """For each game, player count, and whether to add sketches. Most of the time goes into compiling."""
+    if workers == 1 or len({spec for spec, *_ in tables}) < 3 or any(spec.name not in BUILT_IN for spec, *_ in tables):
+        return [_default_conditions(*table, seed) for table in tables]
+    with local_pool(workers) as pool:
+        found = [pool.submit(_in_worker, spec.name, players, sketches, seed) for spec, players, sketches in tables]
+        return [future.result() for future in found]
+
+
+def _in_worker(game: str, players: int, sketches: bool, seed: int) -> list[Condition]:
+    evaluate(setup := Setup(game, players), CASUAL, 1)  # compiled here once, and not by every worker that plays
+    return _default_conditions(setup.spec, players, sketches, seed)
+
+
+def _default_conditions(spec: GameSpec, players: int, sketches: bool, seed: int) -> list[Condition]:
     teams = base_teams(spec.name)
     if not script_of(spec.name):
         return teams

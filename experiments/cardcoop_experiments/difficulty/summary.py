@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from cardcoop_agents.lookup import PREFIX
 from cardcoop_env.core.spec import GameSpec
 from cardcoop_experiments.reports.sheets import Record
+from cardcoop_experiments.statistics import ALPHA
 
 COLUMNS = ("game", "players", "variant", "label", "verdict", "least", "most", "depends_on")
 NEGLIGIBLE = 0.03  # the least margin that 20,000 deals can always settle, one way or the other
@@ -43,6 +44,8 @@ def _findings(evidence: Sequence[Comparison]) -> list[tuple[Comparison, int]]:
     sizeable = {way for one, way in effects if min(way * one.row["ci_low"], way * one.row["ci_high"]) > NEGLIGIBLE}
 
     def shows_none(one: Comparison) -> bool:
+        if one.row["p_adjusted"] < ALPHA and any(way * one.row["difference"] > 0 for _, way in effects):
+            return False  # under a point, but surely the same way
         lacks = any(min(way * one.row["ci_low"], way * one.row["ci_high"]) <= 0 for way in sizeable)
         return one.row["verdict"] == "no effect" or (lacks and one.is_negligible)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from rich import box
+from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -73,7 +74,7 @@ def base_rates(results: Sequence[Record]) -> Table:
 
 def summary_table(summary: Sequence[Record]) -> Table:
     """Each game is named once, above its variants. Of very many, only the first and the last are shown."""
-    table = plain_table("Each variant's win rate minus its base game's", "Variant", "Label", "Points", "Verdict")
+    table = plain_table("Win rate minus the base game's", "Variant", "Label", "Points", "Verdict")
     table.columns[1].no_wrap = table.columns[2].no_wrap = True
     for (game, players), group in groupby(summary, lambda row: (row["game"], row["players"])):
         table.add_row(Text(f"{game} ({players})", "bold"))
@@ -84,7 +85,7 @@ def summary_table(summary: Sequence[Record]) -> Table:
                 kinds = ", ".join(part.partition(" (")[0] for part in row["depends_on"].split("; "))
                 verdict = _verdict(row["verdict"], f" on {kinds}" if kinds else "")
                 name = row["variant"].replace("+", " + ") if skipped else row["variant"]
-                table.add_row(Text(f"  {name}"), row["label"] or "", wording.extremes(row), verdict)
+                table.add_row(Padding(Text(name), (0, 0, 0, 2)), row["label"] or "", wording.extremes(row), verdict)
             elif place == skipped.start:
                 table.add_row(Text(f"  ... {len(skipped)} more in summary.csv", "dim"))
     return table

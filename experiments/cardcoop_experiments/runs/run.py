@@ -20,7 +20,8 @@ from cardcoop_experiments.plan import Cell, Plan
 from cardcoop_experiments.runs.audit import Finding, audit, may_repeat, needs_audit
 from cardcoop_experiments.runs.folder import FORMAT, as_json, claimed, command_line, read_record, versions
 from cardcoop_experiments.runs.jobs import FILE_NAME, Job, Played, is_whole, jobs_of, unpacked
-from cardcoop_experiments.runs.workers import WorkersLostError, run_jobs
+from cardcoop_experiments.runs.pool import WorkersLostError
+from cardcoop_experiments.runs.workers import run_jobs
 
 RECORD, JOBS, REPLAYS = "run.json", "jobs", "replays"
 Output = Mapping[str, files.Content]

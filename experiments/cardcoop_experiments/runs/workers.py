@@ -1,18 +1,14 @@
 """Plays jobs here, on local cores or on a Dask cluster. Each yields a job and its file's content as it finishes."""
 
 import logging
-import multiprocessing
-import os
 import pickle
-import signal
 import sys
 import sysconfig
 import threading
 import uuid
 from collections.abc import Generator, Iterable, Iterator
 from concurrent import futures
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import invalidate_caches
 from itertools import islice
 from typing import Any
@@ -20,6 +16,7 @@ from typing import Any
 from cardcoop_experiments.plan import Plan
 from cardcoop_experiments.runs.audit import needs_audit
 from cardcoop_experiments.runs.jobs import Job, play_job
+from cardcoop_experiments.runs.pool import WorkersLostError, local_pool, usual_workers
 
 CONNECTING_SECONDS = 10
 LONG_RUN = 500_000  # deals, which outweigh the start of more processes
@@ -28,14 +25,10 @@ _PROCESS = uuid.uuid4().hex
 Finished = Generator[tuple[Job, bytes]]
 
 
-class WorkersLostError(OSError):
-    """The run has stopped through no fault of its own."""
-
-
-def usual_workers(plan: Plan) -> int:
+def workers_for(plan: Plan) -> int:
     """Users' own code stays in one process, since it may hold a large model or make paid calls."""
     is_long = sum(cell.games for cell in plan.cells) >= LONG_RUN
-    return min(os.cpu_count() or 1, 4) if is_long and not any(map(needs_audit, plan.cells)) else 1
+    return usual_workers() if is_long and not any(map(needs_audit, plan.cells)) else 1
 
 
 def run_jobs(jobs: Iterable[Job], workers: int = 1, scheduler: str | None = None) -> Finished:
@@ -45,35 +38,14 @@ def run_jobs(jobs: Iterable[Job], workers: int = 1, scheduler: str | None = None
 
 
 def _on_cores(jobs: Iterator[Job], workers: int) -> Finished:
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # each worker has one core, and BLAS reads this as it loads
-    others = set(multiprocessing.active_children())
-    pool = futures.ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_follow_parent)
     sent: dict[futures.Future[bytes], Job] = {}
-    try:
-        while sent := sent | {
-            pool.submit(play_job, job): job for job in islice(jobs, JOBS_PER_WORKER * workers - len(sent))
-        }:
+    with local_pool(workers) as pool:
+        while True:
+            sent |= {pool.submit(play_job, job): job for job in islice(jobs, JOBS_PER_WORKER * workers - len(sent))}
+            if not sent:
+                return
             for future in futures.wait(sent, timeout=0.5, return_when=futures.FIRST_COMPLETED).done:
                 yield sent.pop(future), future.result()
-    except BrokenProcessPool:
-        raise WorkersLostError("a worker process was killed or crashed, perhaps for want of memory") from None
-    finally:
-        for worker in set(multiprocessing.active_children()) - others if sent else ():
-            worker.kill()  # its job might take hours
-        pool.shutdown(cancel_futures=True)
-
-
-def _follow_parent() -> None:
-    """Leaves Ctrl-C to the run, and ends this worker when the run is killed, which would leave it waiting for ever."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-
-    def watch() -> None:
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 def _on_cluster(jobs: Iterator[Job], scheduler: str) -> Finished:
@@ -85,7 +57,7 @@ def _on_cluster(jobs: Iterator[Job], scheduler: str) -> Finished:
         raise ValueError("--scheduler needs Dask; install the cluster extra: pip install '.[cluster]'") from None
     with _silenced("distributed"):
         try:
-            client = distributed.Client(scheduler, timeout=CONNECTING_SECONDS, set_as_default=False)
+            client = distributed.Client(scheduler, timeout=CONNECTING_SECONDS)
         except OSError:
             raise WorkersLostError(f"no Dask scheduler answers at {scheduler}") from None
         try:
@@ -119,14 +91,14 @@ def _through(client: Any, jobs: Iterator[Job], wait: Any) -> Finished:
 
 
 @contextmanager
-def _silenced(name: str) -> Iterator[None]:
-    logger = logging.getLogger(name)
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
-    try:
+def _silenced(package: str) -> Iterator[None]:
+    """Dask logs tracebacks of its attempts to reconnect, where one line is wanted."""
+    loggers = [logging.getLogger(name) for name in list(logging.root.manager.loggerDict) if name.startswith(package)]
+    with ExitStack() as stack:
+        for logger in loggers:
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL + 1)
         yield
-    finally:
-        logger.setLevel(level)
 
 
 _LIBRARIES = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "platstdlib", "purelib", "platlib"))

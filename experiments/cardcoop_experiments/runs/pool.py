@@ -1,0 +1,48 @@
+"""Local worker processes that end with the command."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+
+
+class WorkersLostError(OSError):
+    """The work has stopped through no fault of its own."""
+
+
+def usual_workers() -> int:
+    return min(os.cpu_count() or 1, 4)
+
+
+@contextmanager
+def local_pool(workers: int) -> Iterator[ProcessPoolExecutor]:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # each worker has one core, and BLAS reads this as it loads
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_follow_parent)
+    try:
+        yield pool
+    except BrokenProcessPool:
+        raise WorkersLostError("a worker process was killed or crashed, perhaps for want of memory") from None
+    except BaseException:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.kill()  # its job might take hours
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _follow_parent() -> None:
+    """Leaves Ctrl-C to the run, and ends this worker when the run is killed, which would leave it waiting for ever."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+
+    def watch() -> None:
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
