@@ -84,11 +84,12 @@ class CardEnv(Match, AECEnv):
             self._was_dead_step(None)
             return
         self._move(self._checked(action))
-        self._show_to_people()
+        if self.render_mode:
+            self._show_to_people()
 
     def _move(self, action: int) -> None:
         mover, before = self.agent_selection, self._progress() if self._shaped else None
-        super()._move(action)
+        Match._move(self, action)
         self._cumulative_rewards[mover] = 0.0
         if before is not None or self._outcome.item() != PLAYING:
             self._pay(before)

@@ -166,7 +166,8 @@ class Drivers:
         show, places, cards = self.show, self.spec.places, len(self.spec.deck)
         locate, size = (places.locate, cards + len(places.secrets)) if places else (_locate_nothing, 1)
         shared, per_seat = (len(places.shared), len(places.per_seat)) if places else (0, 0)
-        whereabouts = np.dtype((np.record, [("where", "i1" if COMPILED else "i8", (size,))]))
+        room = size if self.spec.checked else -(-size // 16) * 16  # whole vectors stay in registers
+        whereabouts = np.dtype((np.record, [("where", "i1" if COMPILED else "i8", (room,))]))
 
         @driver(self.spec.checked)
         def survey(start: int, stop: int, games: Array, hidden: Array, observations: Array) -> None:
@@ -175,9 +176,9 @@ class Drivers:
             for row in range(uint64(start), uint64(stop)):
                 game = games[row]
                 if hidden.shape[1]:
-                    found = open_row(hidden, row, whereabouts, size)
+                    found = local_record(whereabouts)
                     locate(game, found.where)
-                    close_row(hidden, row, found)
+                    store_record(found, hidden, row, size)
                     for card in range(min(cards, size)):
                         known = 0 <= found.where[card] <= shared + per_seat * game.players
                         require(known, "`locate` puts a card in a place beyond the spec's `places`")

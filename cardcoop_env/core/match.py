@@ -10,7 +10,7 @@ from gymnasium import spaces
 
 from cardcoop_env.compiler.records import Array, dtype_of
 from cardcoop_env.core.batch import checked_switch
-from cardcoop_env.core.deals import dealt, states_of
+from cardcoop_env.core.deals import dealt, observed, states_of
 from cardcoop_env.core.drivers import drivers_for
 from cardcoop_env.core.game import PLAYING
 from cardcoop_env.core.labels import draw_labels, group_of, true_labels
@@ -48,7 +48,7 @@ class Match:
         """Sets up what a copy must not share or cannot pickle."""
         self._drivers = drivers_for(self.setup.spec)
         self._games = self._games.astype(dtype_of(self.setup.spec.state))
-        self._seat, self._outcome = self._games["seat"], self._games["outcome"]
+        self._seat, self._outcome, self._bytes = self._games["seat"], self._games["outcome"], self._games.view(np.uint8)
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Deals the seed's first game or, without a seed, the next one. `options` can name hands or a layout."""
@@ -86,7 +86,7 @@ class Match:
         self._rewind()
 
     def _rewind(self) -> None:
-        self._games.view(np.uint8)[:] = self._origin.view(np.uint8)
+        self._bytes[:] = np.frombuffer(self._origin, np.uint8)
         self.history = []
         self.agent_selection = self.possible_agents[self._seat.item()]
 
@@ -108,9 +108,13 @@ class Match:
             action = action.item() if getattr(action, "ndim", None) == 0 else action
             if not is_whole(action):
                 raise self.position().refusal(action)
-        if not 0 <= action < self._shapes[1][1] or (self.relabel and action not in self.position().legal_actions()):
+        if not 0 <= action < self._shapes[1][1]:
             raise self.position().refusal(action)
-        return int(self._relabelled(self._seat.item())[2][action] if self.relabel else action)
+        if self._labels is None:
+            return int(action)
+        if action not in (position := self.position()).legal_actions():
+            raise position.refusal(action)
+        return position.true_action(action)
 
     def _move(self, action: int) -> None:
         self._action[0] = action
@@ -130,23 +134,22 @@ class Match:
             self._move(action)
 
     def observe(self, agent: str) -> dict[str, Array]:
-        self._need_game()
-        if self.relabel:
-            observation, mask, _ = self._relabelled(self._seat_of(agent))
-        else:
-            observation, mask = self._observed(self._seat_of(agent))
+        if self._keys is None or agent not in self._seats:  # the calls are spared, since this is half of a step's time
+            self._need_game()
+            self._seat_of(agent)
+        observation, mask = np.empty(self._shapes[0], np.int8), np.empty(self._shapes[1], np.int8)
+        self._drivers.observe(self._games, self._seats[agent], observation, mask)
+        if self._labels is not None:
+            group_of(self.setup).renumber(observation, mask, self._labels[:, self._seats[agent]])
         return {"observation": observation[0], "action_mask": mask[0]}
 
-    def _observed(self, seat: int) -> tuple[Array, Array]:
-        observation, mask = np.empty(self._shapes[0], np.int8), np.empty(self._shapes[1], np.int8)
-        self._drivers.observe(self._games, seat, observation, mask)
-        return observation, mask
-
-    def _relabelled(self, seat: int) -> tuple[Array, Array, Array]:
-        """The seat's observation and mask, and the true action behind each of its own."""
-        assert self._labels is not None
-        observation, mask = self._observed(seat)
-        return observation, mask, group_of(self.setup).renumber(observation, mask, self._labels[:, seat])[0]
+    def _true_actions(self) -> Array | None:
+        """Under `relabel`, the true action behind each of the mover's own."""
+        if self._labels is None:
+            return None
+        labels = self._labels[:, self._seat.item()]
+        true_actions: Array = group_of(self.setup).renumber(*observed(self.setup, self._games), labels)[0]
+        return true_actions
 
     def _need_game(self) -> None:
         if self._keys is None:
@@ -163,8 +166,7 @@ class Match:
         return self._position()
 
     def _position(self) -> Position:
-        relabelled = self._labels is not None
-        return Position(self.setup, self._games, 0, self._relabelled(self._seat.item())[2] if relabelled else None)
+        return Position(self.setup, self._games, 0, self._true_actions())
 
     def records(self) -> Array:
         """The same as an array of one record, for compiled code."""
@@ -226,7 +228,7 @@ class Match:
         return other
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_drivers": None, "_seat": None, "_outcome": None}
+        return {**vars(self), "_drivers": None, "_seat": None, "_outcome": None, "_bytes": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)

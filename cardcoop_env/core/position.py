@@ -41,19 +41,19 @@ class Position:
     def legal_names(self) -> list[str]:
         return [self.action_name(action) for action in self.legal_actions()]
 
-    def _true(self, action: int) -> int:
+    def true_action(self, action: int) -> int:
         return int(action if self._true_actions is None else self._true_actions[action])
 
     def action_name(self, action: int) -> str:
         if not is_whole(action) or not 0 <= action < self.setup.num_actions:
             raise ValueError(f"an action is a whole number from 0 to {self.setup.num_actions - 1}, not {action!r}")
-        move = self._true(action)
+        move = self.true_action(action)
         fuller = self.words.name_move(self.game, move) if is_legal(self.game.legal, move) else None
         return fuller or self.setup.spec.move_names[move]
 
     def parse_action(self, text: str) -> int:
         """The action of that name, in any letter case or spacing. It need not be legal."""
-        plain = (self.setup.spec.move_names[self._true(action)] for action in range(self.setup.num_actions))
+        plain = (self.setup.spec.move_names[self.true_action(action)] for action in range(self.setup.num_actions))
         names = [*enumerate(plain), *zip(self.legal_actions(), self.legal_names(), strict=True)]
         actions = {squeezed(name): action for action, name in names}
         if not isinstance(text, str) or squeezed(text) not in actions:

@@ -81,10 +81,12 @@ class Start:
 
 def chosen_in(options: Mapping[str, Any] | None) -> dict[str, Any]:
     """The part of `reset`'s options that names cards. Libraries pass other keys, which mean nothing here."""
-    for key in options or ():
+    if not options:
+        return {}
+    for key in options:
         if key not in (HANDS, LAYOUT) and (close := get_close_matches(str(key).lower(), (HANDS, LAYOUT), 1, 0.75)):
             raise ValueError(f"reset has no option {key!r}; did you mean {close[0]!r}?")
-    return {key: _plain(options[key]) for key in (HANDS, LAYOUT) if options and options.get(key) is not None}
+    return {key: _plain(options[key]) for key in (HANDS, LAYOUT) if options.get(key) is not None}
 
 
 def _plain(value: Any) -> Any:

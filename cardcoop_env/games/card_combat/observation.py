@@ -15,6 +15,7 @@ from cardcoop_env.authoring import (
     copy_field,
     count,
     deal,
+    has,
     left_of,
     members,
     places_from,
@@ -25,7 +26,7 @@ from cardcoop_env.authoring import (
     write_bits,
     write_row,
 )
-from cardcoop_env.games.card_combat.rules import FULL_HEALTH, MAX_PLAYERS, PER_SUIT, Combat, card_of, of_suit
+from cardcoop_env.games.card_combat.rules import FULL_HEALTH, MAX_PLAYERS, Combat, card_of
 
 MAX_HEALTH = FULL_HEALTH + 10 + 9  # overhealed by the owner and then by the partner
 MAX_CARDS = 50  # all but the four characters of a two-player game
@@ -106,22 +107,16 @@ def resample(game: Combat, seat: int) -> None:
 def locate(game: Combat, where: Row) -> None:
     put(where, game.deck, 1)
     put(where, game.discards, 2)
-    put(where, game.spent_jokers, 3)
-    put(where, 1 << game.last_card if game.aiming else 0, 4)
     put(where, read_bits(game.lies_on), 5)
     for seat in range(game.players):
         put(where, game.hands[seat], 6 + 3 * seat)
-        put(where, cards_of(game.fighters[seat]), 7 + 3 * seat)
-        put(where, cards_of(game.fallen[seat]), 8 + 3 * seat)
-
-
-@rule
-def cards_of(characters: int) -> int:
-    cards = 0
-    for suit in range(4):
-        jack = PER_SUIT * suit
-        cards |= (characters & of_suit(suit)) >> jack << card_of(jack)
-    return cards
+    for seat in range(game.players):
+        for character in members(game.fighters[seat] | game.fallen[seat]):
+            where[card_of(character)] = 7 + 3 * seat + has(game.fallen[seat], character)
+    for joker in members(game.spent_jokers):
+        where[joker] = 3
+    if game.aiming:
+        where[game.last_card] = 4
 
 
 PLACES = Places(
