@@ -106,15 +106,17 @@ def reference_to(game: GameSpec) -> str:
     raise PicklingError(f"no other process could find {game.name}; give its spec a name at the top of a module")
 
 
-def _make(game: str, **settings: Any) -> Any:
-    return resolve_name("cardcoop_env:make")(game, **settings)
+def _make(maker: str, game: str, /, **settings: Any) -> Any:
+    return resolve_name(f"cardcoop_env.adapters.{maker}")(game, **settings)
 
 
 @cache
 def _announce(name: str, version: int) -> None:
     """Registers `cardcoop/<game>-v0`, and makes the `<game>_v0` module that PettingZoo's users expect."""
-    game, factory = f"{name}-v{version}", partial(_make, f"{name}-v{version}")
-    pettingzoo.register("aec", f"cardcoop/{game}", factory)
+    game = f"{name}-v{version}"
+    aec, parallel = partial(_make, "aec:make", game), partial(_make, "parallel:ParallelCardEnv", game)
+    pettingzoo.register("aec", f"cardcoop/{game}", aec)
+    pettingzoo.register("parallel", f"cardcoop/{game}", parallel)
     gymnasium.register(
         f"cardcoop/{game}",
         entry_point="cardcoop_env.adapters.gym:GymEnv",
@@ -122,6 +124,6 @@ def _announce(name: str, version: int) -> None:
         kwargs={"game": game},
     )
     module = ModuleType(f"{__package__}.{name}_v{version}")
-    vars(module).update(env=factory, raw_env=factory)
+    vars(module).update(env=aec, raw_env=aec, parallel_env=parallel)
     sys.modules[module.__name__] = module
     setattr(sys.modules[__package__], f"{name}_v{version}", module)

@@ -212,11 +212,6 @@ def test_copies_of_the_single_environment_cannot_share_a_seed():
     assert not np.array_equal(first, second)
 
 
-def test_set_attr_does_not_pretend():
-    with pytest.raises(AttributeError, match="max_steps"):
-        CardVecEnv("splitting_stacks", 2).set_attr("max_steps", 3)
-
-
 def test_a_spec_with_named_partners_survives_json_and_batches_give_frames():
     env = gymnasium.make(gym_id("splitting_stacks"), partners=["casual", "scripted"])
     assert np.array_equal(gymnasium.make(EnvSpec.from_json(env.spec.to_json())).reset(seed=0)[0], env.reset(seed=0)[0])

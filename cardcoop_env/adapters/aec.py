@@ -10,8 +10,9 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from cardcoop_env.adapters.plain import MaskInInfo
 from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.batch import is_shaped
+from cardcoop_env.core.batch import checked_switch, is_shaped
 from cardcoop_env.core.deals import scores_of
 from cardcoop_env.core.game import PLAYING, TRUNCATED
 from cardcoop_env.core.match import Match
@@ -177,10 +178,20 @@ def make(
     render_mode: str | None = None,
     reward: str = "sparse",
     relabel: bool = False,
+    mask_in_info: bool = False,
+    scale: bool | None = None,
     **settings: Any,
 ) -> CardEnv:
-    """One game as a PettingZoo AEC environment. `settings` are `num_players`, `variants` and the game's options."""
-    return make_from(Setup(game, **settings), render_mode, reward, relabel)
+    """One game as a PettingZoo AEC environment. `settings` are `num_players`, `variants` and the game's options.
+
+    With `mask_in_info` an observation is a plain float32 vector, from 0 to 1 unless `scale` is False.
+    """
+    env = make_from(Setup(game, **settings), render_mode, reward, relabel)
+    if checked_switch("mask_in_info", mask_in_info):
+        return MaskInInfo(env, True if scale is None else scale)
+    if scale is not None:
+        raise ValueError("scale is for the plain observation that mask_in_info=True gives")
+    return env
 
 
 def make_from(setup: Setup, render_mode: str | None = None, reward: str = "sparse", relabel: bool = False) -> CardEnv:

@@ -4,21 +4,25 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from gymnasium import spaces
 from numpy.typing import ArrayLike
 
+from cardcoop_env.adapters.inputs import Inputs
 from cardcoop_env.adapters.partners import Partners, make_partners
+from cardcoop_env.adapters.series import Schedule, Seeds, Settings
 from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.batch import Batch, Step, checked_switch
+from cardcoop_env.core.batch import Batch, Step
 from cardcoop_env.core.deals import states_of
-from cardcoop_env.core.position import Position, describe_view
-from cardcoop_env.core.seating import Seating
+from cardcoop_env.core.position import IllegalActionError, Position, describe_view
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.spec import GameSpec
-from cardcoop_env.core.streams import Purpose, key_for
+from cardcoop_env.core.start import chosen_in
+from cardcoop_env.core.turn import Agent
 
 MAX_UNPLAYED_GAMES = 1000
 RENDER_MODES = ("ansi", "rgb_array")
+METADATA: Mapping[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 2}
+
+ResetOptions = Mapping[str, Any] | None
 
 
 class Transition(NamedTuple):
@@ -31,6 +35,7 @@ class Transition(NamedTuple):
     truncated: Array
     final_observation: Array
     outcome: Array
+    final_seat: Array  # whose view `final_observation` is
 
 
 class LearnerBatch:
@@ -55,7 +60,10 @@ class LearnerBatch:
     ) -> None:
         if render_mode not in (None, *RENDER_MODES):
             raise ValueError(f"render_mode must be None, ansi or rgb_array, not {render_mode!r}")
-        self.setup, self.scale, self.render_mode = Setup(game, **settings), checked_switch("scale", scale), render_mode
+        self.setup, self.render_mode = Setup(game, **settings), render_mode
+        self.inputs = Inputs(self.setup, scale)
+        self.observation_space = self.inputs.space()
+        seed = int(np.random.default_rng().integers(2**53)) if seed is None else seed
         self.batch = Batch(self.setup, num_envs, seed, threads, reward=reward)
         self._rows, self._partners = np.arange(num_envs), partners
         self._alone = isinstance(seat, str) and seat == "all"
@@ -64,10 +72,14 @@ class LearnerBatch:
             raise ValueError(f'{self.setup.name} has no team to play as, so seat="all" has no reward to give')
         if self._alone and partners is not None:
             raise ValueError('seat="all" leaves no seat for partners')
+        settings["variants"] = self.setup.variants
+        self._schedule = Schedule(self.setup, settings, num_envs, seed, self._make_pool)
         self.seats = np.zeros(num_envs, np.int64)  # the learner's, in each game
+        self.over = np.zeros(num_envs, bool)  # the slots that show their game's end until they are reset
+        self._last_seen = np.zeros((num_envs, self.setup.layout.size), np.int8)
+        self._owed = np.zeros(num_envs, np.float32)
         self._step: Step | None = None
         self._why_no_step = "call reset() first"
-        self._seed(seed)
 
     def _checked_seats(self, seat: Any) -> Array:
         seats = np.asarray(seat)
@@ -77,31 +89,21 @@ class LearnerBatch:
             raise ValueError(f"give one seat, or one for each of the {len(self._rows)} games, not {seat!r}")
         return np.broadcast_to(seats, self._rows.shape)
 
-    def _seed(self, seed: int | None) -> None:
-        self._offset = key_for(seed, Purpose.SEATING) % 2**31
-        pool = [] if self._alone else make_partners(self._partners, self.setup, seed)
-        holders = np.zeros((len(self._rows), self.setup.players), np.int64)
-        self._seating = Seating(self.setup, pool, holders, self._rows.copy(), key_for(seed, Purpose.RESAMPLING))
+    def _make_pool(self, setup: Setup, seed: int, single: bool) -> list[Agent]:
+        return [] if self._alone else make_partners(self._partners, setup, seed, single)
 
-    def _seat_anew(self, rows: Array) -> None:
-        """Each slot goes through every seat with one partner of the pool, and then with the next."""
-        deals = self.batch.deal_numbers[rows]
-        partners, seats = np.divmod(self._offset + rows + deals, self.setup.players)
-        self.seats[rows] = seats if self._fixed_seats is None else self._fixed_seats[rows]
-        self._seating.start_anew(rows, partners[:, None] % len(self._seating.agents), deals * len(self._rows) + rows)
+    def settings(self, row: int) -> dict[str, Any]:
+        """Those of a slot's later deals."""
+        setup: Setup = self._schedule.upcoming[row].setup
+        return setup.keywords
 
-    @property
-    def observation_space(self) -> spaces.Box:
-        layout = self.setup.layout
-        return spaces.Box(self.inputs(layout.low), self.inputs(layout.high), dtype=np.float32)
-
-    def inputs(self, observations: Array) -> Array:
-        """Always float32, since libraries store what their wrappers compute in the type of the space."""
-        return self.setup.layout.scaled(observations) if self.scale else np.asarray(observations).astype(np.float32)
+    def configure(self, changes: Mapping[int, Settings]) -> None:
+        """Changes some slots' variants or options from their next deal on. Partners are made anew for them."""
+        self._schedule.configure(changes)
 
     @property
     def current(self) -> Step:
-        """The step in which it is the learner's turn in every game."""
+        """The step in which it is the learner's turn in every game that is not `over`."""
         if self._step is None:
             raise RuntimeError(self._why_no_step)
         return self._step
@@ -109,28 +111,67 @@ class LearnerBatch:
     def action_masks(self) -> Array:
         return self.current.action_mask.astype(bool)
 
-    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> Array:
-        step = self.batch.reset(seed, options)
-        self._step = None
-        if seed is not None:
-            self._seed(seed)
-        self._owed = np.zeros(len(self._rows), np.float32)
-        self._endings, self._ending_seats = self.batch.records(self._rows), self.seats.copy()
-        if not self._alone:
-            self._seat_anew(self._rows)
+    def reset(
+        self, seed: Seeds = None, options: ResetOptions | list[ResetOptions] = None, rows: Array | None = None
+    ) -> Array:
+        """Starts the next game in `rows`, or in all slots. A list of seeds or of options has an entry for every slot.
+
+        A slot with a seed of its own plays the games of a one-slot batch with that seed.
+        """
+        rows = self._rows if rows is None else rows
+        if not (whole := len(rows) == len(self._rows)):
+            self.current  # noqa: B018 (the other slots need games in order)
+        chosen = self._chosen(options, rows)
+        series = self._schedule.reseeded(seed, rows)
+        # The batch has dealt the next game wherever one is over, and nobody has seen it.
+        numbers = self.batch.deal_numbers[rows] + ~self.over[rows]
+        numbers[series != self._schedule.upcoming[rows]] = 0
+        places, games = self._schedule.deal(series, rows, numbers, chosen)
+
+        self._step, self._why_no_step = None, "call reset() first"
+        self._schedule.upcoming[rows], self.over[rows], self._owed[rows] = series, False, 0
+        if whole and seed is not None and not isinstance(seed, Sequence):
+            step = self.batch.reset(seed)
+        else:
+            step = self.batch.reset_some(rows, numbers)
+        if len(places):
+            step = self.batch.reset_some(rows[places], numbers[places], games)
+        self._seat_anew(rows, numbers)
         return self._reach_the_learner(step, closed=np.ones(len(self._rows), bool)).observation
 
-    def step(self, actions: ArrayLike) -> Transition:
-        self.current  # noqa: B018 (refuses if a partner is to move)
-        return self._reach_the_learner(self.batch.step(actions), closed=np.zeros(len(self._rows), bool))
+    def _chosen(self, options: ResetOptions | list[ResetOptions], rows: Array) -> list[dict[str, Any]]:
+        if not isinstance(options, list):
+            return [cards] * len(rows) if (cards := chosen_in(options)) else []
+        if len(options) != len(self._rows):
+            raise ValueError(f"give options for each of the {len(self._rows)} games, not for {len(options)}")
+        return [chosen_in(options[row]) for row in rows]
 
-    def _reach_the_learner(self, step: Step, closed: Array) -> Transition:
+    def _seat_anew(self, rows: Array, numbers: Array) -> None:
+        seats = self._schedule.begin(rows, numbers)
+        self.seats[rows] = seats if self._fixed_seats is None else self._fixed_seats[rows]
+
+    def step(self, actions: ArrayLike, restart: bool = True, idle: Array | None = None) -> Transition:
+        """Without `restart`, a game that ends stays `over`. The actions of the `idle` slots are ignored."""
+        self.current  # noqa: B018 (refuses if a partner is to move)
+        idle = np.zeros(len(self._rows), bool) if idle is None else idle.copy()
+        if (self.over & ~idle).any():
+            raise RuntimeError("the game is over; call reset()")
+        if not idle.any():
+            return self._reach_the_learner(self.batch.step(actions), idle, restart)
+        given = np.asarray(actions, object if isinstance(actions, list | tuple) else None)
+        if given.shape != idle.shape:
+            raise IllegalActionError(f"expected {len(idle)} actions, one for each game, not the shape {given.shape}")
+        return self._reach_the_learner(self.batch.step_some(~idle, given[~idle]), idle, restart)
+
+    def _reach_the_learner(self, step: Step, closed: Array, restart: bool = True) -> Transition:
         """Plays on until each game is the learner's to move. A row is `closed` once its transition is complete."""
         self._step, self._why_no_step = None, "a partner failed, so its move is still open; call reset()"
-        paid, self._owed = self._owed, np.zeros_like(self._owed)
+        paid, self._owed = self._owed * ~closed, self._owed * closed
         won, terminated, truncated = np.zeros((3, len(closed)), bool)
         outcome = np.zeros(len(closed), np.int8)
-        result = Transition(step.observation, paid, won, terminated, truncated, step.final_observation, outcome)
+        result = Transition(
+            step.observation, paid, won, terminated, truncated, step.final_observation, outcome, self.seats.copy()
+        )
         unplayed = np.zeros(len(closed), int)
         while True:
             reward, ended = step.reward[self._rows, self.seats], np.flatnonzero(step.outcome)
@@ -138,38 +179,54 @@ class LearnerBatch:
             # What a new game pays before the learner's first move comes with that move, if there is one.
             self._owed += reward * closed
             if len(ended):
-                self._close(ended[~closed[ended]], step, result)
+                self._close(ended[~closed[ended]], step, result, restart)
                 unplayed[ended] += closed[ended]
                 closed[ended], self._owed[ended] = True, 0
                 if unplayed.max() > MAX_UNPLAYED_GAMES:
                     raise ValueError(f"{MAX_UNPLAYED_GAMES} games in a row ended before the learner's seat could move")
+                step = self._go_on(ended[~self.over[ended]], step)
             if self._alone:
-                self.seats = step.seat.copy()
-            elif len(ended):
-                self._seat_anew(ended)
-            if not len(rows := np.flatnonzero(step.seat != self.seats)):
-                self._step = step
+                self.seats = np.where(self.over, self.seats, step.seat)
+            if not len(rows := np.flatnonzero((step.seat != self.seats) & ~self.over)):
+                self._step = self._without_next_games(step)
                 return result._replace(observation=step.observation)
-            step = self.batch.step_some(rows, self._seating.decide(self.batch.records(rows), rows))
+            step = self.batch.step_some(rows, self._schedule.decide(self.batch.records(rows), rows))
 
-    def _close(self, rows: Array, step: Step, result: Transition) -> None:
+    def _close(self, rows: Array, step: Step, result: Transition, restart: bool) -> None:
         seats, endings = self.seats[rows], self.batch.records(rows, final=True)
-        self._endings[rows], self._ending_seats[rows] = endings, seats
         result.won[rows], result.outcome[rows] = step.won[rows, seats], step.outcome[rows]
         result.terminated[rows], result.truncated[rows] = step.terminated[rows], step.truncated[rows]
-        if not self._alone:
+        if self._alone:
+            result.final_seat[rows] = self.seats[rows] = endings["seat"]
+        else:
             seen = states_of(self.setup, endings)[:, self.setup.hidden_size :]
             by_seat = seen.reshape(len(rows), self.setup.players, self.setup.layout.size)
             result.final_observation[rows] = by_seat[np.arange(len(rows)), seats]
+        if not restart:
+            self.over[rows], self._last_seen[rows] = True, result.final_observation[rows]
 
-    def render(self, row: int, ending: bool = False) -> Any:
-        """The learner's view of a slot's game, or of the end of its last one."""
+    def _go_on(self, rows: Array, step: Step) -> Step:
+        """Takes up the next games of these slots, in which the batch has just finished one."""
+        if not len(rows):
+            return step
+        numbers = self.batch.deal_numbers[rows]
+        places, games = self._schedule.deal(self._schedule.upcoming[rows], rows, numbers)
+        self._seat_anew(rows, numbers)
+        return self.batch.reset_some(rows[places], numbers[places], games) if len(places) else step
+
+    def _without_next_games(self, step: Step) -> Step:
+        """Where a game is over, the batch shows the next one's first mover, who may be a partner."""
+        if self.over.any():
+            rows = np.flatnonzero(self.over)
+            step.observation[rows], step.action_mask[rows], step.seat[rows] = self._last_seen[rows], 0, self.seats[rows]
+        return step
+
+    def render(self, row: int) -> Any:
+        """The learner's view of a slot's game."""
         if self.render_mode is None:
             return None
-        if ending:
-            view = Position(self.setup, self._endings, row).view(int(self._ending_seats[row]))
-        else:
-            view = self.batch.position(row).view(int(self.current.seat[row]))
+        seat, game = int(self.current.seat[row]), self.batch.records(np.array([row]), final=self.over[row])
+        view = Position(self._schedule.playing[row].setup, game).view(seat)
         if self.render_mode == "ansi":
             return describe_view(self.setup.spec, view)
         from cardcoop_env.render.picture import picture_of

@@ -1,12 +1,14 @@
 """A Stable-Baselines3 `VecEnv` with action masks. Importing this module needs the `train` extra."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from cardcoop_env.adapters.learner import LearnerBatch
+from cardcoop_env.adapters.learner import METADATA, LearnerBatch
+from cardcoop_env.adapters.slots import Slots
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.spec import GameSpec
 
@@ -16,8 +18,9 @@ class CardVecEnv(VecEnv):
 
     def __init__(self, game: str | GameSpec, num_envs: int = 8, scale: bool = True, **settings: Any) -> None:
         self.learner = LearnerBatch(game, num_envs, scale=scale, **settings)
-        self.render_mode = self.learner.render_mode
+        self._slots = Slots(self.learner)
         super().__init__(num_envs, self.learner.observation_space, spaces.Discrete(self.learner.setup.num_actions))
+        self.metadata["render_fps"] = METADATA["render_fps"]
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, int)
 
     def inputs(self, observations: Array) -> Array:
@@ -29,13 +32,17 @@ class CardVecEnv(VecEnv):
 
     def reset(self) -> Array:
         # SB3 offers seed + i for slot i. The batch derives its slots from the first, so that runs share no deals.
-        if any(options != self._options[0] for options in self._options):
-            raise ValueError("all games of a batch are reset with the same options")
-        observations = self.learner.reset(self._seeds[0], self._options[0])
+        observations = self.learner.reset(self._seeds[0], list(self._options))
         self._reset_seeds()
         self._reset_options()
         self._returns[:] = self._lengths[:] = 0
+        self._note_starts(list(range(self.num_envs)))
         return self.inputs(observations)
+
+    def _note_starts(self, rows: list[int]) -> None:
+        masks, seats = self.learner.current.action_mask[rows], self.learner.seats[rows].tolist()
+        for row, mask, seat in zip(rows, masks, seats, strict=True):
+            self.reset_infos[row] = {"action_mask": mask, "seat": seat}
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
@@ -45,8 +52,10 @@ class CardVecEnv(VecEnv):
         self._returns += step.reward
         self._lengths += 1
         ended = step.outcome != 0
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for row in np.flatnonzero(ended).tolist():
+        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
+        rows = np.flatnonzero(ended).tolist()
+        self._note_starts(rows)
+        for row in rows:
             infos[row] = {
                 "terminal_observation": self.inputs(step.final_observation[row]),
                 "TimeLimit.truncated": bool(step.truncated[row]),
@@ -57,25 +66,33 @@ class CardVecEnv(VecEnv):
         return self.inputs(step.observation), step.reward, ended, infos
 
     def get_images(self) -> list[Array | None]:
-        return [self.learner.render(row) for row in range(self.num_envs)]
+        if self.render_mode != "rgb_array":
+            warnings.warn(f"images need render_mode='rgb_array', not {self.render_mode!r}", stacklevel=2)
+            return [None] * self.num_envs
+        return self.env_method("render")
 
     def close(self) -> None:
         pass
 
-    def _count(self, indices: VecEnvIndices) -> int:
-        return len(list(self._get_indices(indices)))
+    def _rows(self, indices: VecEnvIndices) -> list[int]:
+        rows = list(range(self.num_envs))
+        if indices is None:
+            return rows
+        return [rows[index] for index in ([indices] if isinstance(indices, int | np.integer) else indices)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name)] * self._count(indices)
+        return self._slots.get(attr_name, self._rows(indices))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        raise AttributeError(f"a batch's games have no attribute {attr_name} to set; make a new CardVecEnv with it")
+        """Changes `variants` or one of the game's options, from each of these games' next deal on."""
+        rows = self._rows(indices)
+        self._slots.set(attr_name, rows, [value] * len(rows))
 
-    def env_method(self, method_name: str, *arguments: Any, indices: VecEnvIndices = None, **keywords: Any) -> Any:
-        if method_name != "action_masks":
-            raise AttributeError(f"the only method of a batch's games is action_masks, not {method_name}")
-        return self.action_masks() if indices is None else self.action_masks()[list(self._get_indices(indices))]
+    def env_method(
+        self, method_name: str, *arguments: Any, indices: VecEnvIndices = None, **keywords: Any
+    ) -> list[Any]:
+        return self._slots.call(method_name, self._rows(indices), *arguments, **keywords)
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         # Infos carry `episode` as a Monitor's would, so SB3's evaluation may rely on it.
-        return [wrapper_class.__name__ == "Monitor"] * self._count(indices)
+        return [wrapper_class.__name__ == "Monitor"] * len(self._rows(indices))

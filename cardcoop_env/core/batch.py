@@ -144,6 +144,20 @@ class Batch:
             self._games[:] = chosen
             return self.observe()
 
+    def reset_some(self, rows: Array, numbers: Array, games: Array | None = None) -> Step:
+        """Deals these slots their `numbers`-th games, or starts the records `games` in their place. The others wait."""
+        with self._lock:
+            actions = np.full(self.num_envs, WAIT)
+            actions[rows] = DEAL
+            if (actions == WAIT).any():
+                self._need_games()
+            self._deals[rows] = numbers
+            step = self._advance(actions)
+            if games is None:
+                return step
+            self._games[rows] = games
+            return self.observe()
+
     def _chosen_games(self, seed: int | None, chosen: Mapping[str, Any]) -> Array | None:
         if not chosen:
             return None

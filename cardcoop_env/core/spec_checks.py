@@ -34,6 +34,10 @@ RESERVED = frozenset(
         "seat",
         "partners",
         "scale",
+        "mask_in_info",
+        "autoreset_mode",
+        "max_episode_steps",
+        "disable_env_checker",
     ]
 )
 

@@ -1,0 +1,52 @@
+"""Action spaces whose `sample()` is legal. Code that knows nothing of masks, like the checkers, relies on that.
+
+A copy or a pickle follows no game, so it is Gymnasium's plain space, and a saved model loads without this package.
+"""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from cardcoop_env.compiler.records import Array
+
+
+class LegalActions(spaces.Discrete[np.int64]):
+    def __init__(self, n: int, seed: np.random.Generator | None = None) -> None:
+        super().__init__(n, seed)
+        self.mask: Array = np.ones(n, np.int8)
+        self._sampled: np.int64 | None = None
+        self._quantile = 0.0
+
+    def sample(self, mask: Any = None, probability: Any = None) -> np.int64:
+        if mask is not None or probability is not None:
+            return super().sample(mask, probability)
+        self._quantile = self.np_random.random()
+        self._sampled = self._at_quantile()
+        return self._sampled
+
+    def _at_quantile(self) -> np.int64:
+        legal = np.flatnonzero(self.mask)
+        return np.int64(legal[int(self._quantile * len(legal))] if len(legal) else 0)
+
+    def resolve(self, action: Any) -> Any:
+        """For a game's first step: the very object that `sample()` gave before the reset is still a random move."""
+        stale = self._sampled is not None and action is self._sampled and not self.mask[action]
+        return self._at_quantile() if stale else action
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return spaces.Discrete, (int(self.n), self._np_random)
+
+
+class LegalActionsOfEach(spaces.MultiDiscrete):
+    def __init__(self, nvec: Array, seed: np.random.Generator | None = None) -> None:
+        super().__init__(nvec, seed=seed)
+        self.masks: Array | None = None
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Array:
+        if mask is None and probability is None and self.masks is not None:
+            mask = tuple(self.masks)
+        return super().sample(mask, probability)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return spaces.MultiDiscrete, (self.nvec, np.int64, self._np_random)
