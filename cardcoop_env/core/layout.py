@@ -31,18 +31,24 @@ class Field:
     first: int = 0
     none: int | None = None
     in_order: bool = False
+    members: Axis | None = None
 
     def __post_init__(self) -> None:
         if not -128 <= self.low < self.high <= 127:
             raise ValueError(f"the bounds of {self.meaning!r}, {self.low} and {self.high}, must differ and fit an int8")
+        if self.members and len(self.axes) != 1:
+            raise ValueError(f"{self.meaning!r} numbers its members, so it needs just one axis")
         if self.in_order and not (self.axes and len(self.axes[-1]) <= MAX_IN_ORDER):
             raise ValueError(f"{self.meaning!r} is in_order, so it needs a last axis of at most {MAX_IN_ORDER}")
 
     @classmethod
-    def flags(cls, meaning: str, *axes: Axis, flat: bool = False) -> "Field":
-        """A set: 1 for each thing of the last axis that is in it. `flat` stores several axes as one."""
+    def flags(cls, meaning: str, *axes: Axis, flat: bool = False, members: Axis | None = None) -> "Field":
+        """A set: 1 for each thing of the last axis that is in it. `flat` stores several axes as one.
+
+        `members` numbers the members of a set with one axis, lowest first, for moves that name "the second dove".
+        """
         shape = _shape_of(axes)
-        return cls(meaning, 1, (prod(shape),) if flat else shape, 0, "flags", axes)
+        return cls(meaning, 1, (prod(shape),) if flat else shape, 0, "flags", axes, members=members)
 
     @classmethod
     def count(cls, meaning: str, high: int, *axes: Axis, low: int = 0) -> "Field":

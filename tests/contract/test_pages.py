@@ -6,12 +6,9 @@ from pathlib import Path
 import cardcoop_env as cc
 from cardcoop_env.core.layout import OPEN_HANDS
 from tests.support import dealt, moves
+from tests.tables import table, with_generated
 
 PAGES = Path(__file__).parents[2] / "docs" / "games"
-
-
-def table(header, rows):
-    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows])
 
 
 def span(start, stop):
@@ -83,10 +80,9 @@ def action_table(setup):
 
 def test_the_page_is_current(game, rewrite):
     page, setup = PAGES / f"{game}.md", cc.Setup(game)
-    text = current = page.read_text("utf-8")
-    for name, make in {"spec": spec_tables, "observation": observation_table, "actions": action_table}.items():
-        opening, closing = f"<!-- {name} -->", f"<!-- /{name} -->"
-        current = f"{current[: current.index(opening)]}{opening}\n{make(setup)}\n{current[current.index(closing) :]}"
+    text = page.read_text("utf-8")
+    parts = {"spec": spec_tables(setup), "observation": observation_table(setup), "actions": action_table(setup)}
+    current = with_generated(text, parts)
     picture = PAGES / "pictures" / f"{game}.png"
     if rewrite:
         page.write_text(text := current, "utf-8")

@@ -10,6 +10,7 @@ from cardcoop_env.games.magic_rabbit.rules import LOOK, STOP, SWAP_HATS, SWAP_PI
 
 
 class ClaimedRabbits(Rabbits):
+    hide_claims: Int
     hat_claims: Int  # sets of piles
     place_claims: Int
 

@@ -27,7 +27,7 @@ from cardcoop_env.authoring import (
     write_row,
 )
 from cardcoop_env.games.magic_rabbit.claims import ClaimedRabbits
-from cardcoop_env.games.magic_rabbit.doves import PILES, ROW
+from cardcoop_env.games.magic_rabbit.doves import MAX_DOVES, PILES, ROW
 from cardcoop_env.games.magic_rabbit.rules import (
     MAX_PLAYERS,
     MAX_TURNS,
@@ -50,6 +50,7 @@ REVERSED_RABBITS, JOKER_RABBIT, SHOW_OTHERS, FOUR_DOVES, FIVE_DOVES = range(5)
 LAZY_DOVES, LOVEBIRDS, OWL, DOVES_FOLLOW_LOOKS = range(5, 9)
 
 SEATS, BY_PILE = seats(MAX_PLAYERS), Axis("pile", PILES)
+DOVES = Axis("dove", MAX_DOVES)  # counted from the left
 DEEDS = Axis("deed", ("look", "swap hats", "swap piles"))
 VARIANTS = Axis(
     "variant",
@@ -69,7 +70,7 @@ class Observation:
         ),
     ]
     joker: Annotated[Row, Field.flags("The joker's pile, if you know it.", BY_PILE)]
-    doves: Annotated[Row, Field.flags("Piles with a dove of any kind.", BY_PILE)]
+    doves: Annotated[Row, Field.flags("Piles with a dove of any kind.", BY_PILE, members=DOVES)]
     owl: Annotated[Row, Field.flags("The owl's pile.", BY_PILE)]
     lovebirds: Annotated[Row, Field.flags("The lovebirds' piles.", BY_PILE)]
     looked: Annotated[Row, Field.flags("The rabbits that each seat has looked at.", SEATS, BY_PILE)]

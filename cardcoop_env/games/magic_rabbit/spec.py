@@ -22,7 +22,8 @@ from cardcoop_env.games.magic_rabbit.doves import MAX_DOVES, PILES
 def _step(game: ClaimedRabbits, action: int) -> None:
     mover = game.seat
     rules.step(game, action)
-    update_claims(game, mover, action)
+    if not game.hide_claims:
+        update_claims(game, mover, action)
 
 
 def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str | None:
@@ -65,7 +66,7 @@ def _mirror(doves: int) -> Symmetry:
         hats, rabbits, joker = draws[:PILES], draws[PILES : 2 * PILES], draws[2 * PILES :]
         return [PILES - 1 - draw for draw in [*hats[::-1], *rabbits[::-1], *joker]]
 
-    maps = {observation.BY_PILE: range(PILES)[::-1], words.DOVES: [*range(doves)[::-1], *range(doves, MAX_DOVES)]}
+    maps = {observation.BY_PILE: range(PILES)[::-1], observation.DOVES: [*range(doves)[::-1], *range(doves, MAX_DOVES)]}
     return Symmetry(f"the row of {doves} doves is mirrored", maps, holds, first_draws)
 
 
@@ -76,7 +77,10 @@ SPEC = GameSpec(
     kind="cooperative",
     players=(2, 3, 4),
     default_players=3,
-    options={"max_turns": Option("Turns for the whole team.", 30, 1, rules.MAX_TURNS, ours=True)},
+    options={
+        "max_turns": Option("Turns for the whole team.", 30, 1, rules.MAX_TURNS, ours=True),
+        "hide_claims": Option("Keep no claims, so that a learner must find its own convention.", False, ours=True),
+    },
     dial=Dial("max_turns", range(30, 15, -1)),
     variants={
         "reversed_rabbits": Variant("harder", "Hats must rise and rabbits fall."),

@@ -1,9 +1,9 @@
 """Magic Rabbit in words. Piles count from 1 here."""
 
-from cardcoop_env.authoring import Axis, Move, Options, View, has, lowest, members
+from cardcoop_env.authoring import Move, Options, View, has, lowest, members
 from cardcoop_env.games.magic_rabbit.claims import ClaimedRabbits
-from cardcoop_env.games.magic_rabbit.doves import MAX_DOVES, PILES, ROW
-from cardcoop_env.games.magic_rabbit.observation import BY_PILE, DEEDS, kind_of, known_to
+from cardcoop_env.games.magic_rabbit.doves import PILES, ROW
+from cardcoop_env.games.magic_rabbit.observation import BY_PILE, DEEDS, DOVES, kind_of, known_to
 from cardcoop_env.games.magic_rabbit.rules import FLY, NO_DEED, PAIRS, STOP, TOUCHED, Rabbits, flight_of
 
 RULES = """\
@@ -23,7 +23,6 @@ doves. lazy_doves: a dove moves only to a neighbouring pile. lovebirds: two dove
 over the other. owl: one dove is an owl, and no dove may be next to it. doves_follow_looks: a dove moves only after a
 look, and only onto that pile."""
 
-DOVES = Axis("dove", MAX_DOVES)  # counted from the left
 MOVES = (
     *Move.each("look at pile {}", BY_PILE),
     *(

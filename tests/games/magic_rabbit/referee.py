@@ -26,6 +26,7 @@ def shuffled(chance):
 
 class Referee:
     def __init__(self, chance, players, variants, options):
+        self.hides_claims = options["hide_claims"]
         self.players = players
         self.variants = variants
         self.max_turns = options["max_turns"]
@@ -95,6 +96,8 @@ class Referee:
     def play(self, name):
         move, *piles = self.moves()[name]
         move(*piles)
+        for rabbit in self.rabbits.values() if self.hides_claims else ():
+            rabbit.claims.clear()
 
     def look(self, pile):
         rabbit = self.rabbits[pile]

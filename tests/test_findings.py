@@ -1,0 +1,115 @@
+"""The findings' tables and the README's headline come from the published files. `pytest --rewrite` refreshes them."""
+
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+import cardcoop_env as cc
+from cardcoop_agents.casual import default_skill
+from cardcoop_experiments.difficulty.tables import Tables
+from cardcoop_experiments.evaluation import evaluate
+from cardcoop_experiments.reports import wording
+from tests.tables import table, with_generated
+
+ROOT = Path(__file__).parents[1]
+LABELS, PLAYERS, AGENTS, OPEN_HANDS = (
+    Tables.read(ROOT / "experiments/results/study" / part) for part in ("labels", "players", "agents", "open_hands")
+)
+COMBAT = Tables.read(ROOT / "experiments/results/card_combat")
+ANSWERS = [row for row in LABELS.summary if row["label"]]
+
+
+def title(row):
+    return f"{cc.spec(row['game']).title} ({row['players']})"
+
+
+def matching(rows, **wanted):
+    return [row for row in rows if all(row[key] == value for key, value in wanted.items())]
+
+
+def points(rows):
+    return ", ".join(
+        "saturated" if row["verdict"] == "saturated" else f"{100 * row['difference']:+z.1f}" for row in rows
+    )
+
+
+def headline():
+    counts = Counter(row["verdict"] for row in ANSWERS)
+    always = sum(
+        {row["verdict"] for row in matching([one, *PLAYERS.summary], variant=one["variant"])} == {"holds"}
+        for one in ANSWERS
+    )
+    assert set(counts) <= {"holds", "reversed", "depends", "no effect"}
+    return (
+        f"Of the {len(ANSWERS)} Easier and Harder labels, **{counts['holds']} hold, {counts['reversed']} are reversed, "
+        f"{counts['depends']} depend on the conditions and {counts['no effect']} has no effect** at\n"
+        f"the default player count. {always} hold at every player count."
+    )
+
+
+def answers():
+    def row(one):
+        verdict = f"**{one['verdict']}**" + (f" on {one['depends_on']}" if one["depends_on"] else "")
+        return [title(one), f"`{one['variant']}`", one["label"], verdict, wording.extremes(one)]
+
+    return table(["Game (players)", "Variant", "Label", "Answer", "Points"], map(row, ANSWERS))
+
+
+def conditions():
+    def row(one):
+        rows, dial = matching(LABELS.verdicts, variant=one["variant"]), cc.spec(one["game"]).dial.option
+        plain = [points(matching(rows, agent=agent, options="")) for agent in ("casual", "scripted")]
+        tight = [row for row in rows if row["options"].startswith(dial)]
+        readings = [row for row in rows if "=True" in row["options"]]
+        others = [points(matching(AGENTS.verdicts, variant=one["variant"], agent=agent)) for agent in ("ppo", "search")]
+        return [f"`{one['variant']}`", *plain, f"{points(tight)} at `{tight[0]['options']}`", points(readings), *others]
+
+    return table(
+        ["Variant", "casual", "scripted", "scripted, tight", "scripted, readings", "ppo", "search"], map(row, ANSWERS)
+    )
+
+
+def by_players():
+    def row(one):
+        found = {row["players"]: row["verdict"] for row in matching([one, *PLAYERS.summary], variant=one["variant"])}
+        return [f"`{one['variant']}`", *(found.get(players, "") for players in range(1, 8))]
+
+    return table(["Variant", *range(1, 8)], map(row, ANSWERS))
+
+
+def ladder():
+    results = matching([*LABELS.results, *AGENTS.results, *COMBAT.results], variant="base", options="")
+    agents = "random", "casual", "scripted", "ppo", "search"
+
+    def row(one):
+        rates = ["".join(map(wording.win_rate, matching(results, game=one["game"], agent=agent))) for agent in agents]
+        return [title(one), default_skill(one["game"]), *rates]
+
+    return table(["Game (players)", "casual's skill", *agents], map(row, matching(results, agent="scripted")))
+
+
+def hidden_hands():
+    rows = [[title(row), wording.difference(row), row["verdict"]] for row in OPEN_HANDS.verdicts]
+    return table(["Game (players)", "Points", "Verdict"], rows)
+
+
+@pytest.mark.parametrize(
+    ("page", "parts"),
+    [
+        ("README.md", [headline]),
+        ("docs/findings.md", [headline, answers, conditions, by_players, ladder, hidden_hands]),
+    ],
+)
+def test_the_page_says_what_the_files_do(page, parts, rewrite):
+    current = with_generated((ROOT / page).read_text("utf-8"), {part.__name__: part() for part in parts})
+    if rewrite:
+        (ROOT / page).write_text(current, "utf-8")
+    assert (ROOT / page).read_text("utf-8") == current
+
+
+@pytest.mark.xdist_group("controlled_infection")
+@pytest.mark.parametrize("agent", ["casual", "scripted"])
+def test_todays_code_gives_a_published_cell(agent):
+    (row,) = matching(LABELS.results, game="controlled_infection", variant="no_doctors", agent=agent, options="")
+    assert evaluate(cc.Setup(row["game"], variants=row["variant"]), agent, row["games"]).won.sum() == row["wins"]
