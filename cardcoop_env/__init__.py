@@ -5,7 +5,7 @@ from cardcoop_env.compiler.errors import RulesError
 from cardcoop_env.core.batch import Batch, Step, make_batch
 from cardcoop_env.core.position import IllegalActionError
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.registry import games, register, register_installed, spec
+from cardcoop_env.registry import games, register, register_installed, spec, tasks
 
 __all__ = [
     "Batch",
@@ -19,6 +19,7 @@ __all__ = [
     "make_batch",
     "register",
     "spec",
+    "tasks",
 ]
 
 register_installed()

@@ -15,6 +15,7 @@ import pettingzoo
 from cardcoop_env import imports
 from cardcoop_env.core.spec import GameSpec
 from cardcoop_env.games import BUILT_IN
+from cardcoop_env.games.tasks import TASK_VERSION, TASKS
 
 ENTRY_POINTS = "cardcoop.games"
 
@@ -30,6 +31,8 @@ def register_installed() -> None:
         if name.isidentifier():
             _installed.setdefault(name, set()).add(reference)
             _announce(name, version or 0)
+    for task in TASKS:
+        _announce(task, TASK_VERSION)
 
 
 def register(game: GameSpec, replace: bool = False) -> GameSpec:
@@ -59,6 +62,16 @@ def games() -> list[str]:
     return sorted({*_installed, *_specs})
 
 
+def tasks() -> list[str]:
+    """The names of the standard tasks. Each is taken wherever a game's name is."""
+    return list(TASKS)
+
+
+@cache
+def _task(name: str) -> GameSpec:
+    return spec(name.rpartition("-")[0]).as_task(name, TASKS[name])
+
+
 def spec(game: str | GameSpec) -> GameSpec:
     """A game's whole description, from its name or from `module:SPEC`, which registers it."""
     if isinstance(game, GameSpec):
@@ -66,16 +79,20 @@ def spec(game: str | GameSpec) -> GameSpec:
     if isinstance(game, str) and imports.is_reference(game):
         return register(imports.load(game))
     name, version = _split(game) if isinstance(game, str) else ("", None)
-    if name not in _specs:
+    if name not in _specs and name not in TASKS:
         _load_installed(name, game)
-    if version not in (None, _specs[name].version):
-        raise ValueError(f"{name} is at version {_specs[name].version}, not {version}")
-    return _specs[name]
+    found, current = (_task(name), TASK_VERSION) if name in TASKS else (_specs[name], _specs[name].version)
+    if version not in (None, current):
+        raise ValueError(f"{name} is at version {current}, not {version}")
+    return found
 
 
 def _load_installed(name: str, asked: object) -> None:
     if name not in _installed:
-        raise ValueError(f"unknown game {asked!r}; choose from {', '.join(games())}, or give your own as module:SPEC")
+        raise ValueError(
+            f"unknown game {asked!r}; choose from {', '.join(games())}, or a task such as {tasks()[0]}, "
+            "or give your own as module:SPEC"
+        )
     reference, *rivals = sorted(_installed[name])
     if rivals:
         raise ValueError(f"two installed games are called {name}: {reference} and {rivals[0]}; uninstall one")
@@ -94,7 +111,9 @@ def _split(versioned: str) -> tuple[str, int | None]:
 
 @cache
 def reference_to(game: GameSpec) -> str:
-    """The `module:SPEC` under which another process finds the game."""
+    """The task's name, or the `module:SPEC`, under which another process finds the game."""
+    if game.task:
+        return game.task
     if game.name in _installed and _specs.get(game.name) is game:
         return min(_installed[game.name])
     package = game.state.__module__.partition(".")[0]
@@ -115,15 +134,17 @@ def _announce(name: str, version: int) -> None:
     """Registers `cardcoop/<game>-v0`, and makes the `<game>_v0` module that PettingZoo's users expect."""
     game = f"{name}-v{version}"
     aec, parallel = partial(_make, "aec:make", game), partial(_make, "parallel:ParallelCardEnv", game)
-    pettingzoo.register("aec", f"cardcoop/{game}", aec)
-    pettingzoo.register("parallel", f"cardcoop/{game}", parallel)
+    if hasattr(pettingzoo, "register"):  # it has had a registry since 1.27
+        pettingzoo.register("aec", f"cardcoop/{game}", aec)
+        pettingzoo.register("parallel", f"cardcoop/{game}", parallel)
     gymnasium.register(
         f"cardcoop/{game}",
         entry_point="cardcoop_env.adapters.gym:GymEnv",
         vector_entry_point="cardcoop_env.adapters.gym:GymVectorEnv",
         kwargs={"game": game},
     )
-    module = ModuleType(f"{__package__}.{name}_v{version}")
+    attribute = game.replace("-", "_")
+    module = ModuleType(f"{__package__}.{attribute}")
     vars(module).update(env=aec, raw_env=aec, parallel_env=parallel)
     sys.modules[module.__name__] = module
-    setattr(sys.modules[__package__], f"{name}_v{version}", module)
+    setattr(sys.modules[__package__], attribute, module)

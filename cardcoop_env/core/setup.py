@@ -161,11 +161,11 @@ class Setup:
         return self
 
     def __repr__(self) -> str:
-        return f"<Setup {self.name}, {self.players} players, {self.variant_name}>"
+        return f"<Setup {self.spec.full_name}, {self.players} players, {self.variant_name}>"
 
 
 def _restore(reference: str, keywords: dict[str, Any]) -> Setup:
-    return Setup(imports.load(reference), **keywords)
+    return Setup(imports.load(reference) if imports.is_reference(reference) else reference, **keywords)
 
 
 def _listed(choices: Iterable[object]) -> str:

@@ -1,7 +1,8 @@
 """All that the rest of the project knows about a game."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -120,6 +121,8 @@ class GameSpec:
     # Writes options that `load` made into the record.
     prepare: Callable[[Any, Options], None] = lambda game, options: None
 
+    task: str = field(default="", init=False)  # its name, if this is a task of the game
+
     def __post_init__(self) -> None:
         check_spec(self)
         object.__setattr__(self, "title", self.title or self.name.replace("_", " ").title())
@@ -135,8 +138,22 @@ class GameSpec:
         limit = Option("Steps after which the game is truncated, which is not a win.", self.max_steps, 1, 1_000_000_000)
         return {**self.options, "max_steps": limit}
 
+    @property
+    def full_name(self) -> str:
+        return self.task or self.name
+
+    def as_task(self, task: str, presets: Options) -> "GameSpec":
+        """The same game with other defaults."""
+        options = dict(self.options)
+        for name, value in presets.items():
+            options[name] = replace(options[name], default=options[name].checked(name, value), default_text="")
+        preset = copy(self)  # and not `replace`, whose checks would find fault with a variant that sets the same
+        vars(preset).pop("all_options", None)
+        vars(preset).update(task=task, options=options)
+        return preset
+
     def __deepcopy__(self, memo: dict[int, Any]) -> "GameSpec":
         return self
 
     def __repr__(self) -> str:
-        return f"<GameSpec {self.name} v{self.version}>"
+        return f"<GameSpec {self.full_name} v{self.version}>"

@@ -46,7 +46,7 @@ def _pair_rows(wins_of: Mapping[Cell, int]) -> list[Record]:
         wins = float(np.mean([wins_of[cell] for cell in cells]))
         rows.append(
             {
-                "game": setup.name,
+                "game": setup.spec.full_name,
                 "players": setup.players,
                 "variant": setup.variant_name,
                 "first": first,

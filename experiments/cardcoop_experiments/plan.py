@@ -110,7 +110,7 @@ class Plan:
         """Equal for two plans exactly when they would give the same files."""
         cells = [
             [
-                cell.setup.name,
+                cell.setup.spec.full_name,
                 cell.setup.keywords,
                 cell.team,
                 cell.games,

@@ -12,7 +12,7 @@ from cardcoop_env import imports
 from cardcoop_experiments.difficulty.variants import parse_value
 
 AGENTS = "random, casual, casual:SKILL, scripted, search, search:BUDGET, ppo, a training folder, or module:factory"
-GAMES = "A name from `cardcoop list`, or your own game as module:SPEC or as its folder."
+GAMES = "A game or a task from `cardcoop list`, or your own game as module:SPEC or as its folder."
 
 
 def game_named(text: str) -> str:
@@ -24,7 +24,7 @@ def game_named(text: str) -> str:
         elif (path / "__init__.py").is_file() or (path.suffix == ".py" and path.is_file()):
             sys.path.append(str(path.resolve().parent))
             text = f"{path.stem}:SPEC"
-    return cc.spec(text).name
+    return cc.spec(text).full_name
 
 
 Game = Annotated[str, typer.Argument(help=GAMES, show_default=False)]

@@ -5,10 +5,12 @@ from rich.table import Table
 from rich.text import Text
 
 import cardcoop_env as cc
+from cardcoop_env.games.tasks import TASKS
+from cardcoop_experiments.difficulty.variants import as_text
 
 
 def list_games() -> None:
-    """Show every game with its players, variants and options."""
+    """Show every game with its players, variants and options, and the standard tasks."""
     console = Console(highlight=False)
     for name in cc.games():
         try:
@@ -30,3 +32,8 @@ def list_games() -> None:
             )
             table.add_row(kind, option_name, Text(f"{option.meaning} It is {option.allowed}; default {default}."))
         console.print(table, "")
+    console.print("[bold]Tasks[/], which are taken wherever a game is:")
+    table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
+    for task, presets in TASKS.items():
+        table.add_row(task, as_text(presets) or "the game as it stands")
+    console.print(table)

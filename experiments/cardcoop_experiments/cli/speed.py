@@ -48,14 +48,14 @@ def speed(
         table = plain_table(f"Steps per CPU-second; the batch is {games.BATCH:,} games on one thread", *headers)
         winnable = []
         for spec in specs:
-            batch, aec = games.batch_rate(spec.name, seconds), games.aec_rate(spec.name, seconds)
-            limit, scripted = games.fill_rate(spec.name, seconds), games.scripted_rate(spec.name, seconds)
-            winnable += [batch] if spec.kind != "story" and spec.name in BUILT_IN else []
+            batch, aec = games.batch_rate(spec.full_name, seconds), games.aec_rate(spec.full_name, seconds)
+            limit, scripted = games.fill_rate(spec.full_name, seconds), games.scripted_rate(spec.full_name, seconds)
+            winnable += [batch] if spec.kind != "story" and spec.full_name in BUILT_IN else []
             table.add_row(
-                spec.name,
+                spec.full_name,
                 *(f"{batch / 1e6:.1f}M", _against(batch, open_spiel), f"{limit / 1e6:.0f}M"),
                 *(f"{aec / 1e3:.0f}k", _against(aec, hanabi), f"{batch / scripted:.1f}x"),
-                f"{games.state_cost(spec.name, seconds):.1f}x",
+                f"{games.state_cost(spec.full_name, seconds):.1f}x",
             )
     console.print(table)
     if winnable:
@@ -67,14 +67,14 @@ def speed(
         print(f"{peer}: {rate:,.0f} steps/s" if rate else f"{peer}: not installed; pip install '.[peers]'")
     for spec in [spec for spec in specs if spec.checked]:
         checked, unchecked = (games.batch_rate(one, seconds) for one in (spec, replace(spec, checked=False)))
-        print(f"{spec.name}: {unchecked:,.0f} steps/s with its checks off; they cost {unchecked / checked:.2f}x")
-        if spec.name == "hanabi" and (theirs := peers.open_spiel_hanabi_rate(4 * seconds)):
+        print(f"{spec.full_name}: {unchecked:,.0f} steps/s with its checks off; they cost {unchecked / checked:.2f}x")
+        if spec.full_name == "hanabi" and (theirs := peers.open_spiel_hanabi_rate(4 * seconds)):
             print(f"OpenSpiel {peers.HANABI}: {theirs:,.0f} steps/s; unchecked, ours is {_against(unchecked, theirs)}")
     if not names and "hanabi" not in cc.games():
         print("For a comparison on the very same game, in a clone: pip install ./examples/hanabi")
     if full:
         with console.status("Measuring"):
-            _more([spec.name for spec in specs], seconds, console)
+            _more([spec.full_name for spec in specs], seconds, console)
 
 
 def _more(names: list[str], seconds: float, console: Console) -> None:

@@ -27,7 +27,7 @@ def tune(
     from cardcoop_experiments.plan import require_winnable
     from cardcoop_experiments.runs.folder import as_json, command_line
 
-    game = require_winnable(game_named(game)).name
+    game = require_winnable(game_named(game)).full_name
     counts: list[int | None] = [*players] if players else [None]
     setups = [Setup(game, count, name) for count in counts for name in variant or ["base"]]
     out = files.require_free(out, overwrite, "--overwrite")

@@ -80,7 +80,7 @@ def default_conditions_of(
     if workers == 1 or len({spec for spec, *_ in tables}) < 3 or any(spec.name not in BUILT_IN for spec, *_ in tables):
         return [_default_conditions(*table, seed) for table in tables]
     with local_pool(workers) as pool:
-        found = [pool.submit(_in_worker, spec.name, players, sketches, seed) for spec, players, sketches in tables]
+        found = [pool.submit(_in_worker, spec.full_name, players, sketches, seed) for spec, players, sketches in tables]
         return [future.result() for future in found]
 
 

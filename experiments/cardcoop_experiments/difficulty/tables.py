@@ -81,7 +81,8 @@ def _judged(compared: Sequence[tuple[Cell, int, int, int]]) -> list[Record]:
 
 
 def _names(cell: Cell) -> Record:
-    return {"game": cell.setup.name, "players": cell.setup.players, "variant": cell.variant, "agent": cell.agent}
+    setup = cell.setup
+    return {"game": setup.spec.full_name, "players": setup.players, "variant": cell.variant, "agent": cell.agent}
 
 
 def result_row(cell: Cell, outcomes: Outcomes) -> Record:
