@@ -8,7 +8,8 @@ from cardcoop_env.core.layout import Field
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.spec import View
 
-SHARED_KEYS = ("game", "players", "variants", "seat", "to_move", "outcome", "winners", "legal_moves", "last_move")
+_ALWAYS = ("game", "players", "variants", "seat", "to_move", "outcome", "winners", "legal_moves", "last_move")
+SHARED_KEYS = (*_ALWAYS, "mid_move", "aftermath", "end_reason", "move_warnings", "story", "names")
 
 
 def player_name(seat: int) -> str:

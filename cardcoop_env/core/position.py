@@ -9,6 +9,7 @@ from cardcoop_env.compiler.records import Array, plain_dtype
 from cardcoop_env.core.deals import observed, states_of
 from cardcoop_env.core.game import PLAYING, TRUNCATED, is_legal
 from cardcoop_env.core.moves import squeezed
+from cardcoop_env.core.news import last_move_in_full, verdict
 from cardcoop_env.core.options import is_whole
 from cardcoop_env.core.plain_words import describe_plainly, fields_in_words, player_name
 from cardcoop_env.core.setup import Setup
@@ -112,12 +113,13 @@ def describe_view(spec: GameSpec, view: View) -> str:
     lines = [f"{', '.join([spec.title, *view['variants']])}. Players: {view['players']}. {who}"]
     lines.append((spec.words.describe or describe_plainly)(view))
     if view["last_move"]:
-        lines.append(f"Last move: {view['last_move']}")
+        lines.append(f"Last move: {last_move_in_full(view)}")
     if view["outcome"] is None:
         lines.append(f"To move: {player_name(view['to_move'])}")
     else:
         winners = ", ".join(map(player_name, view["winners"])) or "none"
         lines.append(f"Game over: {view['outcome']}." + (f" Winners: {winners}." if spec.kind != "story" else ""))
+        lines.append(verdict(spec, view))
     if view["legal_moves"]:
         lines.append(f"Legal moves: {'; '.join(view['legal_moves'])}")
     return "\n".join(lines)

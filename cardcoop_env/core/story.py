@@ -9,7 +9,7 @@ from cardcoop_env.compiler.records import dtype_of
 from cardcoop_env.core.match import Match
 from cardcoop_env.core.plain_words import player_name
 from cardcoop_env.core.position import Position
-from cardcoop_env.core.prose import lines_of, markdown, markdown_quote, one_line
+from cardcoop_env.core.prose import lines_of, markdown, markdown_quote, one_line, quoted
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.spec import View
 
@@ -25,6 +25,7 @@ class Passage(NamedTuple):
     prompt: str
     text: str
     consequences: tuple[str, ...]
+    naming: str | None  # the thing that the text is a name for
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -79,29 +80,41 @@ class Story(Match):
                 after = (position := Position(self.setup, games)).view(None, with_moves=False)
                 move = chronicler.chapter(before), before["to_move"], name
                 words = chronicler.prompt(before, after), self._texts.get(index, "")
-                self._passages.append(Passage(*move, *words, tuple(chronicler.consequences(before, after))))
+                naming = chronicler.naming({**before, "legal_moves": [name]})
+                consequences = tuple(chronicler.consequences(before, after))
+                self._passages.append(Passage(*move, *words, consequences, naming))
         return [*self._prologue, *self._passages]
 
-    def _narrated(self) -> list[Passage]:
+    def _passages_if_narrated(self) -> list[Passage]:
+        """A game that nobody narrates is spared being retraced."""
         self._need_game()
-        return [told for told in (self._all_passages() if self.narration else self._prologue) if told.text]
+        narrated = self.narration or any(told.text for told in self._prologue)
+        return self._all_passages() if narrated else []
 
     def view(self, agent: str | None) -> View:
-        """What that seat knows, with every narrated move under `story`."""
+        """What that seat knows, with every narrated move under `story`, and what they have named under `names`."""
+        passages = self._passages_if_narrated()
         story = [
             {"chapter": told.chapter, "seat": told.seat, "move": told.move, "prompt": told.prompt, "text": told.text}
-            for told in self._narrated()
+            for told in passages
+            if told.text
         ]
-        return {**super().view(agent), "story": story}
+        latest = {told.naming: told.text for told in passages if told.naming}
+        names = {thing: lines_of(text)[0] for thing, text in latest.items() if text}
+        return {**super().view(agent), "story": story, **({"names": names} if names else {})}
+
+    def so_far(self) -> str:
+        """Every narrated move with its words, or nothing if there is none."""
+        lines = []
+        for told in self._passages_if_narrated():
+            if told.text:
+                prompt = f" ({one_line(told.prompt)})" if told.prompt else ""
+                lines += [f"{told.chapter}. {player_name(told.seat)}: {told.move}{prompt}", *quoted(told.text)]
+        return "\n".join(["The story so far:", *lines]) if lines else ""
 
     def describe(self, agent: str | None) -> str:
-        """The story so far, and then the position. Players' words are marked, so that none can pass for the game's."""
-        position, lines = super().describe(agent), []
-        for told in self._narrated():
-            prompt = f" ({one_line(told.prompt)})" if told.prompt else ""
-            lines.append(f"{told.chapter}. {player_name(told.seat)}: {told.move}{prompt}")
-            lines += [f"  > {line}" for line in lines_of(told.text)]
-        return "\n".join(["The story so far:", *lines, "", position]) if lines else position
+        """The story so far, and then the position."""
+        return "\n\n".join(filter(None, (self.so_far(), super().describe(agent))))
 
     def chronicle(self) -> str:
         """The game so far as Markdown, in which players' and oracles' words are plain text."""

@@ -17,6 +17,7 @@ from cardcoop_env.authoring import (
     lowest,
     members,
 )
+from cardcoop_env.core.news import remarks
 from cardcoop_env.games.card_combat import rules
 from cardcoop_env.games.card_combat.observation import FIGHTERS, held_by_others, known_to_be_held
 from cardcoop_env.games.card_combat.rules import CARD, CHARACTERS, NO_TARGET, PASS, TARGET, Combat, card_of
@@ -93,6 +94,19 @@ def _character(game: Combat, character: int) -> View:
     return {"card": CHARACTER_NAMES[character], "health": int(game.health[character]), "cards": cards}
 
 
+def _knockout(game: Combat) -> str | None:
+    if game.aiming or game.last_target == NO_TARGET:
+        return None
+    owners = (seat for seat in range(game.players) if has(game.fallen[seat], game.last_target))
+    return next((f"player_{seat} is out" for seat in owners if not game.fighters[seat]), None)
+
+
+_END_REASONS = {
+    rules.LAST_STANDING: "no opponent has a character left in play",
+    rules.STALEMATE: "two full rounds went by with no draw and no play",
+}
+
+
 def view(game: Combat, seat: int | None, options: Options) -> View:
     seats = range(game.players)
     return {
@@ -115,6 +129,11 @@ def view(game: Combat, seat: int | None, options: Options) -> View:
         "last_card": card_name(game.last_card),
         "last_target": None if game.last_target == NO_TARGET else CHARACTER_NAMES[game.last_target],
         **({"buffs_must_fit": True} if game.buffs_must_fit else {}),
+        **remarks(
+            mid_move="choosing" if game.aiming else None,
+            aftermath=_knockout(game),
+            end_reason=_END_REASONS.get(game.outcome),
+        ),
     }
 
 

@@ -13,7 +13,9 @@ from cardcoop_env.authoring import (
     count,
     has,
 )
+from cardcoop_env.core.news import remarks
 from cardcoop_env.games.concensus.rules import (
+    ALL_EXACT,
     BID,
     CARD,
     EXACT,
@@ -22,6 +24,8 @@ from cardcoop_env.games.concensus.rules import (
     NO_BID,
     NO_SUIT,
     NOBODY,
+    OUT_OF_DEALS,
+    OUT_OF_LIVES,
     Table,
     void_of,
 )
@@ -59,6 +63,22 @@ def _unless(absent: int, number: int) -> int | None:
     return None if number == absent else int(number)
 
 
+def _miss(game: Table) -> str | None:
+    """A deal ends at the trick that puts somebody over, so it is the taker who missed."""
+    just_ended = game.last_seat != NOBODY and game.last_action < BID and (game.unbid or game.outcome > PLAYING)
+    if just_ended and game.last_deal == MISSED:
+        return f"player_{game.last_taker} missed, taking more tricks than they bid"
+    return None
+
+
+def _end_reason(game: Table) -> str | None:
+    return {
+        ALL_EXACT: "every bid was exact in the one-card deal",
+        OUT_OF_DEALS: f"it has used all its deals, and is {game.deal_size} short of the exact ones that it needed",
+        OUT_OF_LIVES: f"player_{game.last_taker}'s miss cost its last life",
+    }.get(game.outcome)
+
+
 def view(game: Table, seat: int | None, options: Options) -> View:
     seats = range(game.players)
     visible = [game.open_hands or seat in (None, other) for other in seats]
@@ -90,6 +110,7 @@ def view(game: Table, seat: int | None, options: Options) -> View:
         "last_deal": RESULTS.get(game.last_deal),
         "last_seat": _unless(NOBODY, game.last_seat),
         "last_move": _last_move(game),
+        **remarks(aftermath=_miss(game), end_reason=_end_reason(game)),
     }
 
 

@@ -14,8 +14,10 @@ from cardcoop_env.authoring import (
     card_name,
     card_names,
     count,
+    highest,
     members,
 )
+from cardcoop_env.core.news import remarks
 from cardcoop_env.games.controlled_infection import ring, rules
 from cardcoop_env.games.controlled_infection.cases import possible_drawers
 from cardcoop_env.games.controlled_infection.observation import cases_for
@@ -64,6 +66,12 @@ def _doctor_drawers(game: Infection, seat: int | None, region: int) -> list[str]
     return [DRAWER_NAMES[drawer] for drawer in members(possible_drawers(cases_for(game, seat), region))]
 
 
+def _end_reason(game: Infection) -> str | None:
+    if game.outcome == rules.NO_HOSPITAL:  # seats are cured in order, and the game ends at the first that cannot be
+        return f"player_{highest(game.infected)} was infected, and no hospital was left for the cure"
+    return "the last deck is empty" if game.outcome == rules.DECKS_EMPTY else None
+
+
 def view(game: Infection, seat: int | None, options: Options) -> View:
     seats = range(game.players)
     visible = [game.open_hands or seat in (None, other) for other in seats]
@@ -85,6 +93,7 @@ def view(game: Infection, seat: int | None, options: Options) -> View:
         "last_move": _last_move(game),
         "last_seat": int(game.last_seat) if game.last_seat >= 0 else None,
         **({"closing_moves_all": True} if game.closing_moves_all else {}),
+        **remarks(end_reason=_end_reason(game)),
     }
 
 

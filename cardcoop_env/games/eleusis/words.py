@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from cardcoop_env.authoring import CARD_NAMES, CARDS, Axis, Move, Options, View, card_names, count
+from cardcoop_env.core.news import remarks
 from cardcoop_env.games.eleusis import family, rules
 from cardcoop_env.games.eleusis.grammar import CONDITIONS, NO_FORM, ONE_TEST, TESTS, in_english
 from cardcoop_env.games.eleusis.observation import PHASES
@@ -56,11 +57,23 @@ def _last_move(game: Eleusis) -> str | None:
         deed = f"played {CARD_NAMES[action - CARD]}: {'rejected' if game.sidelines[action - CARD] else 'accepted'}"
     elif action == FORM + NO_FORM:
         deed = "did not guess"
-    elif game.phase != rules.PLAYING:
+    elif _is_spelling(game):
         deed = f"is spelling a guess: {MOVES[action].name}"
     else:
         deed = "guessed the rule" if game.outcome == rules.RIGHT_GUESS else "guessed wrong"
     return f"player_{game.last_seat} {deed}"
+
+
+def _end_reason(game: Eleusis) -> str | None:
+    return {
+        rules.RIGHT_GUESS: f"player_{game.last_seat}'s guess was right",
+        rules.EMPTY_HAND: f"the rule accepted player_{game.last_seat}'s last card",
+        rules.DECK_OUT: f"player_{game.last_seat}'s card was rejected, and the deck had none left to draw",
+    }.get(game.outcome)
+
+
+def _is_spelling(game: Eleusis) -> bool:
+    return game.last_action > FORM + NO_FORM and game.phase != rules.PLAYING
 
 
 def view(game: Eleusis, seat: int | None, options: Options) -> View:
@@ -86,6 +99,7 @@ def view(game: Eleusis, seat: int | None, options: Options) -> View:
         "turns": int(game.turns),
         "last_move": _last_move(game),
         "last_played": CARD_NAMES[game.last_action - CARD] if game.turns and game.last_action < FORM else None,
+        **remarks(mid_move="begun" if _is_spelling(game) else None, end_reason=_end_reason(game)),
     }
 
 

@@ -1,10 +1,26 @@
 """Magic Rabbit in words. Piles count from 1 here."""
 
-from cardcoop_env.authoring import Move, Options, View, has, lowest, members
-from cardcoop_env.games.magic_rabbit.claims import ClaimedRabbits
-from cardcoop_env.games.magic_rabbit.doves import PILES, ROW
+from cardcoop_env.authoring import PLAYING, Move, Options, View, count, has, lowest, members
+from cardcoop_env.core.news import remarks
+from cardcoop_env.games.magic_rabbit.claims import ClaimedRabbits, singled_out
+from cardcoop_env.games.magic_rabbit.doves import PILES, ROW, exchanged
 from cardcoop_env.games.magic_rabbit.observation import BY_PILE, DEEDS, DOVES, kind_of, known_to
-from cardcoop_env.games.magic_rabbit.rules import FLY, NO_DEED, PAIRS, STOP, TOUCHED, Rabbits, flight_of
+from cardcoop_env.games.magic_rabbit.rules import (
+    FLY,
+    LEAVE_DOVES,
+    NO_DEED,
+    OUT_OF_TIME,
+    PAIRS,
+    SORTED,
+    STOP,
+    STOPPED_EARLY,
+    SWAP_HATS,
+    SWAP_PILES,
+    TOUCHED,
+    Rabbits,
+    flight_of,
+    rabbits_at_home,
+)
 
 RULES = """\
 Nine piles lie in a row, each a face-down rabbit (1 to 9) under a face-up hat (1 to 9). The team wins if, when its
@@ -34,6 +50,7 @@ MOVES = (
     Move("leave the doves"),
     *Move.each("move dove {} to pile {}", DOVES, BY_PILE),
 )
+_TELLS = "This tells your partners, and an agent will believe it, that"
 
 
 def name_move(game: Rabbits, action: int) -> str | None:
@@ -72,6 +89,61 @@ def _last_move(game: Rabbits) -> str | None:
     return f"player_{turn['seat']} {deed[turn['deed']]} {' and '.join(map(str, turn['piles']))}{flight}"
 
 
+def _swap_claims(game: ClaimedRabbits, swap: int) -> bool:
+    """Whether this swap would make a claim, from the sets as it would leave them."""
+    pair, sighted = int(TOUCHED[swap]), int(game.sighted[game.seat])
+    if not pair & sighted:
+        return False
+    left, right = members(pair)
+    matching = (
+        game.matching & ~pair | int(game.hat[right] == left + 1) << left | int(game.hat[left] == right + 1) << right
+    )
+    if swap < SWAP_PILES:
+        return singled_out(pair, sighted, game.hat_claims & ~pair | game.place_claims, matching) != 0
+    claimed = exchanged(game.hat_claims, pair) | game.place_claims & ~pair
+    return singled_out(pair, exchanged(sighted, pair), claimed, matching) != 0
+
+
+def _dove_warnings(game: ClaimedRabbits) -> dict[str, str]:
+    looked_at = int(TOUCHED[game.last_deed])
+    if game.last_deed >= SWAP_HATS or game.show_others or looked_at & (game.hat_claims | game.place_claims):
+        return {}
+    warning = f"{_TELLS} the rabbit on pile {_number(looked_at)} has its right hat."
+    if not game.doves_follow_looks:
+        return {MOVES[LEAVE_DOVES].name: f"{warning} If it has not, move a dove."}
+    if any(looked_at & game.sighted[seat] for seat in range(game.players) if seat != game.seat):
+        return {}
+    flights = members(game.flights) if looked_at & game.matching else ()
+    return {str(name_move(game, FLY + flight)): f"{warning} If it has not, leave the doves." for flight in flights}
+
+
+def _move_warnings(game: ClaimedRabbits) -> dict[str, str]:
+    """The moves that make a claim, which a newcomer could make without knowing it."""
+    if game.hide_claims or game.outcome != PLAYING:
+        return {}
+    if game.flights:
+        return _dove_warnings(game)
+    return {
+        MOVES[swap].name: f"{_TELLS} the unclaimed rabbit that you have seen "
+        + ("now has its right hat." if swap < SWAP_PILES else "is now on its right pile.")
+        for swap in range(SWAP_HATS, STOP)
+        if not TOUCHED[swap] & game.doves and _swap_claims(game, swap)
+    }
+
+
+def _end_reason(game: Rabbits, seat: int | None) -> str | None:
+    if game.outcome not in (OUT_OF_TIME, STOPPED_EARLY):
+        return "every hat and rabbit is on its right pile" if game.outcome == SORTED else None
+    cause = "its turns ran out" if game.outcome == OUT_OF_TIME else f"player_{game.last_seat} stopped the clock"
+    wrong = {"hat": ROW & ~game.matching, "rabbit": ROW & ~rabbits_at_home(game) if seat is None else 0}
+    faults = [
+        f"the wrong {thing} on pile{'s' * (count(piles) > 1)} {', '.join(map(str, _numbers(piles)))}"
+        for thing, piles in wrong.items()
+        if piles
+    ]
+    return f"{cause} with {' and '.join(faults) or 'some rabbits on the wrong piles'}"
+
+
 def view(game: ClaimedRabbits, seat: int | None, options: Options) -> View:
     numbers, joker = (ROW, game.joker) if seat is None else known_to(game, seat)
     piles, seats = range(PILES), range(game.players)
@@ -93,6 +165,11 @@ def view(game: ClaimedRabbits, seat: int | None, options: Options) -> View:
         "max_turns": int(game.max_turns),
         "last_turn": _last_turn(game),
         "last_move": _last_move(game),
+        **remarks(
+            mid_move="begun" if game.flights else None,
+            move_warnings=_move_warnings(game) if seat in (None, game.seat) else None,
+            end_reason=_end_reason(game, seat),
+        ),
     }
 
 

@@ -1,6 +1,7 @@
 """Portraits in words."""
 
 from cardcoop_env.authoring import CARDS, Move, Options, View, card_name, card_names, count, lowest, members
+from cardcoop_env.core.news import remarks
 from cardcoop_env.games.portraits import rules
 from cardcoop_env.games.portraits.observation import LINE
 from cardcoop_env.games.portraits.payments import cards_at
@@ -85,6 +86,16 @@ def _last_move(game: Portraits) -> str | None:
     return f"player_{game.last_seat} {deed}"
 
 
+def _end_reason(game: Portraits) -> str | None:
+    if game.outcome == rules.OVERFLOW:
+        line = "in the deal" if game.last_deed == PASSED else f"for player_{game.last_seat}'s line"
+        return f"a portrait was drawn {line}, and the private market had no room for it"
+    return {
+        rules.ALL_PORTRAITS: "all twelve portraits are in the vault",
+        rules.FROZEN: "two full rounds went by with no market transaction",
+    }.get(game.outcome)
+
+
 def view(game: Portraits, seat: int | None, options: Options) -> View:
     limit = {} if game.private_limit == MARKET_SIZE else {"private_limit": int(game.private_limit)}
     return {
@@ -103,6 +114,7 @@ def view(game: Portraits, seat: int | None, options: Options) -> View:
         "last_taken": card_name(game.last_taken),
         "last_given": card_names(game.last_given),
         "last_drawn": card_names(game.last_drawn),
+        **remarks(mid_move="choosing" if game.last_deed == CHOSE else None, end_reason=_end_reason(game)),
     }
 
 

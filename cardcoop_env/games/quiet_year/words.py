@@ -17,6 +17,7 @@ from cardcoop_env.authoring import (
     members,
     suit_of,
 )
+from cardcoop_env.core.news import remarks
 from cardcoop_env.core.prose import one_line
 from cardcoop_env.games.quiet_year import oracle, rules
 from cardcoop_env.games.quiet_year.observation import BY_DIE, BY_ENTRY, MAP, OPTIONS, PHASES
@@ -98,6 +99,9 @@ def name_move(game: Year, action: int) -> str:
     return _action_name(game, action)
 
 
+_END_REASONS = {rules.YEAR_OVER: "the king of spades was drawn, and the year is over"}
+
+
 def view(game: Year, seat: int | None, options: Options) -> View:
     in_use, card = oracle.in_use(game, options), card_name(game.card)
     hidden = None if seat is not None and game.short_game else card_names(game.set_aside)
@@ -139,6 +143,7 @@ def view(game: Year, seat: int | None, options: Options) -> View:
         if game.last_seat == rules.NOBODY
         else f"player_{game.last_seat}: {_action_name(game, game.last_action)}",
         "last_place": PLACE_NAMES[game.last_action - rules.PLACE] if game.last_action >= rules.PLACE else None,
+        **remarks(end_reason=_END_REASONS.get(game.outcome)),
     }
 
 

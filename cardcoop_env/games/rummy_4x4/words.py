@@ -1,9 +1,19 @@
 """4x4 Rummy in words."""
 
 from cardcoop_env.authoring import NO_CARD, Axis, Move, Options, View, card_name, card_names, count, has, nth
+from cardcoop_env.core.news import remarks
 from cardcoop_env.games.rummy_4x4.grid import CELLS
 from cardcoop_env.games.rummy_4x4.observation import COLUMNS, GRID, HAND
-from cardcoop_env.games.rummy_4x4.rules import NO_CELL, PLACE, REMOVE, Rummy, left_to_draw
+from cardcoop_env.games.rummy_4x4.rules import (
+    GRID_FULL,
+    NO_CELL,
+    OUT_OF_CARDS,
+    PLACE,
+    REMOVE,
+    TABLE_EMPTY,
+    Rummy,
+    left_to_draw,
+)
 
 RULES = """\
 The team wins the moment the 4x4 grid is empty. It loses if the grid is still full at the end of a turn, or when nobody
@@ -50,6 +60,14 @@ def _last_move(game: Rummy) -> str | None:
     return f"player_{game.last_seat} placed {card_name(game.last_card)} on {cell}{removal}"
 
 
+def _end_reason(game: Rummy) -> str | None:
+    return {
+        TABLE_EMPTY: f"player_{game.last_seat} removed the last cards from the grid",
+        GRID_FULL: f"the grid was full at the end of player_{game.last_seat}'s turn",
+        OUT_OF_CARDS: "nobody has a card left, and the grid is not empty",
+    }.get(game.outcome)
+
+
 def view(game: Rummy, seat: int | None, options: Options) -> View:
     seats = range(game.players)
     visible = [game.open_hands or seat in (None, other) for other in seats]
@@ -67,6 +85,7 @@ def view(game: Rummy, seat: int | None, options: Options) -> View:
         "last_cell": _cell_name(game.last_cells[game.last_seat]),
         "last_removed": card_names(game.last_removed),
         "last_move": _last_move(game),
+        **remarks(mid_move="begun" if game.removals else None, end_reason=_end_reason(game)),
     }
 
 

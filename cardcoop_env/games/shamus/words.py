@@ -17,6 +17,7 @@ from cardcoop_env.authoring import (
     members,
     rank_of,
 )
+from cardcoop_env.core.news import remarks
 from cardcoop_env.games.shamus import rules
 from cardcoop_env.games.shamus.melds import laid_in_run, laid_in_set
 from cardcoop_env.games.shamus.observation import PHASES
@@ -107,6 +108,17 @@ def _by_suit(counts: Row, seat: int) -> list[int] | None:
     return None if rules.plays_rummy(seat) else [int(counts[rules.pair_of(seat), suit]) for suit in range(4)]
 
 
+def _end_reason(game: Shamus) -> str | None:
+    if game.outcome == rules.SENIOR_GONE:
+        seat = max(range(0, game.players, 2), key=lambda other: count(game.hands[other]))
+        return f"player_{seat} holds more cards than the Circle, so Senior is gone"
+    return {
+        rules.SENIOR: f"it reached Senior, with {game.points} points melded and every Uno hand empty",
+        rules.JUNIOR: f"it reached Junior, with {game.points} points melded and every Rummy hand empty",
+        rules.CIRCLE_OUT: f"the Circle's last card fell before a goal was reached, with {game.points} points melded",
+    }.get(game.outcome)
+
+
 def view(game: Shamus, seat: int | None, options: Options) -> View:
     seats = range(game.players)
     visible = [game.open_hands or seat in (None, other) for other in seats]
@@ -133,6 +145,7 @@ def view(game: Shamus, seat: int | None, options: Options) -> View:
         "last_move": _last_move(game),
         "last_cards": card_names(game.last_cards) + _dropped(game),
         **({"turns_left": int(game.turns_left)} if game.circle_turns != rules.CIRCLE_SIZE else {}),
+        **remarks(end_reason=_end_reason(game)),
     }
 
 

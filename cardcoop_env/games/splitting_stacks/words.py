@@ -1,6 +1,7 @@
 """Splitting Stacks in words."""
 
 from cardcoop_env.authoring import CARDS, Move, Options, View, card_name, card_names, count, left_of, members
+from cardcoop_env.core.news import remarks
 from cardcoop_env.games.splitting_stacks import rules
 from cardcoop_env.games.splitting_stacks.observation import OTHER_SEATS, PHASES, ROLES, STACKS
 from cardcoop_env.games.splitting_stacks.rules import CARD, DRAW, END_TURN, GIVE_TO, STACK, Stacks
@@ -72,6 +73,13 @@ def _changed_rules(game: Stacks, options: Options) -> View:
     return {key: value for key, value in keys.items() if value}
 
 
+def _end_reason(game: Stacks) -> str | None:
+    return {
+        rules.HANDS_EMPTY: f"player_{game.last_seat} played the last card in anybody's hand",
+        rules.STUCK: "two full rounds went by in which nobody drew or played",
+    }.get(game.outcome)
+
+
 def view(game: Stacks, seat: int | None, options: Options) -> View:
     seats = range(game.players)
     visible = [game.open_hands or seat in (None, other) for other in seats]
@@ -98,6 +106,10 @@ def view(game: Stacks, seat: int | None, options: Options) -> View:
         "last_move": _last_move(game),
         "last_stack": int(game.last_action - STACK) if STACK <= game.last_action < DRAW else None,
         **_changed_rules(game, options),
+        **remarks(
+            mid_move="choosing" if game.phase in (rules.PLACING, rules.CHOOSING_GIFT) else None,
+            end_reason=_end_reason(game),
+        ),
     }
 
 

@@ -140,3 +140,13 @@ def test_saving_never_overwrites_unasked(env, tmp_path):
     assert path.read_text("utf-8") == first
     env.save_chronicle(path, overwrite=True)
     assert path.read_text("utf-8") == env.chronicle()
+
+
+def test_the_first_line_of_a_naming_moves_words_is_the_name(env):
+    assert "names" not in env.view("player_0")
+    tell(env, "Clean water\nfrom the spring", "name entry 1")
+    play(env, "name entry 2")
+    tell(env, "We have plenty", "favour entry 1")
+    assert (
+        env.view("player_1")["names"] == env.resample("player_0", 1).view(None)["names"] == {"entry 1": "Clean water"}
+    )
