@@ -1,5 +1,6 @@
 import errno
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from PIL import Image
 
 import cardcoop_env as cc
 from cardcoop_env.replay import Replay
+from cardcoop_experiments.play.screen import Menu
 from tests.commands import COMMAND, cardcoop, refused, running, wait_for
 from tests.support import dealt, moves, play
 
@@ -37,7 +39,8 @@ def test_a_replay_retraces_the_game(game, tmp_path):
 
 def test_a_whole_game_at_the_terminal(game, tmp_path):
     ran = cardcoop("play", game, "--seed", 1, "--save", tmp_path / "game.json", typed="1\n" * 3000)
-    assert "Game over" in ran.out
+    assert re.search(r"Game over: .*\n(The team (won|lost)|player_\d won|Nobody won|The story has ended): ", ran.out)
+    assert not re.search("is choosing|is spelling|Last move", ran.out)
     assert Replay.load(tmp_path / "game.json").final_position().view(None)["outcome"]
 
 
@@ -210,3 +213,38 @@ def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path, monkeypatch, save):
     with pytest.raises(OSError, match=r"cannot write .*year: No space"):
         getattr(dealt(cc.Setup("quiet_year")), save)(tmp_path / "year", overwrite=True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_swap_is_told_once_and_leaving_the_doves_after_a_look_is_warned_of(scratch):
+    typed = "swap 2 3\nswap hats 3 2\nleave\n"
+    out = cardcoop("play", "magic_rabbit", "--seed", 1, "--save", "game.json", typed=typed).out
+    assert moves_in("game.json")[:2] == ["swap hats on piles 2 and 3", "leave the doves"]
+    assert "That could be: swap hats on piles 2 and 3; swap piles 2 and 3." in out
+    for text in out, cardcoop("replay", "game.json", "--seat", 1).out:
+        assert text.count("player_0 swapped the hats on piles 2 and 3") == 1
+    assert "leave the doves: This tells" not in out
+    assert "leave the doves: This tells" in cardcoop("play", "magic_rabbit", typed="look 3\n").out
+
+
+def test_a_typed_number_is_the_bid_itself(scratch):
+    cardcoop("play", "concensus", "--seed", 1, "--save", "game.json", typed="2\n")
+    assert moves_in("game.json")[0] == "bid 2"
+
+
+def test_a_story_is_told_once_in_its_own_letters_and_again_on_request(scratch):
+    words = "\u0645\u06cc\u200c\u062e\u0648\u0627\u0647\u0645 \U0001f469\u200d\U0001f33e co\u00adop\u00a0\U0001fae9"
+    typed = f"say Salt\n1\n1\nSay: {words}\u202e\x1b[2J\n" + "1\n" * 6
+    played = cardcoop("play", "quiet_year", "--seed", 1, "--save", "year.json", typed=typed).out
+    assert 'make entry 1 the abundance ("Salt")' in played
+    assert cardcoop("play", "quiet_year", "--resume", "year.json", typed="story\n").out.count(words) == 2
+    for out in played, cardcoop("replay", "year.json").out:
+        assert (out.count(words), out.count("> Salt"), "\x1b" in out, "\u202e" in out) == (1, 1, False, False)
+
+
+def test_a_long_menu_is_in_columns_on_a_screen(monkeypatch):
+    view = dealt(cc.Setup("magic_rabbit")).view("player_0")
+    monkeypatch.setattr("sys.stdout", Mock(isatty=lambda: True))
+    monkeypatch.setenv("COLUMNS", "80")
+    text = Menu(view).text()
+    assert (len(text.splitlines()), max(map(len, text.splitlines())) < 80) == (18, True)
+    assert all(f" {number}. {name}" in text for number, name in enumerate(view["legal_moves"], 1))

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +10,7 @@ from typing import Annotated
 import typer
 
 from cardcoop_env import files
+from cardcoop_env.core.news import news
 from cardcoop_env.core.plain_words import player_name
 from cardcoop_experiments.cli.arguments import Overwrite, game_named
 
@@ -25,7 +27,7 @@ def replay(
 ) -> None:
     """Step through a saved game, or write it as a GIF."""
     from cardcoop_env.replay import Replay
-    from cardcoop_experiments.play.terminal import show
+    from cardcoop_experiments.play.screen import QUIT, show, table_text
 
     if game:
         game_named(game)
@@ -41,13 +43,27 @@ def replay(
         animation = io.BytesIO()
         next(frames).save(animation, "GIF", save_all=True, append_images=frames, duration=1000 * seconds, loop=0)
         files.save(gif, animation.getvalue(), overwrite, "--overwrite")
-        print(f"Wrote {len(saved.moves)} moves to {gif}")
+        show(f"Wrote {len(saved.moves)} moves to {gif}")
+        _note_missing_letters([*saved.narration.values(), str(saved.options)])
         return
+    before = None
     for number, env in enumerate(saved.positions()):
+        spec, view = env.setup.spec, env.view(viewer)
         # A move's full name may hold a card that only its mover saw.
         name = f": {saved.moves[number - 1]}" if number and viewer is None else ""
-        show(f"\n--- Move {number} of {len(saved.moves)}{name}\n{env.describe(viewer)}")
+        told = news(spec, before, view) if before else filter(None, [view["last_move"]])
+        heading = f"\n--- Move {number} of {len(saved.moves)}{name}"
+        show("\n".join([heading, *(f"  {line}" for line in told), table_text(spec, view)]))
+        before = view
         if sys.stdin.isatty() and number < len(saved.moves):
             with suppress(EOFError):
-                if input("Enter for the next move, q to stop: ").strip().lower() == "q":
+                if input("Enter for the next move, q to stop: ").strip().lower() in QUIT:
                     return
+
+
+def _note_missing_letters(texts: Iterable[str]) -> None:
+    from cardcoop_env.render.fonts import lacking
+
+    if missing := lacking("".join(texts)):
+        examples = ", ".join(f"U+{ord(letter):04X}" for letter in missing[:3])
+        print(f"No installed font has some characters, such as {examples}, so each is a box with its code.")

@@ -1,25 +1,28 @@
 """People and agents at one table, in the terminal."""
 
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
 from cardcoop_agents import Agent, make_agent, turn_in
 from cardcoop_agents.lookup import BuiltIn, default_agent, is_built_in
-from cardcoop_env import IllegalActionError, Setup
+from cardcoop_env import Setup
 from cardcoop_env.core.batch import checked_actions
 from cardcoop_env.core.match import Match
+from cardcoop_env.core.news import last_move_in_full, news
+from cardcoop_env.core.spec import View
 from cardcoop_env.core.story import Story
 from cardcoop_env.files import KeptFile
 from cardcoop_env.replay import PERSON, Replay
+from cardcoop_experiments.play.screen import QUIT, Menu, show, table_text
 
-QUIT = ("quit", "q", "exit")
 CLEAR_SCREEN = "\033[2J\033[3J\033[H"
-
-
-def show(text: str) -> None:
-    """Prints text without its control characters, which a saved game's narration could use on the terminal."""
-    print("".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text))
+SAY = re.compile(r"say\b:?\s*(.*)", re.IGNORECASE | re.DOTALL)
+HELP = """\
+Type a move's number, or enough of its name to tell it from the others.
+hint: what an agent would do in your place. rules: how the game is played. quit: save the game and stop."""
+STORY_HELP = "\nsay TEXT: attach words to your next move. story: all that has been told so far."
 
 
 def seats_for(setup: Setup, humans: Sequence[int], agent: str | None, saved: Sequence[str]) -> list[str]:
@@ -61,7 +64,15 @@ class TerminalGame:
         self.adviser = default_agent(env.setup.name) if has_script else BuiltIn("search")
         self._have_moved: set[str] = set()
         self._at_keyboard: str | None = None
-        self._news: dict[str, list[str]] = {human: [] for human in self.humans}
+        self._typed_ahead: list[int] = []
+        self._views = {human: env.view(human) for human in self.humans}
+        self._news = {human: self._opening(view) for human, view in self._views.items()}
+
+    def _opening(self, view: View) -> list[str]:
+        """Where a resumed game left off, or what happened in the deal."""
+        story = self.env.so_far().splitlines() if isinstance(self.env, Story) else []
+        unfinished = view.get("mid_move") and view["outcome"] is None
+        return [*story, *([f"Last move: {last_move_in_full(view)}"] if view["last_move"] and not unfinished else [])]
 
     def run(self) -> None:
         """Plays until the game ends or somebody quits. The game is saved however this ends."""
@@ -71,15 +82,17 @@ class TerminalGame:
                 if action is None:
                     return
                 self.env.step(action)
-                for human, news in self._news.items():
-                    news.append(self.env.view(human)["last_move"])
-            show("\n" + self.env.describe(None))
+                for human, before in self._views.items():
+                    self._views[human] = self.env.view(human)
+                    self._news[human] += news(self.env.setup.spec, before, self._views[human])
+            self._tell(self._at_keyboard or self.humans[0])
+            show(table_text(self.env.setup.spec, self.env.view(None)))
         except (EOFError, KeyboardInterrupt):
             print()
         finally:
             self._save()
             chronicle = f" and its chronicle to {self.story.path}" if self.story else ""
-            print(f"Saved the game to {self.replay.path}{chronicle}")
+            show(f"Saved the game to {self.replay.path}{chronicle}")
 
     def _contents(self) -> list[tuple[KeptFile, str]]:
         told = [(self.story, self.env.chronicle())] if self.story and isinstance(self.env, Story) else []
@@ -115,41 +128,50 @@ class TerminalGame:
 
     def _ask_person(self) -> int | None:
         """A legal action, or None to quit."""
+        if self._typed_ahead:
+            return self._typed_ahead.pop(0)
         env, mover = self.env, self.env.agent_selection
         self._hand_over(mover)
-        view = env.view(mover)
-        names, legal = view["legal_moves"], env.position().legal_actions()
-        earlier, self._news[mover] = self._news[mover][:-1], []
-        show("\n".join(["", *(f"  {move}" for move in earlier if move)]))
-        show(self._text_for(mover))
-        show("\n".join(f"{number:>4}. {name}" for number, name in enumerate(names, 1)))
-        commands = "hint, rules, quit" + (", say TEXT" if self.story else "")
+        view = self._views[mover]
+        self._tell(mover)
+        show(table_text(env.setup.spec, view))
+        menu = Menu(view)
+        show(menu.text())
+        commands = "hint, rules, quit" + (", say TEXT, story" if self.story else "")
         while True:
             self._save()  # the terminal may close while it waits
             typed = input(f"{mover}: a move's number or name ({commands})> ").strip()
-            word, _, rest = typed.partition(" ")
+            if typed.lower().rstrip(".!") in QUIT:
+                return None
             try:
-                if typed.lower() in QUIT:
-                    return None
-                if typed.lower() in ("hint", "h", "?"):
-                    advice = self._choice_of(make_agent(self.adviser, env.setup), first=True)
-                    show(f"The {self.adviser} agent would choose: {env.action_name(advice)}")
-                elif typed.lower() == "rules":
-                    show(env.setup.spec.words.rules)
-                elif isinstance(env, Story) and word.lower() == "say":
-                    env.narrate(f"{env.narration.get(len(env.history), '')}\n{rest}".strip())
-                    show("Those words will go with your next move.")
-                elif typed.removesuffix(".").isdecimal() and 1 <= int(typed.removesuffix(".")) <= len(legal):
-                    return legal[int(typed.removesuffix(".")) - 1]
-                elif (action := env.parse_action(typed)) in legal:
-                    return action
+                if answer := self._answer(typed):
+                    show(answer)
                 else:
-                    show(f"You cannot {env.action_name(action)} now. Choose from 1 to {len(legal)}.")
-            except IllegalActionError:
-                show(f"{typed!r} is not one of the moves. Give a number from 1 to {len(legal)}, or a move's name.")
+                    action, *self._typed_ahead = menu.actions_for(env, typed)
+                    return action
             except ValueError as error:
                 show(str(error))
 
-    def _text_for(self, mover: str) -> str:
-        """The seat's view without its list of moves, which is shown numbered."""
-        return "\n".join(line for line in self.env.describe(mover).splitlines() if not line.startswith("Legal moves: "))
+    def _tell(self, human: str) -> None:
+        """Prints what this person has not been told. People who tell a story share one screen, and so one log."""
+        show("\n".join(["", *(f"  {line}" for line in self._news[human])]))
+        self._news |= {reader: [] for reader in (self.humans if self.story else [human])}
+
+    def _answer(self, typed: str) -> str | None:
+        """The reply, if this is a command."""
+        env, command = self.env, typed.lower().rstrip(".!")
+        if command in ("hint", "h", "?"):
+            advice = self._choice_of(make_agent(self.adviser, env.setup), first=True)
+            return f"The {self.adviser} agent would choose: {env.action_name(advice)}"
+        if command == "rules":
+            return env.setup.spec.words.rules or "This game has no written rules."
+        if command == "help":
+            return HELP + (STORY_HELP if self.story else "")
+        if isinstance(env, Story) and command == "story":
+            return env.so_far() or "Nothing has been told yet."
+        if isinstance(env, Story) and (said := SAY.fullmatch(typed)):
+            if not said[1]:
+                return "Put your words after it, as in: say The river froze."
+            env.narrate(f"{env.narration.get(len(env.history), '')}\n{said[1]}".strip())
+            return "Those words will go with your next move."
+        return None
