@@ -5,7 +5,7 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,6 +16,7 @@ import pytest
 from PIL import Image
 
 import cardcoop_env as cc
+from cardcoop_env.render import fonts, lettering
 from cardcoop_env.render.draw import draw
 from cardcoop_env.render.lettering import printable, text_width, wrap
 from cardcoop_env.render.picture import scene_of
@@ -132,8 +133,77 @@ def test_text_that_fits_keeps_every_word() -> None:
 
 def test_any_text_can_be_drawn() -> None:
     text = "Caf\u00e9\n\u201c$x$\u201d <b> \u65e5\x00\ud800"
-    assert printable(text) == 'Cafe "$x$" <b> ???'
+    assert printable(text) == "Caf\u00e9 \u201c$x$\u201d <b> \u65e5\ufffd\ufffd"
     assert draw(Scene(text, height=10, last_move=text, seats=[Seat(text, text)])).mode == "RGB"
+
+
+@pytest.fixture
+def install_fonts(monkeypatch: pytest.MonkeyPatch) -> Iterator[Callable[..., None]]:
+    def forget() -> None:
+        for cached in fonts.font_for, lettering._runs, lettering.wrap, lettering.text_image:
+            cached.cache_clear()
+
+    def install(*paths: Path) -> None:
+        monkeypatch.setattr(fonts, "installed_fonts", lambda: paths)
+        forget()
+
+    yield install
+    forget()
+
+
+def look_of(text: str) -> bytes:
+    return pixels(lambda scene: scene.text(100, 40, text))
+
+
+def test_words_that_differ_look_different_even_with_no_font_for_them(install_fonts: Callable[..., None]) -> None:
+    install_fonts()
+    words = [
+        "Muller",
+        "Müller",
+        "M?ller",
+        "река",
+        "лёд",
+        "????",
+        "λόγος",
+        "שלום",
+        "سلام",
+        "森",
+        "林",
+        "नदी",
+        "🦔",
+        "🦊",
+    ]
+    assert len({look_of(word) for word in words}) == len(words)
+    assert look_of("Mu\u0308ller") == look_of("Müller")
+    assert fonts.lacking("".join(words[:9]) + "\u200c\n森") == ["森"]
+
+
+def test_tokens_badges_and_named_cards_keep_their_letters() -> None:
+    def looks(name: str) -> set[bytes]:
+        return {
+            pixels(lambda scene: scene.token(80, 70, label=name)),
+            pixels(lambda scene: scene.badge(80, 70, name)),
+            pixels(lambda scene: scene.card(80, 70, name)),
+        }
+
+    assert len(looks("u") | looks("ü") | looks("ж") | looks("я")) == 12
+
+
+def test_an_installed_font_supplies_what_the_main_one_lacks(install_fonts: Callable[..., None], tmp_path: Path) -> None:
+    script_a, stix = "\U0001d49c", fonts.main_font().with_name("STIXGeneral.ttf")
+    (damaged := tmp_path / "damaged.ttf").write_bytes(b"no font")
+    install_fonts()
+    boxed, plain = look_of(f"a {script_a}"), look_of("a é")
+    install_fonts(damaged, stix)
+    assert fonts.font_for(script_a) == stix
+    assert (look_of(f"a {script_a}") != boxed, look_of("a é") == plain) == (True, True)
+
+
+@pytest.mark.parametrize("letter", ["q\u0323\u0307", "\u2764\ufe0f\u200d\u2600"])
+def test_a_line_never_breaks_inside_a_letter(letter: str) -> None:
+    lines, cut = wrap(letter * 20, 16, 70, 20)
+    assert (len(lines) > 1, cut, "".join(lines)) == (True, False, letter * 20)
+    assert {line.replace(letter, "") for line in lines} == {""}
 
 
 def test_layout_faults_are_found() -> None:

@@ -1,4 +1,4 @@
-"""The renderer: turns a `Scene` into an image, with no screen and no system fonts."""
+"""The renderer: turns a `Scene` into an image, with no screen."""
 
 import math
 from collections.abc import Iterator
@@ -108,7 +108,7 @@ def _box(
 
 @lru_cache(maxsize=256)
 def _badge(text: str, colour: str) -> Image.Image:
-    width = max(22, round(text_width(text, 13)) + 12)
+    width = max(22, round(text_width(text, 14)) + 12)
     pen = Pen(width, 22)
     pen.box(width / 2, 11, width, 22, 11, colour, WHITE, 1.25)
     pen.letters(width / 2, 11, text, 13, WHITE, width)

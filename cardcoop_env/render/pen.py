@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from PIL import Image, ImageDraw
 
-from cardcoop_env.render.lettering import font
+from cardcoop_env.render.lettering import draw_line, line_width
 
 Point = tuple[float, float]
 
@@ -51,11 +51,10 @@ class Pen:
 
     def letters(self, x: float, y: float, text: str, size: float, colour: str, max_width: float) -> None:
         """Draw bold text, narrowed if it is wider than `max_width`."""
-        face = font(round(size * self.zoom))
-        stroke = round(size * self.zoom / 36)
-        mask = Image.new("L", (round(face.getlength(text)) + 2 * stroke + 2, round(size * self.zoom * 1.3)))
-        baseline = mask.height / 2 + size * self.zoom * 0.35
-        ImageDraw.Draw(mask).text((mask.width / 2, baseline), text, 255, face, "ms", stroke_width=stroke)
+        pixels = round(size * self.zoom * 1.08)
+        stroke = round(pixels / 40)
+        mask = Image.new("L", (round(line_width(text, pixels)) + 2 * stroke + 2, round(pixels * 1.4)))
+        draw_line(mask, stroke + 1, mask.height / 2 + pixels * 0.32, text, pixels, stroke)
         mask = mask.resize((min(mask.width, round(max_width * self.zoom)), mask.height))
         corner = (round(x * self.zoom - mask.width / 2), round(y * self.zoom - mask.height / 2))
         self.image.paste(colour, corner, mask)

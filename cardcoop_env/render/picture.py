@@ -2,6 +2,7 @@
 
 from PIL.Image import Image
 
+from cardcoop_env.core.news import last_move_in_full
 from cardcoop_env.core.plain_words import describe_plainly
 from cardcoop_env.core.spec import GameSpec, View
 from cardcoop_env.render.draw import bands, draw
@@ -23,6 +24,8 @@ def _text_scene(spec: GameSpec, view: View) -> Scene:
 def scene_of(spec: GameSpec, view: View) -> Scene:
     scene: Scene = spec.picture(view) if spec.picture else _text_scene(spec, view)
     scene.title = scene.title or spec.title
+    if scene.last_move and scene.last_move == view.get("last_move"):
+        scene.last_move = last_move_in_full(view)
     for piece in (piece for band in bands(scene).values() for piece in band.pieces):
         if isinstance(piece, Card) and piece.name not in (None, *spec.deck.names):
             raise ValueError(
