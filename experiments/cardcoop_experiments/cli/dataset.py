@@ -1,0 +1,82 @@
+"""`cardcoop dataset`."""
+
+import shlex
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from cardcoop_env import Setup
+from cardcoop_experiments.cli.arguments import (
+    AGENTS,
+    Game,
+    Games,
+    Options,
+    Overwrite,
+    Players,
+    Seed,
+    Variant,
+    game_named,
+    parse_options,
+)
+
+
+def dataset(
+    game: Game,
+    out: Annotated[Path, typer.Option(help="A folder of Minari datasets, new or not.", show_default=False)],
+    agents: Annotated[
+        list[str] | None,
+        typer.Option("--agent", help=f"One for all seats, or one for each: {AGENTS}.", show_default="scripted"),
+    ] = None,
+    games: Games = 1000,
+    players: Players = None,
+    variant: Variant = "base",
+    option: Options = None,
+    seed: Seed = 0,
+    reward: Annotated[str, typer.Option(help="sparse or shaped.")] = "sparse",
+    raw: Annotated[
+        bool, typer.Option("--raw", help="Store the game's own int8 numbers, not float32 from 0 to 1.")
+    ] = False,
+    dataset_id: Annotated[
+        str | None, typer.Option("--id", help="Minari's id for it, such as expert-v0.", show_default="GAME-AGENT-v0")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write agents' games as a Minari dataset, with an episode for each seat's view of each game."""
+    if not all(map(find_spec, ("minari", "h5py"))):
+        raise ValueError("datasets need the datasets extra; in a clone of cardcoop, run: pip install '.[datasets]'")
+    from cardcoop_agents.lookup import default_agent
+    from cardcoop_experiments.dataset.writing import default_id, write_dataset
+
+    game = game_named(game)
+    setup = Setup(game, players, variant, **parse_options(option))
+    team = agents or [default_agent(setup.name)]
+    with Console(stderr=True).status("Playing") as status:
+        written = write_dataset(
+            setup,
+            team,
+            games,
+            out,
+            seed,
+            dataset_id=default_id(setup, team, game) if dataset_id is None else dataset_id,
+            reward=reward,
+            raw=raw,
+            overwrite=overwrite,
+            on_games=lambda done: status.update(f"{done:,} of {games:,} games" if done < games else "Indexing"),
+        )
+    print(
+        f"Wrote {written.games:,} games as {written.episodes:,} episodes, each one seat's view of one game: "
+        f"{written.steps:,} steps in {written.size / 1e6:,.1f} MB."
+    )
+    if setup.spec.kind != "story":
+        winner = "Seat 0" if setup.spec.kind == "competitive" and len(team) > 1 else "The agent"
+        print(f"{'The team' if setup.spec.kind == 'cooperative' else winner} won {written.wins / games:.1%}.")
+    if written.invalid_replies:
+        print(f"{written.invalid_replies:,} replies were invalid; a move is random where none was valid.")
+    if setup.players > 1:
+        print(f"In its recover_environment(), {written.partners} plays the other seats.")
+    print(f"Open it with\n  minari.MinariDataset({str(written.path)!r})")
+    root = shlex.quote(str(out.expanduser().absolute()))
+    print(f"or, under MINARI_DATASETS_PATH={root}, with\n  minari.load_dataset({written.id!r})")

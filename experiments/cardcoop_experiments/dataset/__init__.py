@@ -1,0 +1,1 @@
+"""Agents' games as Minari datasets. `writing.write_dataset` needs the datasets extra."""

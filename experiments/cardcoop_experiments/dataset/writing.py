@@ -1,0 +1,165 @@
+"""Writes the games of an evaluation as a Minari dataset."""
+
+import json
+import re
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+from gymnasium import spaces
+from minari.serialization import serialize_space
+
+from cardcoop_agents import AgentFactory
+from cardcoop_agents.lookup import default_agent, is_built_in
+from cardcoop_env import Setup, files
+from cardcoop_env.adapters.inputs import Inputs
+from cardcoop_env.core.batch import checked_switch, is_shaped
+from cardcoop_env.core.options import checked_count
+from cardcoop_env.games import BUILT_IN
+from cardcoop_env.registry import reference_to
+from cardcoop_experiments.dataset.episodes import Episodes, episodes_of, in_pieces, play
+from cardcoop_experiments.dataset.folder import EPISODES, METADATA, OUR_KEY, drafted
+from cardcoop_experiments.dataset.hdf5 import Column, Tree, episode_file
+from cardcoop_experiments.evaluation import Team, blocks
+from cardcoop_experiments.runs.folder import versions
+
+FORMAT = 1
+MINARI_FORMAT = "0.5.0"  # a Minari refuses what a later one wrote, so this is the oldest whose layout we keep to
+MAX_ID = 200
+ID = re.compile(r"([-\w]{2,}/)*[-\w]+-v\d+")
+
+
+@dataclass
+class Written:
+    id: str
+    path: Path  # what `minari.MinariDataset` opens
+    partners: str  # in the environment that the dataset recovers
+    games: int = 0
+    wins: int = 0
+    invalid_replies: int = 0
+    episodes: int = 0
+    steps: int = 0
+    size: int = 0  # in bytes
+
+
+def write_dataset(
+    setup: Setup,
+    team: Team,
+    games: int,
+    out: files.FilePath,
+    seed: int = 0,
+    *,
+    dataset_id: str | None = None,
+    reward: str = "sparse",
+    raw: bool = False,
+    overwrite: bool = False,
+    on_games: Callable[[int], None] | None = None,
+) -> Written:
+    """Writes what `evaluate(setup, team, games, seed)` plays into `out`, which serves as MINARI_DATASETS_PATH.
+
+    `on_games` is told how many games have been written so far.
+    """
+    members = [team] if isinstance(team, str) or callable(team) else list(team)
+    names, shaped, raw = [*map(_name_of, members)], is_shaped(reward), checked_switch("raw", raw)
+    pending, inputs = blocks(members, checked_count("games", games)), Inputs(setup, scale=True)
+    dataset_id = _checked_id(default_id(setup, members) if dataset_id is None else dataset_id)
+    home = Path(out).expanduser().absolute() / dataset_id
+    # A lone agent in a competitive game holds one seat, and its opponents' moves are not its own.
+    one_seat = len(members) == 1 and setup.spec.kind == "competitive"
+    portable = len(set(names)) == 1 and isinstance(members[0], str) and is_built_in(members[0]) and not one_seat
+    written = Written(dataset_id, home / "data", names[0] if portable else default_agent(setup.name))
+    description = _description(setup, written, names, reward, raw)
+
+    with drafted(home, overwrite) as draft:
+        with episode_file(draft / EPISODES) as file:
+            for deals in pending:
+                outcomes, played = play(setup, members, deals, seed)
+                for piece in in_pieces(played):
+                    episodes = episodes_of(setup, piece, seed, shaped, one_seat)
+                    if len(episodes.steps):
+                        file.add(_tree(episodes, None if raw else inputs), episodes.steps)
+                    written.steps += len(episodes.actions)
+                written.games, written.episodes = deals.stop, file.episodes
+                written.wins += int(outcomes.won.sum())
+                written.invalid_replies += int(outcomes.invalid_replies.sum())
+                _require_room(home.parent, draft, file.size, written.games, games)
+                if on_games:
+                    on_games(written.games)
+            if not written.episodes:
+                raise ValueError("every game ended before the agent's seat could move, so there is nothing to write")
+        written.size = (draft / EPISODES).stat().st_size
+        totals = {"total_episodes": written.episodes, "total_steps": written.steps}
+        ours = {"format": FORMAT, "agents": names, "seed": int(seed), "games": written.games, "wins": written.wins}
+        ours |= {"invalid_replies": written.invalid_replies, "versions": versions()}
+        metadata = description | totals | {"dataset_size": round(written.size / 1e6, 1), OUR_KEY: ours}
+        files.replace({draft / METADATA: json.dumps(metadata, indent=2) + "\n"})
+    return written
+
+
+def _name_of(agent: str | AgentFactory) -> str:
+    return agent if isinstance(agent, str) else getattr(agent, "__name__", type(agent).__name__)
+
+
+def default_id(setup: Setup, team: Sequence[str | AgentFactory], game: str | None = None) -> str:
+    """Such as `rummy_4x4-3p-jokers-scripted-v0`. `game` is what to call the game, if not by its name."""
+    players = [] if setup.players == setup.spec.default_players else [f"{setup.players}p"]
+    agents = [Path(_name_of(agent)).name or "agent" for agent in team]
+    parts = [game or setup.name, *players, *setup.variants, *agents]
+    return re.sub(r"[^-\w]+", "_", "-".join(parts))[: MAX_ID // 2] + "-v0"
+
+
+def _checked_id(dataset_id: str) -> str:
+    if len(dataset_id) > MAX_ID or not ID.fullmatch(dataset_id):
+        raise ValueError(
+            f"a dataset's id has at most {MAX_ID} letters, digits, _ and -, and ends in a version, "
+            f"as in expert-v0 or rummy/expert-v0, not {dataset_id!r}"
+        )
+    return dataset_id
+
+
+def _require_room(out: Path, draft: Path, size: int, done: int, games: int) -> None:
+    needed, free = size * (games - done) // done, shutil.disk_usage(draft).free
+    if needed > free:
+        raise ValueError(
+            f"{games:,} games need about {(size + needed) / 1e6:,.0f} MB, and {out} has room for "
+            f"{(size + free) / 1e6:,.0f} MB; about {(size + free) * done // size:,} games fit"
+        )
+
+
+def _tree(episodes: Episodes, inputs: Inputs | None) -> Tree:
+    steps, views = episodes.steps, episodes.steps + 1
+    return {
+        "observations": Column(inputs(episodes.observations) if inputs else episodes.observations, views),
+        "actions": Column(episodes.actions, steps),
+        "rewards": Column(episodes.rewards, steps),
+        "terminations": Column(episodes.terminations, steps),
+        "truncations": Column(episodes.truncations, steps),
+        "infos": {name: Column(rows, views) for name, rows in episodes.infos.items()},
+    }
+
+
+def _description(setup: Setup, written: Written, names: Sequence[str], reward: str, raw: bool) -> dict[str, Any]:
+    """The part of Minari's metadata that is known before any game is played."""
+    versioned = f"{setup.name}-v{setup.spec.version}"
+    settings = {"game": versioned if setup.name in BUILT_IN else reference_to(setup.spec), **setup.keywords}
+    settings |= {"reward": reward, "scale": not raw}
+    if written.partners != default_agent(setup.name):
+        settings["partners"] = written.partners
+    space = setup.vector_space() if raw else Inputs(setup, scale=True).space()
+    return {
+        "dataset_id": written.id,
+        "description": (
+            f"{setup.spec.title} for {setup.players} ({setup.variant_name}). An episode is one seat's view of one "
+            "game, and the other seats' moves happen between its steps. The legal moves are infos['action_mask']."
+        ),
+        "algorithm_name": ", ".join(names),
+        "minari_version": MINARI_FORMAT,
+        "data_format": "hdf5",
+        "jpeg_encoding": False,
+        "env_spec": replace(gymnasium.spec(f"cardcoop/{versioned}"), kwargs=settings).to_json(),
+        "observation_space": serialize_space(space),
+        "action_space": serialize_space(spaces.Discrete(setup.num_actions)),
+    }
