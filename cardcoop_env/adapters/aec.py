@@ -180,17 +180,19 @@ def make(
     relabel: bool = False,
     mask_in_info: bool = False,
     scale: bool | None = None,
+    encode: bool = False,
     **settings: Any,
 ) -> CardEnv:
     """One game as a PettingZoo AEC environment. `settings` are `num_players`, `variants` and the game's options.
 
     With `mask_in_info` an observation is a plain float32 vector, from 0 to 1 unless `scale` is False.
+    `encode` makes it `setup.encode`'s.
     """
     env = make_from(Setup(game, **settings), render_mode, reward, relabel)
     if checked_switch("mask_in_info", mask_in_info):
-        return MaskInInfo(env, True if scale is None else scale)
-    if scale is not None:
-        raise ValueError("scale is for the plain observation that mask_in_info=True gives")
+        return MaskInInfo(env, True if scale is None else scale, encode)
+    if scale is not None or encode:
+        raise ValueError("scale and encode are for the plain observation that mask_in_info=True gives")
     return env
 
 

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from cardcoop_env.adapters.inputs import Inputs
 from cardcoop_env.adapters.partners import Partners, make_partners
-from cardcoop_env.adapters.series import Schedule, Seeds, Settings
+from cardcoop_env.adapters.series import ReseedableBatch, Schedule, Seeds, Settings
 from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.batch import Batch, Step
+from cardcoop_env.core.batch import Step
 from cardcoop_env.core.deals import states_of
 from cardcoop_env.core.position import IllegalActionError, Position, describe_view
 from cardcoop_env.core.setup import Setup
@@ -56,15 +56,16 @@ class LearnerBatch:
         reward: str = "sparse",
         threads: int = 1,
         render_mode: str | None = None,
+        encode: bool = False,
         **settings: Any,
     ) -> None:
         if render_mode not in (None, *RENDER_MODES):
             raise ValueError(f"render_mode must be None, ansi or rgb_array, not {render_mode!r}")
         self.setup, self.render_mode = Setup(game, **settings), render_mode
-        self.inputs = Inputs(self.setup, scale)
+        self.inputs = Inputs(self.setup, scale, encode)
         self.observation_space = self.inputs.space()
         seed = int(np.random.default_rng().integers(2**53)) if seed is None else seed
-        self.batch = Batch(self.setup, num_envs, seed, threads, reward=reward)
+        self.batch = ReseedableBatch(self.setup, num_envs, seed, threads, reward=reward)
         self._rows, self._partners = np.arange(num_envs), partners
         self._alone = isinstance(seat, str) and seat == "all"
         self._fixed_seats = None if self._alone or seat is None else self._checked_seats(seat)
@@ -101,6 +102,11 @@ class LearnerBatch:
         """Changes some slots' variants or options from their next deal on. Partners are made anew for them."""
         self._schedule.configure(changes)
 
+    def reseed(self, seed: int) -> None:
+        """Each slot's later games are those that `reset(seed)` would begin. Games in progress go on."""
+        self._schedule.upcoming = self._schedule.reseeded(seed, self._rows)
+        self.batch.reseed(seed)
+
     @property
     def current(self) -> Step:
         """The step in which it is the learner's turn in every game that is not `over`."""
@@ -110,6 +116,14 @@ class LearnerBatch:
 
     def action_masks(self) -> Array:
         return self.current.action_mask.astype(bool)
+
+    def state(self) -> Array:
+        """For a critic: as `batch.state()`, but a game that is `over` shows its end."""
+        self.current  # noqa: B018 (refuses if a partner is to move)
+        states = self.batch.state()
+        if self.over.any():
+            states[self.over] = states_of(self.setup, self.batch.records(np.flatnonzero(self.over), final=True))
+        return states
 
     def reset(
         self, seed: Seeds = None, options: ResetOptions | list[ResetOptions] = None, rows: Array | None = None
@@ -123,8 +137,7 @@ class LearnerBatch:
             self.current  # noqa: B018 (the other slots need games in order)
         chosen = self._chosen(options, rows)
         series = self._schedule.reseeded(seed, rows)
-        # The batch has dealt the next game wherever one is over, and nobody has seen it.
-        numbers = self.batch.deal_numbers[rows] + ~self.over[rows]
+        numbers = self.batch.next_numbers(self.over)[rows]
         numbers[series != self._schedule.upcoming[rows]] = 0
         places, games = self._schedule.deal(series, rows, numbers, chosen)
 

@@ -10,12 +10,10 @@ from pettingzoo import ParallelEnv
 
 from cardcoop_env.adapters.aec import CardEnv, make
 from cardcoop_env.adapters.plain import MaskInInfo
-from cardcoop_env.adapters.spaces import LegalActions
+from cardcoop_env.adapters.spaces import LegalActions, never_empty
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.position import IllegalActionError
 from cardcoop_env.core.spec import GameSpec
-
-WAITING_ACTION = 0
 
 BySeat = dict[str, Any]
 
@@ -60,15 +58,9 @@ class ParallelCardEnv(ParallelEnv):  # type: ignore[misc]
         infos: BySeat = {agent: {**info, "to_move": agent == mover} for agent, info in game.infos.items()}
         for agent, holder in (infos if isinstance(game, MaskInInfo) else observations).items():
             if agent != mover:
-                holder["action_mask"] = self._waiting_mask()
+                holder["action_mask"] = never_empty(np.zeros_like(holder["action_mask"])).astype(np.int8)
             self.action_spaces[agent].mask = holder["action_mask"].copy()
         return observations, infos
-
-    def _waiting_mask(self) -> Array:
-        """One fixed action: a masked softmax needs one, it adds no policy gradient, and it tells nothing."""
-        mask = np.zeros(self.aec_env.setup.num_actions, np.int8)
-        mask[WAITING_ACTION] = 1
-        return mask
 
     def state(self) -> Array:
         return self.aec_env.state()

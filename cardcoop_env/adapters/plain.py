@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 
 class MaskInInfo(BaseWrapper):  # type: ignore[misc]
-    def __init__(self, env: "CardEnv", scale: bool = True) -> None:
+    def __init__(self, env: "CardEnv", scale: bool = True, encode: bool = False) -> None:
         super().__init__(env)
-        self._scale, self._inputs = scale, Inputs(env.setup, scale)
+        self._form, self._inputs = (scale, encode), Inputs(env.setup, scale, encode)
         self._masks: dict[str, Array] = {}
         self.observation_spaces = {agent: self._inputs.space() for agent in env.possible_agents}
 
@@ -44,9 +44,9 @@ class MaskInInfo(BaseWrapper):  # type: ignore[misc]
         return self._inputs(seen["observation"]) if observe else None, reward, terminated, truncated, info
 
     def clone(self) -> Self:
-        return type(self)(self.env.clone(), self._scale)
+        return type(self)(self.env.clone(), *self._form)
 
     __copy__ = clone
 
     def resample(self, agent: str, seed: int | None = None) -> Self:
-        return type(self)(self.env.resample(agent, seed), self._scale)
+        return type(self)(self.env.resample(agent, seed), *self._form)

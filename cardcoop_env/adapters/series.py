@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cardcoop_env.compiler.records import Array
+from cardcoop_env.core.batch import Batch
 from cardcoop_env.core.deals import dealt, rows_of
 from cardcoop_env.core.seating import Seating
 from cardcoop_env.core.setup import Setup
@@ -17,6 +18,20 @@ from cardcoop_env.core.turn import Agent
 Seeds = int | Sequence[int | None] | None
 Settings = Mapping[str, Any]
 PoolMaker = Callable[[Setup, int, bool], list[Agent]]  # as `make_partners`, with the partners given
+
+
+class ReseedableBatch(Batch):
+    """For libraries that restart each game themselves, and may give a seed at any time."""
+
+    def reseed(self, seed: int) -> None:
+        """Each slot's next deal is its first of this seed. Games in progress go on."""
+        with self._lock:
+            self._seed(seed, Purpose.DEALS)
+
+    def next_numbers(self, over: Array) -> Array:
+        """Each slot's first game that nobody has seen. Where one is `over`, the batch has dealt that already."""
+        numbers: Array = np.maximum(self.deal_numbers + ~over, 0)
+        return numbers
 
 
 @dataclass(eq=False)

@@ -3,15 +3,32 @@
 A copy or a pickle follows no game, so it is Gymnasium's plain space, and a saved model loads without this package.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium import spaces
 
 from cardcoop_env.compiler.records import Array
 
+if TYPE_CHECKING:
+    Discrete = spaces.Discrete[np.int64]
+else:  # it takes a type only since Gymnasium 1.2.2
+    Discrete = spaces.Discrete
 
-class LegalActions(spaces.Discrete[np.int64]):
+WAITING_ACTION = 0
+
+
+def never_empty(masks: Array) -> Array:
+    """As booleans, with one fixed action where there is no move to make.
+
+    A masked softmax or maximum needs one, it adds no policy gradient, and it tells nothing.
+    """
+    allowed = masks.astype(bool)
+    allowed[..., WAITING_ACTION] |= ~allowed.any(axis=-1)
+    return allowed
+
+
+class LegalActions(Discrete):
     def __init__(self, n: int, seed: np.random.Generator | None = None) -> None:
         super().__init__(n, seed)
         self.mask: Array = np.ones(n, np.int8)
