@@ -197,7 +197,7 @@ def test_speed_reports_the_game_and_its_peers():
 
 def test_an_edited_agent_is_a_different_run_and_its_errors_are_placed(tmp_path):
     source = "import functools, cardcoop_agents\ndef reply(prompt): return {}\n"
-    source += "make = functools.partial(cardcoop_agents.TextAgent, reply)\n"
+    source += "make = functools.partial(cardcoop_agents.TextAgent, reply, retries=0)\n"
     command = *SMALL[:2], "--agent", "edited:make", "--games", 1, "--option", "max_steps=2", "--out", "run"
     (tmp_path / "edited.py").write_text(source.format("'draw'"))
     cardcoop(*command)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import cardcoop_env as cc
-from cardcoop_agents import TextAgent, Turn, make_agent, turn_in
+from cardcoop_agents import Turn, make_agent, turn_in
 from cardcoop_agents.scripted import ScriptedAgent, weights_class
 from cardcoop_env.adapters.learner import LearnerBatch
 from cardcoop_experiments.evaluation import BLOCK, evaluate
@@ -118,30 +118,6 @@ def test_search_beats_the_scripted_team():
         evaluate(cc.Setup("rummy_4x4"), agent, 100, seed=7).win_rate for agent in ("search", "scripted")
     )
     assert search > scripted + 0.1
-
-
-def first_listed(prompt):
-    return "Let me think.\n\n**" + prompt.split("Legal moves: ")[1].splitlines()[0].split("; ")[0].upper() + "**."
-
-
-def test_a_text_agent_plays_every_game_from_the_prompt_alone(game):
-    prompts = []
-
-    def reply(prompt):
-        prompts.append(prompt)
-        return first_listed(prompt)
-
-    setup = cc.Setup(game, max_steps=60)
-    outcomes = evaluate(setup, [lambda setup, seed: TextAgent(reply, setup, seed)] * setup.players, 1)
-    env = dealt(setup)
-    assert prompts[0].startswith(f"{setup.spec.words.rules}\n\n{env.describe(env.agent_selection)}\n")
-    assert (len(prompts), outcomes.invalid_replies[0]) == (outcomes.steps[0], 0)
-
-
-@pytest.mark.parametrize("reply", ["I resign", "", None, "play on stack 18"])
-def test_invalid_replies_are_counted(reply):
-    outcomes = evaluate(STACKS, lambda setup, seed: TextAgent(lambda prompt: reply, setup, seed, attempts=2), 2)
-    assert outcomes.invalid_replies.tolist() == (2 * outcomes.steps).tolist()
 
 
 def test_tuning_is_repeatable_and_improves_the_team():

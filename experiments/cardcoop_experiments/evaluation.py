@@ -7,6 +7,7 @@ import numpy as np
 
 from cardcoop_agents import AgentFactory, agent_factory, make_agent
 from cardcoop_agents.lookup import default_agent
+from cardcoop_agents.text.sitting import sitting_at
 from cardcoop_env import Setup
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.deals import dealt, scores_of
@@ -87,10 +88,12 @@ def play_block(
         make_agent(member, setup, key_for(seed, Purpose.AGENTS, deals.start, index) % 2**32)
         for index, member in enumerate(members)
     ]
-    games = dealt(setup, key_for(seed, Purpose.DEALS), deals)
+    dealing = key_for(seed, Purpose.DEALS)
+    games = dealt(setup, dealing, deals)
     seating = Seating(setup, agents, holders, numbers, key_for(seed, Purpose.RESAMPLING))
-    for start in range(0, len(deals), checked_count("batch_size", batch_size)):
-        seating.play_out(games, np.arange(start, min(start + batch_size, len(deals))), on_moves)
+    with sitting_at(setup, members, deals, dealing):
+        for start in range(0, len(deals), checked_count("batch_size", batch_size)):
+            seating.play_out(games, np.arange(start, min(start + batch_size, len(deals))), on_moves)
     measures = scores_of(setup, games)[1]
     invalid = np.zeros(len(deals), np.int32)
     for agent in agents:

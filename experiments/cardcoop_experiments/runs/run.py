@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,8 @@ from typing import Any, NamedTuple
 from rich.console import Console
 from rich.progress import Progress
 
+from cardcoop_agents.text import transcript
+from cardcoop_agents.text.calls import CallError
 from cardcoop_env import files
 from cardcoop_env.core.story import new_match
 from cardcoop_env.replay import Replay
@@ -19,8 +22,19 @@ from cardcoop_experiments.evaluation import Outcomes
 from cardcoop_experiments.plan import Cell, Plan
 from cardcoop_experiments.runs.audit import Finding, audit, may_repeat, needs_audit
 from cardcoop_experiments.runs.folder import FORMAT, as_json, claimed, command_line, read_record, versions
-from cardcoop_experiments.runs.jobs import FILE_NAME, Job, Played, is_whole, jobs_of, unpacked
+from cardcoop_experiments.runs.jobs import (
+    FILE_NAME,
+    Job,
+    Models,
+    Played,
+    identity_of,
+    is_whole,
+    jobs_of,
+    models_of,
+    unpacked,
+)
 from cardcoop_experiments.runs.pool import WorkersLostError
+from cardcoop_experiments.runs.replies import TRANSCRIPT, Replies
 from cardcoop_experiments.runs.workers import run_jobs
 
 RECORD, JOBS, REPLAYS = "run.json", "jobs", "replays"
@@ -38,15 +52,16 @@ class Manner(NamedTuple):
 
 def default_folder(kind: str, plan: Plan) -> Path:
     """The same command comes back to an unfinished folder, and moves on from a finished one."""
-    stem = f"{kind}-{plan.identity()[:8]}"
+    stem = f"{kind}-{identity_of(plan, models_of(plan))[:8]}"
     folders = (Path("results", stem if number == 1 else f"{stem}-{number}") for number in count(1))
     return next(folder for folder in folders if not read_record(folder / RECORD).get("finished"))
 
 
 def carry_out(plan: Plan, folder: Path, manner: Manner, output_of: Callable[["Run"], Output]) -> None:
     """Plays what the folder lacks of the plan, and saves the files made of it. A finished run is only checked."""
-    with claimed(folder / RECORD, plan.identity(), "run", manner.overwrite) as earlier:
-        run = Run(plan, folder, manner, earlier)
+    models = models_of(plan)
+    with claimed(folder / RECORD, identity_of(plan, models), "run", manner.overwrite) as earlier:
+        run = Run(plan, models, folder, manner, earlier)
         if earlier.get("finished") and not manner.overwrite:
             run.check_finished()
             print(f"{folder} already holds this run; --overwrite plays it again.", file=sys.stderr)
@@ -58,14 +73,16 @@ def carry_out(plan: Plan, folder: Path, manner: Manner, output_of: Callable[["Ru
 class Run:
     """The `earlier` run's record and files stay as they are until this one's are whole."""
 
-    def __init__(self, plan: Plan, folder: Path, manner: Manner, earlier: dict[str, Any]) -> None:
-        self.plan, self.folder, self.manner, self.earlier, self.jobs = plan, folder, manner, earlier, jobs_of(plan)
+    def __init__(self, plan: Plan, models: Models, folder: Path, manner: Manner, earlier: dict[str, Any]) -> None:
+        self.plan, self.folder, self.manner, self.earlier = plan, folder, manner, earlier
+        identity = identity_of(plan, models)
+        self.jobs, self.replies = jobs_of(plan, models), Replies(folder, identity)
         self.record = {
             "format": FORMAT,
             "command": command_line(),
             "seed": plan.seed,
             "versions": versions() | {cell.setup.name: f"v{cell.setup.spec.version}" for cell in plan.cells},
-            "identity": plan.identity(),
+            "identity": identity,
             "notes": plan.notes,
             "finished": False,
         }
@@ -128,12 +145,30 @@ class Run:
     def _drop(self, jobs: Iterable[Job]) -> None:
         files.remove(self.folder, (f"{JOBS}/{job.name}.npz" for job in jobs))
 
+    def _settle_replies(self) -> None:
+        """Saved replies cannot be checked without paying for them again."""
+        if not self.replies.exist() or self.manner.resume:
+            return
+        if not self.manner.overwrite:
+            raise ValueError(
+                f"{self.replies.unfinished} holds replies that cannot be checked; "
+                "pass --resume if the model has not changed, or pass --overwrite to ask anew"
+            )
+        self._drop(job for job in self._all_jobs() if needs_audit(job.cell))
+        self.replies.set_aside(self.replies.unfinished)
+
+    def _way_to_resume(self) -> str:
+        is_checkable = not self.replies.exist() and all(map(may_repeat, self.jobs))
+        return "the same command resumes" if is_checkable else "the same command with --resume resumes"
+
     def play(self) -> None:
+        self._settle_replies()
         done, total = {job.name for job in self._usable_jobs()}, sum(map(len, self.jobs.values()))
         console = Console(stderr=True)
         if done:
             console.print(f"Resuming: {len(done)} of {total} jobs are already done.")
-        waiting = (job for job in self._all_jobs() if job.name not in done)
+        kept_in = self.replies.unfinished.absolute()
+        waiting = (replace(job, transcript=kept_in) for job in self._all_jobs() if job.name not in done)
         try:
             with (
                 Progress(console=console, transient=True, disable=not console.is_terminal) as progress,
@@ -141,11 +176,16 @@ class Run:
             ):
                 bar = progress.add_task("Playing", total=total, completed=len(done))
                 for job, content in finished:
+                    if needs_audit(job.cell) and (sent := unpacked(content).replies):
+                        transcript.append(kept_in, sent)
                     files.replace({self._path(job): content})
                     progress.update(bar, advance=1, description=f"Playing {job.cell.setup.name}")
         except WorkersLostError as error:
-            again = "the same command" if all(map(may_repeat, self.jobs)) else "the same command with --resume"
-            raise WorkersLostError(f"{error}; finished jobs are saved, and {again} resumes") from None
+            raise WorkersLostError(f"{error}; finished jobs are saved, and {self._way_to_resume()}") from None
+        except CallError as error:
+            if self.replies.exist():
+                error.args = (f"{error}; the replies so far are saved, and {self._way_to_resume()}",)
+            raise
         if total > 1 or self.manner.scheduler:
             self._check_nothing_changed()
 
@@ -205,8 +245,10 @@ class Run:
             "digests": {name: files.digest_of(content) for name, content in written.items()},
             "traces": {index: self._played(self.jobs[cell][0]).trace for index, cell in audited},
         }
-        files.replace(
-            {self.folder / name: content for name, content in {**written, RECORD: as_json(self.record)}.items()}
-        )
+        if self.replies.exist():
+            self.record["transcript"] = TRANSCRIPT
+        whole = {**written, RECORD: as_json(self.record)}
+        with files.staged({self.folder / name: content for name, content in whole.items()}):
+            self.replies.finish("transcript" in self.earlier)
         jobs = [f"{JOBS}/{path.name}" for path in self.folder.glob(f"{JOBS}/*") if FILE_NAME.fullmatch(path.name)]
         files.remove(self.folder, [*filter(self._is_earlier_output, earlier), *jobs])

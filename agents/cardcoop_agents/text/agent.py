@@ -1,0 +1,152 @@
+"""Puts each decision into words, and asks until the reply is a move."""
+
+import asyncio
+import math
+import threading
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cardcoop_agents.interface import Agent, Turn
+from cardcoop_agents.random import RandomAgent
+from cardcoop_agents.text.calls import Caller, Reply, side_by_side
+from cardcoop_agents.text.reading import InvalidReplyError, Reader
+from cardcoop_agents.text.sitting import RUNS_TRANSCRIPT, SITTING, Sitting
+from cardcoop_agents.text.transcript import append, as_line, key_of
+from cardcoop_env import Setup
+from cardcoop_env.compiler.records import Array
+from cardcoop_env.core.options import checked_count, is_whole
+from cardcoop_env.core.position import Position, describe_view
+from cardcoop_env.files import FilePath
+
+# Small models go on reciting the rules unless the prompt ends with the choices and a way to begin.
+REQUEST = 'Choose one of {}. Which do you choose? Say "I choose" followed by one of those moves.'
+
+
+class _Decision(NamedTuple):
+    place: dict[str, Any]  # the transcript's fields that say which decision this is
+    situation: str
+    names: dict[int, str]
+    reader: Reader
+
+
+class TextAgent:
+    """Each prompt stands alone: the rules, the seat's view and the legal moves.
+
+    `reply` is a plain or an async function, called for up to `concurrency` games at once. If it raises, it is called up
+    to `retries` more times, after `backoff` seconds and then twice as long each time, and then play stops.
+
+    An invalid reply is counted in `invalid_replies`, by slot, and the function is asked again with the reason. After
+    `attempts` of them the move is a random one.
+
+    Replies are added to `transcript`, or else to the run's, and an evaluation takes from there what the same `model`
+    has already answered. Async calls run on `loop`, or else on one that lasts as long as the process.
+    """
+
+    imagines = True  # the text is made from a resampled game, so the true one never reaches this class
+    repeatable = False  # replies may cost money, so no game is played again just to check it
+
+    def __init__(
+        self,
+        reply: Reply,
+        setup: Setup,
+        seed: int = 0,
+        attempts: int = 2,
+        *,
+        concurrency: int = 8,
+        retries: int = 5,
+        backoff: float = 2.0,
+        model: str | None = None,
+        transcript: FilePath | None = None,
+        loop: asyncio.AbstractEventLoop | None = None,
+    ) -> None:
+        if not callable(reply):
+            raise ValueError(f"a text agent needs a function from a prompt to a reply, not {reply!r}")
+        if not is_whole(retries) or retries < 0:
+            raise ValueError(f"retries must be a whole number of 0 or more, not {retries!r}")
+        if not isinstance(backoff, int | float) or not 0 <= backoff < math.inf:
+            raise ValueError(f"backoff must be a number of seconds, 0 or more, not {backoff!r}")
+        if model is not None and not isinstance(model, str):
+            raise ValueError(f"model must be a name, not a {type(model).__name__}")
+        if transcript is not None and not model:
+            raise ValueError('a transcript needs model="NAME", so that no other model is given its replies')
+        self.reply, self.setup, self.model = reply, setup, model
+        self.attempts, self.concurrency = checked_count("attempts", attempts), checked_count("concurrency", concurrency)
+        self.transcript = None if transcript is None else Path(transcript).expanduser().resolve()
+        self.invalid_replies: Counter[int] = Counter()
+        self._caller, self._fallback = Caller(retries, backoff, loop), RandomAgent(setup, seed)
+        self._outside_evaluation = Sitting()
+
+    def act(self, turn: Turn) -> Array:
+        if turn.imagined is None:
+            raise ValueError(
+                "a text agent needs turn.imagined; build its turns with cardcoop_agents.turn_in(env, agent)"
+            )
+        self._caller.require_free_loop()
+        sitting, path = SITTING.get() or self._outside_evaluation, self.transcript or RUNS_TRANSCRIPT.get()
+        saved = sitting.replies_in(path) if path else {}
+        actions, slots = self._fallback.act(turn), np.asarray(turn.slot).tolist()
+        decisions = [
+            self._decision(Position(self.setup, turn.imagined, row), int(turn.seat[row]), slot, sitting)
+            for row, slot in enumerate(slots)
+        ]
+        tasks = [partial(self._decide, decision, saved, path) for decision in decisions]
+        for row, (action, invalid) in enumerate(side_by_side(tasks, self.concurrency)):
+            if action is not None:
+                actions[row] = action
+            if invalid:
+                self.invalid_replies[slots[row]] += invalid
+        return actions
+
+    def _decision(self, position: Position, seat: int, slot: int, sitting: Sitting) -> _Decision:
+        setup, step = self.setup, int(position.game.steps)
+        deal, repeat = None, 0
+        if sitting.evaluation:
+            # A wrapper may put one decision several times, to take a vote.
+            deal, repeat = sitting.deals.start + slot, sitting.asked[self.model, slot, step]
+            sitting.asked[self.model, slot, step] += 1
+        place = {
+            "model": self.model,
+            "game": setup.name,
+            "players": setup.players,
+            "variant": setup.variant_name,
+            "team": sitting.team,
+            "evaluation": sitting.evaluation,
+            "deal": deal,
+            "step": step,
+            "seat": seat,
+            "repeat": repeat,
+        }
+        situation = f"{setup.spec.words.rules}\n\n{describe_view(setup.spec, position.view(seat))}"
+        names = dict(zip(position.legal_actions(), position.legal_names(), strict=True))
+        return _Decision(place, situation, names, Reader.at(position))
+
+    def _decide(
+        self, decision: _Decision, saved: dict[bytes, str], path: Path | None, stopping: threading.Event
+    ) -> tuple[int | None, int]:
+        """The move, if any reply gave one, and the number of invalid replies."""
+        request, complaint = REQUEST.format(", ".join(f'"{name}"' for name in decision.names.values())), ""
+        for invalid in range(self.attempts):
+            prompt = f"{decision.situation}\n\n{complaint}{request}"
+            question = {**decision.place, "attempt": invalid + 1, "prompt": prompt}
+            known = saved.get(key_of(question)) if saved else None
+            reply = self._caller.text_from(self.reply, prompt, stopping) if known is None else known
+            try:
+                action, problem = decision.reader.move_in(reply), None
+            except InvalidReplyError as error:
+                action, problem = None, str(error)
+            if path and known is None:
+                move = None if action is None else decision.names[action]
+                append(path, as_line({**question, "reply": reply, "move": move, "problem": problem}))
+            if action is not None:
+                return action, invalid
+            complaint = f"Your last reply was invalid: {problem}. "
+        return None, self.attempts
+
+
+def text_agents_in(agent: Agent) -> list[TextAgent]:
+    """The agent itself, or those that it wraps."""
+    return [part for part in (agent, *getattr(agent, "__dict__", {}).values()) if isinstance(part, TextAgent)]

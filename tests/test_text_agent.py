@@ -1,0 +1,479 @@
+"""Text agents: what they are told, how replies are read, and that no reply is lost or paid for twice."""
+
+import asyncio
+import json
+import signal
+import subprocess
+import sys
+import threading
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import cardcoop_env as cc
+from cardcoop_agents import TextAgent, turn_in
+from cardcoop_agents.text.calls import Caller
+from cardcoop_agents.text.reading import InvalidReplyError, Reader
+from cardcoop_experiments.evaluation import evaluate
+from cardcoop_experiments.plan import benchmark_plan
+from cardcoop_experiments.runs import run
+from cardcoop_experiments.runs.jobs import jobs_of, models_of, play_job
+from tests.commands import COMMAND, cardcoop, refused, rows_of
+from tests.support import dealt
+
+SHORT = cc.Setup("splitting_stacks", max_steps=3)
+PATIENCE = 60  # seconds before a wait that should end at once is taken for a deadlock
+
+
+def first_listed(prompt):
+    return prompt.split("Legal moves: ")[1].splitlines()[0].split("; ")[0]
+
+
+class Model:
+    """Keeps its prompts, and raises once it has answered `limit` of them."""
+
+    def __init__(self, answer=first_listed, limit=None):
+        self.answer, self.limit, self.prompts, self.numbers = answer, limit, [], count()
+
+    def __call__(self, prompt):
+        if self.limit is not None and next(self.numbers) >= self.limit:
+            raise ConnectionError("down")
+        self.prompts.append(prompt)
+        return self.answer(prompt)
+
+
+def play(reply, games=4, setup=SHORT, seed=0, **settings):
+    return evaluate(setup, partial(TextAgent, reply, **settings), games, seed)
+
+
+def lines_of(path):
+    return [json.loads(line) for line in Path(path).read_text().splitlines()]
+
+
+def test_every_game_is_played_from_what_each_seat_sees(game):
+    model = Model(lambda prompt: f"Let me think.\n\n**{first_listed(prompt).upper()}**.")
+    setup = cc.Setup(game, max_steps=60)
+    outcomes = evaluate(setup, [partial(TextAgent, model)] * setup.players, 1)
+    assert (len(model.prompts), outcomes.invalid_replies[0]) == (outcomes.steps[0], 0)
+    env = dealt(setup)
+    for prompt in model.prompts:
+        seen, _, request = prompt.rpartition("\n\n")
+        assert seen == f"{setup.spec.words.rules}\n\n{env.describe(env.agent_selection)}"
+        assert request.split('"')[1:-3:2] == env.view(env.agent_selection)["legal_moves"]
+        env.step(env.parse_action(first_listed(prompt)))
+
+
+MOVES = ["draw", "end turn", "play TH on stack 2", "give to player_1", "remove row", "remove row and column"]
+READER = Reader({name: action for action, name in enumerate(MOVES)}, ["play 9S"])
+CLEAR = [
+    "{}",
+    "  {}.\r\n",
+    "Move: {}",
+    "**Move:** `{}`",
+    "### Final answer: **{}**",
+    "Move:\n\n{}",
+    "- {}",
+    "> \u201c{}\u201d",
+    "```text\n{}\n```",
+    "```{}```",
+    'I choose "{}".',
+    "I choose: {}",
+    "I'll {}!",
+    "Hands are small. So the best move is {}.",
+    "I choose to {} because it is safe.",
+    "The deck is large, so I choose {}.",
+    "I think the best move is to {}.",
+    "The best move is to play low.\n{}",
+    "I cannot win yet, so my move is:\n{}",
+    "Move: {} (the safest)",
+    "Move: {}\nReason: I cannot see anything better.",
+    "{}\n\nThis keeps our options open.",
+    "I could draw, or end turn, or give to player_1.\n{}",
+    "Options:\n- draw\n- end turn\n\nMove: {}",
+    "1. draw\n2. end turn\n\n{}",
+    "Move: draw\nWait, that loses.\nMove: {}",
+    "Move: draw\nMove: end turn\nFinal answer: {}",
+    "<think>Move: draw\nMove: end turn</think>{}",
+    "<answer>{}</answer>",
+    "So: $\\boxed{{\\text{{{}}}}}$",
+    '{{"reason": "Not end turn.", "move": "{}"}}',
+    '```json\n{{\n  "move": "{}",\n  "why": "It is safe."\n}}\n```',
+]
+
+
+@pytest.mark.parametrize("form", CLEAR)
+def test_a_clear_choice_is_read(form):
+    assert [MOVES[READER.move_in(form.format(name))] for name in MOVES] == MOVES
+
+
+def test_cards_may_be_written_as_people_do():
+    assert READER.move_in("Play 10♥ on Stack 2") == 2
+
+
+def test_a_move_may_itself_begin_with_choose():
+    reader = Reader({"choose option 1": 0, "choose option 2": 1}, [])
+    assert [reader.move_in(reply) for reply in ("I choose option 2.", 'I choose "choose option 1".')] == [1, 0]
+
+
+def test_a_short_name_is_taken_only_as_the_start_of_a_listed_one():
+    def position(names, short_names):
+        spec = SimpleNamespace(move_names=short_names)
+        return SimpleNamespace(
+            setup=SimpleNamespace(spec=spec), legal_names=lambda: names, legal_actions=lambda: [0, 1]
+        )
+
+    reader = Reader.at(position(["play AS on stack 1", "discard 9S"], ["play AS", "play 9S"]))
+    assert reader.move_in("I will play AS because it fits.") == 0
+    with pytest.raises(InvalidReplyError):
+        reader.move_in("play 9S")
+
+
+UNCLEAR = [
+    "",
+    "1",
+    "I resign",
+    "withdraw",
+    "draw?",
+    "~~draw~~",
+    "Do not draw.",
+    "I will not draw",
+    "Move: not draw",
+    "I should not:\ndraw",
+    "Moves to avoid:\n- draw",
+    "If I draw, we lose.",
+    "If the deck is large, I choose draw.",
+    "For example, move: draw",
+    "Move: end turn, move: draw",
+    "Move: play 9S\nAlso possible:\n- draw",
+    "draw or end turn",
+    "draw\nor\nend turn",
+    "draw\nend turn",
+    "Move:\ndraw\nend turn",
+    "- play 9S: too high\n- draw",
+    "Move: draw, then end turn",
+    "Move: draw\nMove: end turn",
+    "Move: draw\nend turn",
+    "Move: draw\nMove: play 9S",
+    "Move: draw\nplay 9S",
+    "Move: draw\nNo, end turn is better.",
+    "Move: draw\nWait, let me think again",
+    "Move: draw (or end turn)",
+    "Move: remove row (and column)",
+    "Move: play TH on stack 21",
+    "Move: play TH on stack 2.5",
+    "draw\nThat would be bad.",
+    "Let me see.\n**draw**\nThis takes a card, and",
+    "Legal moves: draw",
+    "Last move: draw",
+    "<think>Move: draw",
+    'I choose "remove row',
+    'Move: "Play TH on stack 2; draw; end turn',
+    'I choose "I choose" and the move.',
+    "The legal moves are:\n\n- draw\n- end turn",
+]
+
+
+@pytest.mark.parametrize("reply", UNCLEAR)
+def test_a_doubtful_reply_is_invalid(reply):
+    with pytest.raises(InvalidReplyError):
+        READER.move_in(reply)
+
+
+@pytest.mark.xdist_group("splitting_stacks")
+class TestCalls:
+    @pytest.mark.parametrize(
+        ("reply", "complaint"),
+        [("", "did not choose a move"), ("Move: fly", '"fly" is not a legal move'), ("draw\nend turn", "than one")],
+    )
+    def test_an_invalid_reply_is_counted_and_the_retry_says_why(self, reply, complaint):
+        model = Model(lambda prompt: reply if len(model.prompts) == 1 else first_listed(prompt))
+        assert play(model, 1).invalid_replies.tolist() == [1]
+        assert [complaint in prompt for prompt in model.prompts] == [False, True, False, False]
+
+    def test_after_its_attempts_the_move_is_random(self):
+        assert play(lambda prompt: "um", attempts=3).invalid_replies.tolist() == [9] * 4
+
+    @pytest.mark.parametrize("is_async", [False, True])
+    def test_calls_overlap_up_to_the_limit(self, is_async):
+        under_way, peaks = [], []
+        meeting = (asyncio if is_async else threading).Barrier(3)
+
+        def plain(prompt):
+            under_way.append(prompt)
+            peaks.append(len(under_way))
+            meeting.wait(PATIENCE)
+            return first_listed(under_way.pop(under_way.index(prompt)))
+
+        async def awaited(prompt):
+            under_way.append(prompt)
+            peaks.append(len(under_way))
+            await asyncio.wait_for(meeting.wait(), PATIENCE)
+            return first_listed(under_way.pop(under_way.index(prompt)))
+
+        outcomes = play(awaited if is_async else plain, 9, concurrency=3, retries=0)
+        assert (max(peaks), len(peaks), outcomes.invalid_replies.sum()) == (3, 27, 0)
+
+    def test_one_at_a_time_stays_in_the_callers_thread(self):
+        threads = set()
+        play(lambda prompt: threads.add(threading.current_thread()) or "um", concurrency=1)
+        assert threads == {threading.current_thread()}
+
+    def test_async_calls_keep_to_one_loop_even_from_inside_another(self):
+        loops = []
+
+        async def reply(prompt):
+            loops.append(asyncio.get_running_loop())
+            return first_listed(prompt)
+
+        async def notebook():
+            play(lambda prompt: reply(prompt))
+            assert (len(loops), len(set(loops))) == (24, 1)
+            own = asyncio.get_running_loop()
+            with pytest.raises(ValueError, match="to_thread"):
+                play(reply, loop=own)
+            await asyncio.to_thread(play, reply, loop=own)
+            assert loops[24:] == [own] * 12
+
+        play(reply)
+        asyncio.run(notebook())
+
+    def test_an_interrupt_in_an_async_call_stops_play_and_not_the_loop(self):
+        async def interrupted(prompt):
+            raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt):
+            play(interrupted)
+        assert play(lambda prompt: asyncio.sleep(0, first_listed(prompt))).invalid_replies.sum() == 0
+
+    def test_a_failing_call_is_retried_ever_later_and_then_stops_play(self, monkeypatch, caplog):
+        waits = []
+        monkeypatch.setattr(Caller, "_pause", staticmethod(lambda seconds, stopping: waits.append(seconds)))
+        with pytest.raises(ValueError, match=r"failed 7 times in a row, with ConnectionError\('down'\)"):
+            play(Model(limit=0), 1, retries=6)
+        assert all(0 <= wait - least <= 2 for wait, least in zip(waits, [2, 4, 8, 16, 32, 60], strict=True))
+        assert len(caplog.records) == 1
+
+    def test_a_passing_failure_changes_nothing(self):
+        steady, calls = Model(), count()
+        shaky = Model()
+        play(steady, concurrency=1)
+        outcomes = play(lambda prompt: shaky(prompt) if next(calls) % 2 else 1 / 0, concurrency=1, backoff=0)
+        assert (shaky.prompts, outcomes.invalid_replies.sum()) == (steady.prompts, 0)
+
+    @pytest.mark.parametrize("reply", [None, b"draw", {"move": "draw"}])
+    def test_a_reply_that_is_not_text_is_an_error_at_once(self, reply):
+        model = Model(lambda prompt: reply)
+        with pytest.raises(ValueError, match="must return text"):
+            play(model, 1)
+        assert len(model.prompts) == 1
+
+    @pytest.mark.parametrize(
+        "setting",
+        [{"attempts": 0}, {"concurrency": 1.5}, {"retries": -1}, {"backoff": "1"}, {"model": 7}, {"transcript": "t"}],
+    )
+    def test_bad_settings_are_refused(self, setting):
+        with pytest.raises(ValueError, match=next(iter(setting))):
+            TextAgent(first_listed, SHORT, **setting)
+
+
+KEPT = {"transcript": "calls.jsonl", "model": "small"}
+
+
+def paid(**settings):
+    model = Model()
+    play(model, **KEPT | settings)
+    return len(model.prompts)
+
+
+@pytest.mark.xdist_group("splitting_stacks")
+@pytest.mark.usefixtures("scratch")
+class TestTranscript:
+    def test_a_batch_that_breaks_off_is_not_paid_for_twice(self):
+        def fickle(prompt):
+            return first_listed(prompt) if len(prompt) % 2 else "um \ud800\n"
+
+        whole, broken, resumed = Model(fickle), Model(fickle, limit=7), Model(fickle)
+        expected = play(whole)
+        with pytest.raises(ValueError, match="down"):
+            play(broken, retries=0, **KEPT)
+        assert len(lines_of("calls.jsonl")) == 7
+        assert play(resumed, **KEPT).invalid_replies.tolist() == expected.invalid_replies.tolist() != [0] * 4
+        assert sorted(broken.prompts + resumed.prompts) == sorted(whole.prompts)
+
+    def test_a_line_says_what_was_asked_and_what_came_of_it(self):
+        model = Model(lambda prompt: "Move: draw" if "invalid" in prompt else "um")
+        play(model, 1, **KEPT)
+        first, second = lines_of("calls.jsonl")[:2]
+        place = {"format": 1, "model": "small", "game": "splitting_stacks", "deal": 0, "step": 0, "seat": 0}
+        assert first.items() >= {**place, "attempt": 1, "prompt": model.prompts[0], "reply": "um", "move": None}.items()
+        assert second.items() >= {**place, "attempt": 2, "move": "draw", "problem": None}.items()
+
+    @pytest.mark.parametrize(
+        ("damage", "again"),
+        [
+            (lambda text: text[:-40], 1),
+            (lambda text: text[:-1], 0),
+            (lambda text: text[:5], 12),
+            (lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n\r\n"), 0),
+        ],
+    )
+    def test_a_torn_or_resaved_file_costs_only_what_it_lost(self, damage, again):
+        path = Path("calls.jsonl")
+        assert paid() == 12
+        path.write_bytes(damage(path.read_bytes()))
+        assert (paid(), paid(games=5), paid(games=5)) == (again, 3, 0)
+        assert len([json.loads(line) for line in path.read_bytes().splitlines() if line]) == 15
+
+    def test_no_reply_goes_to_another_model_game_or_prompt(self, monkeypatch):
+        assert (paid(), paid(model="large"), paid(seed=1)) == (12, 12, 12)
+        assert paid(setup=cc.Setup("splitting_stacks", max_steps=2)) == 8
+        monkeypatch.setattr("cardcoop_agents.text.agent.REQUEST", "Pick from {}.")
+        assert paid() == 12
+
+    def test_games_that_look_alike_are_each_asked(self, monkeypatch):
+        monkeypatch.setattr("cardcoop_agents.text.agent.describe_view", lambda spec, view: "Legal moves: um")
+        monkeypatch.setattr("cardcoop_agents.text.agent.REQUEST", "")
+        monkeypatch.setattr("cardcoop_experiments.evaluation.BLOCK", 2)
+        model = Model()
+        evaluate(SHORT, lambda setup, seed: TextAgent(model, setup, attempts=1, **KEPT), 4)
+        assert (len(model.prompts), len(set(model.prompts))) == (12, 1)
+
+    def test_a_wrapper_that_asks_twice_gets_two_replies_each_time(self):
+        class Voter:
+            imagines = True
+
+            def __init__(self, setup, seed):
+                self.agent = TextAgent(model, setup, seed, **KEPT)
+
+            def act(self, turn):
+                return [self.agent.act(turn) for _ in range(2)][0]  # noqa: RUF015
+
+        model = Model()
+        for _ in range(2):
+            evaluate(SHORT, Voter, 1)
+            assert len(model.prompts) == len({(line["step"], line["repeat"]) for line in lines_of("calls.jsonl")}) == 6
+
+    def test_outside_an_evaluation_replies_are_kept_and_never_reused(self):
+        model = Model()
+        for _ in range(2):
+            agent = TextAgent(model, SHORT, **KEPT)
+            agent.act(turn_in(dealt(SHORT), agent))
+        assert len(model.prompts) == len(lines_of("calls.jsonl")) == 2
+
+    @pytest.mark.parametrize(
+        ("content", "cause"),
+        [
+            ("notes", "not a"),
+            ('{\n"a": 1\n}', "not a"),
+            ('{"a": 1}\n', "not a"),
+            ('{"format": 2, "reply": 0}', "format 2"),
+        ],
+    )
+    def test_another_file_is_refused_before_any_call(self, content, cause):
+        Path("calls.jsonl").write_text(content)
+        with pytest.raises(ValueError, match=cause):
+            play(Model(limit=0), retries=0, **KEPT)
+        assert Path("calls.jsonl").read_text() == content
+
+    def test_several_processes_share_one_file(self):
+        writer = (
+            "import pathlib, runpy, sys\nours = runpy.run_path(sys.argv[1])\nfor _ in range(40):\n"
+            "    ours['append'](pathlib.Path('calls.jsonl'), ours['as_line']({'reply': sys.argv[2] * 50_000}))"
+        )
+        source = sys.modules["cardcoop_agents.text.transcript"].__file__
+        for process in [subprocess.Popen([sys.executable, "-c", writer, source, letter]) for letter in "ab"]:
+            assert process.wait() == 0
+        assert sorted(line["reply"] for line in lines_of("calls.jsonl")) == ["a" * 50_000] * 40 + ["b" * 50_000] * 40
+
+
+RUN = "benchmark", "splitting_stacks", "--agent", "paying:make", "--variant", "base", "--option", "max_steps=3"
+RUN += "--games", "4", "--out", "run"
+# Each call adds a mark to the bill. Other files name the model, and the number of calls at which it stops.
+PAYING = """
+import os, signal
+from pathlib import Path
+from cardcoop_agents import TextAgent
+
+def reply(prompt):
+    calls = Path("bill").stat().st_size
+    if Path(f"kill-{calls}").exists():
+        os.kill(os.getpid(), signal.SIGKILL)
+    if Path(f"fail-{calls}").exists():
+        raise ConnectionError("down")
+    with open("bill", "a") as bill:
+        bill.write("$")
+    return f"This is call {calls}.\\n" + prompt.split("Legal moves: ")[1].splitlines()[0].split("; ")[0]
+
+def make(setup, seed):
+    return TextAgent(reply, setup, seed, concurrency=1, retries=0, model=Path("model").read_text() or None)
+"""
+
+
+def bill():
+    return Path("bill").stat().st_size
+
+
+def calls_in(name):
+    return [int(line["reply"].split()[3].rstrip(".")) for line in lines_of(f"run/{name}.jsonl")]
+
+
+def failing_at(calls, *command):
+    Path(f"fail-{calls}").touch()
+    line = refused(*command)
+    Path(f"fail-{calls}").unlink()
+    return line
+
+
+@pytest.mark.xdist_group("splitting_stacks")
+class TestRuns:
+    @pytest.fixture(autouse=True)
+    def paying(self, scratch):
+        for name, text in {"paying.py": PAYING, "bill": "", "model": ""}.items():
+            Path(name).write_text(text)
+
+    def test_a_killed_run_resumes_only_when_asked_to_and_pays_once(self):
+        Path("kill-6").touch()
+        assert subprocess.run([*COMMAND, *RUN], capture_output=True).returncode == -signal.SIGKILL
+        Path("kill-6").unlink()
+        assert "--resume" in refused(*RUN)
+        cardcoop(*RUN, "--resume")
+        assert (bill(), calls_in("transcript")) == (12, [*range(12)])
+        assert [path.name for path in Path("run").glob("*.jsonl*")] == ["transcript.jsonl"]
+        assert rows_of(Path("run/results.csv"))[0]["invalid_replies"] == "0"
+
+    def test_overwrite_asks_anew_and_loses_no_reply(self):
+        line = failing_at(2, *RUN)
+        assert all(part in line for part in ("down", "with --resume", "paying.py, line"))
+        assert "transcript-earlier-1.jsonl" in cardcoop(*RUN, "--overwrite").errors
+        failing_at(19, *RUN, "--overwrite", "--resume")
+        assert calls_in("transcript") == [*range(2, 14)]
+        cardcoop(*RUN, "--overwrite", "--resume")
+        kept = calls_in("transcript-earlier-1"), calls_in("transcript-earlier-2"), calls_in("transcript")
+        assert kept == ([0, 1], [*range(2, 14)], [*range(14, 26)])
+
+    def test_another_model_is_another_run(self):
+        Path("model").write_text("small")
+        failing_at(5, *RUN)
+        Path("model").write_text("large")
+        assert "different run" in refused(*RUN, "--resume")
+        failing_at(8, *RUN, "--resume", "--overwrite")
+        Path("model").write_text("small")
+        cardcoop(*RUN, "--resume")
+        assert calls_in("transcript") == [*range(5), *range(8, 15)]
+
+    def test_a_worker_that_cannot_see_the_folder_sends_its_replies_back(self, monkeypatch):
+        def elsewhere(jobs, workers, scheduler):
+            return ((job, play_job(replace(job, transcript=Path("unseen/calls.jsonl")))) for job in jobs)
+
+        monkeypatch.setattr(run, "run_jobs", elsewhere)
+        cardcoop(*RUN)
+        assert (calls_in("transcript"), Path("unseen").exists()) == ([*range(12)], False)
+
+    def test_jobs_are_small(self):
+        plan = benchmark_plan(["splitting_stacks"], (), ["base"], ["paying:make", "random"], 150)
+        sizes = [[len(job.deals) for job in jobs] for jobs in jobs_of(plan, models_of(plan)).values()]
+        assert (sizes, bill()) == ([[64, 64, 22], [150]], 0)
