@@ -19,11 +19,12 @@ both_forms = pytest.mark.parametrize("mask_in_info", [False, True])
 @both_forms
 def test_api(game, mask_in_info):
     version = cc.spec(game).version
-    env = pettingzoo.make("parallel", f"cardcoop/{game}-v{version}", mask_in_info=mask_in_info)
+    env = import_module(f"cardcoop_env.{game}_v{version}").parallel_env(mask_in_info=mask_in_info)
     for agent in env.possible_agents:
         env.action_space(agent).seed(0)
     pettingzoo_tests.parallel_api_test(env, num_cycles=100)
-    assert type(import_module(f"cardcoop_env.{game}_v{version}").parallel_env()) is type(env)
+    if hasattr(pettingzoo, "make"):  # since 1.27
+        assert type(pettingzoo.make("parallel", f"cardcoop/{game}-v{version}")) is type(env)
 
 
 @both_forms
