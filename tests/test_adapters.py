@@ -10,6 +10,7 @@ from stable_baselines3.common.env_checker import check_env as check_for_sb3
 import cardcoop_env as cc
 from cardcoop_agents import agent_factory, make_agent, turn_in
 from cardcoop_env.adapters.learner import LearnerBatch
+from cardcoop_env.adapters.masked import make_env
 from cardcoop_env.adapters.sb3 import CardVecEnv
 from tests.support import is_over, legal_actions
 
@@ -218,3 +219,40 @@ def test_a_spec_with_named_partners_survives_json_and_batches_give_frames():
     envs = CardVecEnv("splitting_stacks", 2, render_mode="rgb_array")
     envs.reset()
     assert envs.render().shape[2] == 3
+
+
+def test_every_plain_form_can_be_encoded():
+    name, settings = "splitting_stacks", {"seat": "all", "encode": True}
+    (twin := cc.make(name)).reset(seed=2)
+    single, vector = gymnasium.make(gym_id(name), **settings), gymnasium.make_vec(gym_id(name), 1, **settings)
+    sb3, turns = CardVecEnv(name, 1, seed=2, **settings), cc.make(name, mask_in_info=True, encode=True)
+    turns.reset(seed=2)
+    for observation, space in [
+        (single.reset(seed=2)[0], single.observation_space),
+        (vector.reset(seed=2)[0][0], vector.single_observation_space),
+        (sb3.reset()[0], sb3.observation_space),
+        (turns.clone().last()[0], turns.observation_space("player_0")),
+    ]:
+        assert np.array_equal(observation, twin.setup.encode(twin.last()[0]["observation"])) and observation in space
+    with pytest.raises(ValueError, match="mask_in_info"):
+        cc.make(name, encode=True)
+
+
+def test_rllibs_creator_gives_the_same_masked_games_singly_and_as_a_batch():
+    config = {"game": "controlled_infection-easy", "reward": "shaped"}
+    native, sync = make_env(config | {"num_envs": 2}), gymnasium.vector.SyncVectorEnv([lambda: make_env(config)] * 2)
+    assert native.observation_space == sync.observation_space
+    assert native.metadata["autoreset_mode"] == gymnasium.vector.AutoresetMode.NEXT_STEP
+    (seen, info), (expected, _), ends = native.reset(seed=[1, 2]), sync.reset(seed=[1, 2]), 0
+    for _ in range(40):
+        assert seen in native.observation_space and all(np.array_equal(seen[key], expected[key]) for key in expected)
+        for shown, legal in zip(seen["action_mask"], info["action_mask"], strict=True):
+            assert np.flatnonzero(shown).tolist() == (np.flatnonzero(legal).tolist() or [0])
+        actions = seen["action_mask"].argmax(axis=1)
+        (seen, *paid, info), (expected, *owed, _) = native.step(actions), sync.step(actions)
+        assert np.allclose(paid, owed)
+        ends += paid[1].sum()
+    assert ends >= 2
+    for wrong, message in ({}, "name a game"), (config | {"seed": 1, "num_envs": 2}, "same games"):
+        with pytest.raises(ValueError, match=message):
+            make_env(wrong)

@@ -104,8 +104,9 @@ class LearnerBatch:
 
     def reseed(self, seed: int) -> None:
         """Each slot's later games are those that `reset(seed)` would begin. Games in progress go on."""
-        self._schedule.upcoming = self._schedule.reseeded(seed, self._rows)
+        series = self._schedule.reseeded(seed, self._rows)
         self.batch.reseed(seed)
+        self._schedule.upcoming = series
 
     @property
     def current(self) -> Step:

@@ -25,7 +25,7 @@ def _joined(observation: Array, info: Info) -> Masked:
     return {"observation": observation, "action_mask": never_empty(info["action_mask"]).astype(np.int8)}
 
 
-class _MaskedEnv(gymnasium.Wrapper[Masked, np.int64, Array, np.int64]):
+class _MaskedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
     def __init__(self, env: GymEnv) -> None:
         super().__init__(env)
         self.observation_space = _space(env.observation_space, env.action_space)
@@ -39,7 +39,7 @@ class _MaskedEnv(gymnasium.Wrapper[Masked, np.int64, Array, np.int64]):
         return _joined(observation, info), reward, terminated, truncated, info
 
 
-class _MaskedVectorEnv(VectorWrapper):  # type: ignore[type-arg]
+class _MaskedVectorEnv(VectorWrapper):
     def __init__(self, envs: GymVectorEnv) -> None:
         super().__init__(envs)
         self.single_observation_space = _space(envs.single_observation_space, envs.single_action_space)

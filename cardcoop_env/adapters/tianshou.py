@@ -1,5 +1,6 @@
 """A Tianshou vector environment over one batch, and the networks that read its masks. This needs Tianshou 2."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -37,13 +38,12 @@ class CardVectorEnv(BaseVectorEnv):
 
     def seed(self, seed: Seeds = None) -> list[None]:
         """A number seeds all later deals, in the batch's own scheme. A list restarts each game with its own seed."""
-        if isinstance(seed, list | tuple):
+        if isinstance(seed, Sequence):
             self.reset(seed=seed)
         elif seed is not None:
-            self.learner.reseed(seed)  # type: ignore[arg-type]
-            for space, entropy in zip(
-                self._actions, np.random.SeedSequence(seed).generate_state(len(self)), strict=True
-            ):
+            self.learner.reseed(seed)
+            entropies = np.random.SeedSequence(seed).generate_state(self.env_num)
+            for space, entropy in zip(self._actions, entropies, strict=True):
                 space.seed(int(entropy))
         return [None] * self.env_num
 

@@ -35,10 +35,11 @@ class LegalMoves(Categorical):
         return other
 
     def rand(self, shape: torch.Size | None = None) -> torch.Tensor:
-        own = self.masks and self.mask is None
-        drawn: torch.Tensor = (
-            Categorical(self.n, self.shape, self.device, mask=self.masks[0]).rand(shape) if own else super().rand(shape)
-        )
+        if self.masks and self.mask is None:
+            spec = Categorical(self.n, self.shape, self.device, mask=self.masks[0])
+        else:
+            spec = super()
+        drawn: torch.Tensor = spec.rand(shape)
         return drawn
 
 

@@ -1,0 +1,36 @@
+"""Each training example runs from start to end, where its library is installed."""
+
+import os
+import re
+import runpy
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+BRIEFLY = ["controlled_infection-easy", "--steps", "8192", "--games", "50"]
+REPORT = r"8,\d{3} steps in .*\ntrained: wins [\d.]+% of 50 games\nrandom: wins [\d.]+% of 50 games\n$"
+
+
+@pytest.mark.filterwarnings("ignore:::torchrl", "ignore:::torch", "ignore:::tensordict")
+@pytest.mark.parametrize("name", ["torchrl", "torchrl_mappo"])
+def test_torchrls(name, monkeypatch, capsys):
+    monkeypatch.syspath_prepend(EXAMPLES)
+    monkeypatch.setattr(sys, "argv", [name, *BRIEFLY])
+    runpy.run_path(str(EXAMPLES / f"train_{name}.py"))
+    assert re.search(REPORT, capsys.readouterr().out)
+
+
+@pytest.mark.parametrize(("name", "package"), [("tianshou", "tianshou"), ("rllib", "ray"), ("agilerl", "agilerl")])
+def test_the_others(name, package, tmp_path):
+    if not find_spec(package):
+        pytest.skip(f"{package} is not installed")
+    # In a process of its own, since Ray must be told to start no cluster before it is imported.
+    command = [sys.executable, EXAMPLES / f"train_{name}.py", *BRIEFLY]
+    ran = subprocess.run(
+        command, cwd=tmp_path, env=os.environ | {"HOME": str(tmp_path)}, capture_output=True, text=True
+    )
+    assert re.search(REPORT, ran.stdout), ran.stderr
