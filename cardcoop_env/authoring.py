@@ -73,12 +73,13 @@ from cardcoop_env.core.layout import Field
 from cardcoop_env.core.moves import Move
 from cardcoop_env.core.options import OPEN_HANDS_OPTION, Dial, Option, Options, Variant, is_whole
 from cardcoop_env.core.plain_words import player_name
-from cardcoop_env.core.spec import Chronicle, GameSpec, Measure, Places, Rules, View, Words
+from cardcoop_env.core.spec import Chronicle, Clock, GameSpec, Measure, Places, Rules, View, Words
 from cardcoop_env.core.start import Named, Start
 from cardcoop_env.core.streams import below, deal, pick, random_bits, take_from
 from cardcoop_env.render import scene as scenes
 from cardcoop_env.render.scene import Scene
 from cardcoop_env.render.table import scene_for
+from cardcoop_env.render.targets import Target
 
 __all__ = [
     "ACE",
@@ -113,6 +114,7 @@ __all__ = [
     "Array",
     "Axis",
     "Chronicle",
+    "Clock",
     "Deck",
     "Dial",
     "Field",
@@ -131,6 +133,7 @@ __all__ = [
     "Scene",
     "Start",
     "Symmetry",
+    "Target",
     "Variant",
     "View",
     "Words",

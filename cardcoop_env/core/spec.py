@@ -86,6 +86,21 @@ class Chronicle:
     consequences: Callable[[View, View], list[str]] = lambda before, after: []
     closing: Callable[[View], list[str]] = lambda view: []
     uneventful: frozenset[str] = frozenset()  # moves that are left out unless they carry words
+    # From the mover's view: what the coming move brings in, such as "entry 3". Its words' first line is the name.
+    naming: Callable[[View], str | None] = lambda view: None
+
+
+@dataclass(frozen=True)
+class Clock:
+    """How people may play against real time, at the table in the browser. No environment has a clock."""
+
+    seconds: int
+    meaning: str
+    judge: Callable[[Any], tuple[int, bool]]  # from the record when time is up: the outcome, and whether all win
+    sets: Options = field(default_factory=dict)  # lifts the limit that otherwise stands in for the clock
+    looks: frozenset[str] = frozenset()  # the verbs of moves that show something for a moment
+    # A seat's view without what it must remember for itself, given whether such a moment still lasts.
+    unaided: Callable[[View, bool], View] = lambda view, looking: view
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -115,6 +130,7 @@ class GameSpec:
     words: Words = field(default_factory=Words)
     picture: Callable[[View], Any] | None = None  # gives a Scene
     chronicle: Chronicle = field(default_factory=Chronicle)
+    clock: Clock | None = None
     checked: bool = True  # whether compiled code checks every index and bound
     # Why these players, variants and options cannot be played together, or None.
     refusal: Callable[[int, tuple[str, ...], Options], str | None] = lambda players, variants, options: None

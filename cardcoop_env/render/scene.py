@@ -9,6 +9,9 @@ Cards are named rank (`A23456789TJQK`) then suit (`CDHS`), as in "7H" or "TS", o
 own deck shows its name, and `None` lies face down. Colours are "#rrggbb" strings.
 The font is little more than ASCII, so spell suits out in text.
 
+For the table in the browser, a piece's `target` says what a click on it means, and `section`, `part` and `backdrop` say
+how a phone may rearrange the pieces. Images ignore them.
+
     seats = [Seat("Player 0", "Upward", hand=["7H", "TS"]), Seat("Player 1", "Downward", hand=4)]
     scene = Scene("Splitting Stacks", height=200, status="Draw step", seats=seats, to_move=0, viewer=0)
     scene.pile(80, 90, count=30, caption="Deck")
@@ -19,6 +22,8 @@ The font is little more than ASCII, so spell suits out in text.
 from collections.abc import Collection, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
+
+from cardcoop_env.render.targets import Break, Target
 
 WIDTH = 960
 CENTRE = WIDTH / 2
@@ -73,6 +78,7 @@ class Card:
     crosswise: bool = False
     cascaded: bool = False
     ink: str | None = None  # for a card of a game's own deck, which shows its name in this colour
+    target: Target | None = None
 
 
 @dataclass(frozen=True)
@@ -87,6 +93,7 @@ class Box:
     outline: str | None = None
     thickness: float = 1
     radius: float = 10
+    target: Target | None = None
 
 
 @dataclass(frozen=True)
@@ -126,6 +133,7 @@ class Token:
     colour: str
     size: float
     highlight: bool = False
+    target: Target | None = None
 
 
 @dataclass(frozen=True)
@@ -164,6 +172,23 @@ class Scene:
     hands: bool = True
     pieces: list[Piece] = field(default_factory=list)
     inks: dict[str, str] = field(default_factory=dict)  # the colour of each name in a game's own deck; else black
+    # The rest is for the browser alone.
+    prompt: str = ""  # tells the mover what to click, where the marks do not make it plain
+    hand_targets: dict[int, Sequence[Target | None]] = field(default_factory=dict)  # by seat, for each of its cards
+    hand_notes: dict[int, Sequence[str]] = field(default_factory=dict)  # likewise, a few characters under each
+    breaks: list[Break] = field(default_factory=list)
+
+    def section(self, heading: str = "") -> None:
+        """On a phone, the pieces that follow start a new row, under the heading."""
+        self.breaks.append(Break(len(self.pieces), "section", heading))
+
+    def part(self) -> None:
+        """On a phone, the pieces that follow stay together, and wrap as a word does. Keep a part under 520 wide."""
+        self.breaks.append(Break(len(self.pieces), "part"))
+
+    def backdrop(self) -> None:
+        """A phone leaves out the pieces that follow, such as a panel under several parts."""
+        self.breaks.append(Break(len(self.pieces), "backdrop"))
 
     def ink_of(self, name: str | None) -> str | None:
         return self.inks.get(name or "")
@@ -181,18 +206,29 @@ class Scene:
         caption: str = "",
         badge: str | int = "",
         badge_colour: str = BLACK,
+        target: Target | None = None,
     ) -> None:
         """Add a card. `highlight` marks the last move, `caption` goes below and `badge` on the top right corner."""
-        self.pieces.append(Card(x, y, name, scale, highlight, dimmed, crosswise, ink=self.ink_of(name)))
+        self.pieces.append(Card(x, y, name, scale, highlight, dimmed, crosswise, ink=self.ink_of(name), target=target))
         width, height = (CARD_HEIGHT, CARD_WIDTH) if crosswise else (CARD_WIDTH, CARD_HEIGHT)
         self._caption(x, y + height * scale / 2, caption)
         if badge != "":
             self.badge(x + width * scale / 2 - 3, y - height * scale / 2 + 2, badge, colour=badge_colour)
 
-    def slot(self, x: float, y: float, *, scale: float = 1, highlight: bool = False, caption: str = "") -> None:
+    def slot(
+        self,
+        x: float,
+        y: float,
+        *,
+        scale: float = 1,
+        highlight: bool = False,
+        caption: str = "",
+        target: Target | None = None,
+    ) -> None:
         """Add the outline of a place with no card."""
         outline, thickness = (GOLD, 3) if highlight else ("#5c9680", 1.5)
-        self.pieces.append(Box(x, y, CARD_WIDTH * scale, CARD_HEIGHT * scale, PANEL, outline, thickness, 6 * scale))
+        size = CARD_WIDTH * scale, CARD_HEIGHT * scale
+        self.pieces.append(Box(x, y, *size, PANEL, outline, thickness, 6 * scale, target))
         self._caption(x, y + CARD_HEIGHT * scale / 2, caption)
 
     def pile(
@@ -206,6 +242,7 @@ class Scene:
         highlight: bool = False,
         crosswise: bool = False,
         caption: str = "",
+        target: Target | None = None,
     ) -> None:
         """Add a pile with its count as a badge: face down unless `top` is given, and a slot if `count` is 0.
 
@@ -216,7 +253,7 @@ class Scene:
             return
         for depth in range(min(count - 1, 2), 0, -1):
             self.card(x - 2 * depth * scale, y + 2 * depth * scale, None, scale=scale)
-        self.card(x, y, top, scale=scale, highlight=highlight, crosswise=crosswise, badge=count)
+        self.card(x, y, top, scale=scale, highlight=highlight, crosswise=crosswise, badge=count, target=target)
         self._caption(x, y + CARD_HEIGHT * scale / 2 + 2, caption)
 
     def fan(
@@ -232,12 +269,14 @@ class Scene:
         step: float | None = None,
         highlight: Collection[int] = (),
         dimmed: Collection[int] = (),
+        apart: bool = False,
     ) -> list[float]:
         """Add a row of cards, overlapped as far as needed to fit `length` pixels. Return each card's x (or y).
 
         With `align="left"` or `"right"`, x is that edge of the row. A `vertical` fan cascades down from a first card
         centred on (x, y). `step` is the widest spacing; by default cards lie side by side. They stay readable down
-        to a spacing of about 17 pixels. `highlight` and `dimmed` hold indices into `cards`.
+        to a spacing of about 17 pixels. `highlight` and `dimmed` hold indices into `cards`. `apart` makes each card
+        a `part`.
         """
         extent = (CARD_HEIGHT if vertical else CARD_WIDTH) * scale
         gaps = max(len(cards) - 1, 1)
@@ -249,6 +288,8 @@ class Scene:
             at = (x, place) if vertical else (place, y)
             cascaded = vertical and step < extent * 0.6 and index < len(cards) - 1
             marks = index in highlight, index in dimmed
+            if apart:
+                self.part()
             self.pieces.append(Card(*at, name, scale, *marks, cascaded=cascaded, ink=self.ink_of(name)))
         return places
 
@@ -284,10 +325,12 @@ class Scene:
         fill: str | None = PANEL,
         outline: str | None = None,
         highlight: bool = False,
+        target: Target | None = None,
     ) -> None:
         """Add a rounded box, before the pieces that lie on it. A `title` takes its top 28 pixels."""
         radius = min(10, width / 6, height / 6)
-        self.pieces.append(Box(x, y, width, height, fill, GOLD if highlight else outline, 1 + highlight, radius))
+        outline = GOLD if highlight else outline
+        self.pieces.append(Box(x, y, width, height, fill, outline, 1 + highlight, radius, target))
         if title:
             left, top = x - width / 2, y - height / 2
             self.text(left + 10, top + 15, title, size=14, colour=MUTED, align="left", width=width - 20)
@@ -307,6 +350,7 @@ class Scene:
         size: float = 36,
         highlight: bool = False,
         caption: str = "",
+        target: Target | None = None,
     ) -> None:
         """Add a token, `size` pixels across.
 
@@ -315,7 +359,7 @@ class Scene:
         """
         if kind == "die" and str(label) not in list("123456"):
             raise ValueError(f"a die's label must be 1 to 6, not {label!r}")
-        self.pieces.append(Token(x, y, kind, str(label), colour, size, highlight))
+        self.pieces.append(Token(x, y, kind, str(label), colour, size, highlight, target))
         self._caption(x, y + size / 2, caption)
 
     def line(

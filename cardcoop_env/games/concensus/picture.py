@@ -13,10 +13,12 @@ def scene(view: View) -> Scene:
     table.card(70, TRICK_Y, view["upcard"], caption=f"trump: {view['trump']}")
     if view["lives"] is not None:
         table.text(70, 28, f"Lives: {view['lives']}", bold=True)
-    if view["last_taker"] is not None:
-        table.text(70, LAST_TRICK_Y, "last trick", size=14, colour=MUTED)
-    for seat, x in enumerate(spread(view["players"], 108, TRICK_X)):
+    columns = spread(view["players"], 108, TRICK_X)
+    for seat, x in enumerate(columns):
         _draw_seat(table, view, seat, x)
+    if view["last_taker"] is not None:
+        _draw_last_trick(table, view, columns)
+    table.prompt = "Bid the number of tricks that you will take." if view["unbid"] else "Choose a card to play."
     return table
 
 
@@ -29,6 +31,7 @@ def _draw_seat(table: Scene, view: View, seat: int, x: float) -> None:
     card, bid, taken = view["trick"][seat], view["bids"][seat], view["tricks"][seat]
     moved = seat == view["last_seat"]
     just_bid = moved and " bid " in view["last_move"]
+    table.part()
     table.badge(x, 28, f"player_{seat}", colour=SEAT_COLOURS[seat])
     if card:
         table.card(x, TRICK_Y, card, highlight=moved, badge="best" if seat == view["winning_seat"] else "")
@@ -36,6 +39,14 @@ def _draw_seat(table: Scene, view: View, seat: int, x: float) -> None:
         table.slot(x, TRICK_Y, highlight=just_bid)
     if bid is not None:
         table.badge(x, 165, f"{taken} of {bid}", colour=BLACK if taken < bid else GREEN if taken == bid else RED)
-    if view["last_taker"] is not None:
-        ended_it, badge = moved and not card and not just_bid, "won" if seat == view["last_taker"] else ""
+
+
+def _draw_last_trick(table: Scene, view: View, columns: list[float]) -> None:
+    table.backdrop()
+    table.text(70, LAST_TRICK_Y, "last trick", size=14, colour=MUTED)
+    table.section("Last trick")
+    for seat, x in enumerate(columns):
+        ended_it = seat == view["last_seat"] and not view["trick"][seat] and " bid " not in view["last_move"]
+        badge = "won" if seat == view["last_taker"] else ""
+        table.part()
         table.card(x, LAST_TRICK_Y, view["last_trick"][seat], scale=0.6, highlight=ended_it, badge=badge)

@@ -1,11 +1,15 @@
 """The Eleusis table: the mainline, each card's sideline under it, and the latest wrong guesses."""
 
 from cardcoop_env.authoring import Scene, View, scene_for
-from cardcoop_env.render.scene import CARD_WIDTH, CENTRE, GOLD, MUTED, WIDTH
+from cardcoop_env.render.scene import CARD_HEIGHT, CARD_WIDTH, CENTRE, GOLD, MUTED, WIDTH
 
 LEFT, RIGHT, SCALE = 120, WIDTH - 16, 0.62
 SIDELINE_DEPTH = 6
 GUESSES_SHOWN = 4
+PROMPTS = {
+    "playing": "Choose a card that you think may follow the last one of the mainline.",
+    "choosing a form": "You may guess the rule. First choose its form.",
+}
 
 
 def _lay_out_cards(table: Scene, view: View) -> None:
@@ -18,25 +22,33 @@ def _lay_out_cards(table: Scene, view: View) -> None:
     step = min(width + 8, (RIGHT - LEFT - width) / max(len(columns) - 1, 1))
     for index, (card, rejected) in enumerate(columns):
         x = LEFT + width / 2 + index * step
+        table.part()
         if card:
             table.card(x, 44, card, scale=SCALE, highlight=card == view["last_played"])
+        else:
+            table.panel(x, 44, width, CARD_HEIGHT * SCALE, fill=None)  # on a phone, keeps the column below the mainline
         marked = [depth for depth, name in enumerate(rejected) if name == view["last_played"]]
         table.fan(x, 124, rejected, 190, scale=SCALE, vertical=True, step=26, highlight=marked)
 
 
 def scene(view: View) -> Scene:
     table = scene_for(view, height=446, status=f"{view['phase']}, {view['turns']} cards played")
+    table.prompt = PROMPTS.get(view["phase"], "Choose what the new card must be. The rules explain each test.")
+    table.backdrop()
     table.line(16, 84, RIGHT, 84, thickness=1)
     table.text(58, 44, "mainline", size=14, colour=MUTED)
     table.text(58, 112, "sidelines", size=14, colour=MUTED)
+    table.section("The mainline, with rejected cards below it")
     table.pile(58, 205, view["deck_size"], caption="deck")
     _lay_out_cards(table, view)
 
     wrong = view["wrong_sentences"]
     latest = f", the last {GUESSES_SHOWN} shown" if len(wrong) > GUESSES_SHOWN else ""
+    table.section()
     table.panel(CENTRE, 344, WIDTH - 32, 106, title=f"Wrong guesses: {len(wrong)}{latest}")
     for line, sentence in enumerate(wrong[-GUESSES_SHOWN:]):
         table.text(26, 327 + 18 * line, sentence, size=12, align="left", width=WIDTH - 52)
+    table.part()
     if view["guess"]:
         label = "Right guess" if view["winners"] else "Guess so far"
         table.text(26, 411, f"{label}: {', '.join(view['guess'])}", size=14, colour=GOLD, align="left")

@@ -1,30 +1,47 @@
 """The Magic Rabbit table."""
 
-from cardcoop_env.authoring import RANK_NAMES, Scene, View, scene_for
+from cardcoop_env.authoring import RANK_NAMES, Scene, Target, View, scene_for
 from cardcoop_env.games.magic_rabbit.doves import PILES
-from cardcoop_env.games.magic_rabbit.words import bird_on
+from cardcoop_env.games.magic_rabbit.observation import BY_PILE, DOVES
+from cardcoop_env.games.magic_rabbit.rules import FLY, LOOK, SWAP_HATS, SWAP_PILES
+from cardcoop_env.games.magic_rabbit.words import MOVES, bird_on
 from cardcoop_env.render.scene import GOLD, GREEN, MUTED, RED, SEAT_COLOURS, spread
 
 BIRDS, HATS, RABBITS, SEATS = 66, 144, 250, 320
+PROMPTS = {
+    "acting": "Choose a face-down rabbit to look at it, two hats to swap them, or two piles' labels to swap the piles.",
+    "moving a dove": "Choose a dove and then its new place, or leave the doves.",
+}
+
+
+def _target(name: str, pile: int, action: int) -> Target:
+    return Target(f"{name} {pile}", BY_PILE[pile - 1], verbs=[MOVES[action].verb])
 
 
 def _draw_pile(table: Scene, view: View, pile: int, x: float) -> None:
     turn = view["last_turn"] or {}
     deed = turn["deed"] if pile in turn.get("piles", ()) else None
+    table.part()
+    table.panel(x, 176, 84, 320, fill=None)  # on a phone, keeps the piles of one size
+    table.panel(x, 20, 76, 34, fill=None, target=_target("whole pile", pile, SWAP_PILES))
+    table.panel(x, BIRDS + 1, 64, 46, fill=None, target=_target("the top of pile", pile, FLY))
     table.text(x, 18, f"pile {pile}", size=14, colour=MUTED)
     if bird := bird_on(view, pile):
-        table.token(x, BIRDS, "owl" if bird == "owl" else "dove", size=42, highlight=pile == turn.get("dove_to"))
+        target = Target(f"{bird} on pile {pile}", DOVES[view["doves"].index(pile)])
+        flown = pile == turn.get("dove_to")
+        table.token(x, BIRDS, "owl" if bird == "owl" else "dove", size=42, highlight=flown, target=target)
         if bird == "lovebird":
             table.badge(x + 30, BIRDS - 18, "love", colour=RED)
     elif pile == turn.get("dove_from"):
         table.panel(x, BIRDS, 30, 30, fill=None, outline=GOLD)
     hat, number = view["hats"][pile - 1], view["rabbits"][pile - 1]
     claim = "claim" if pile in view["hat_claims"] else ""
-    marked = deed in ("swap hats", "swap piles")
-    table.card(x, HATS, RANK_NAMES[hat - 1] + "S", highlight=marked, badge=claim, badge_colour=GREEN)
+    marked, target = deed in ("swap hats", "swap piles"), _target("hat on pile", pile, SWAP_HATS)
+    table.card(x, HATS, RANK_NAMES[hat - 1] + "S", highlight=marked, badge=claim, badge_colour=GREEN, target=target)
     rabbit = "JK1" if pile == view["joker"] else RANK_NAMES[number - 1] + "H" if number else None
     claim = "claim" if pile in view["place_claims"] else ""
-    table.card(x, RABBITS, rabbit, highlight=deed in ("look", "swap piles"), badge=claim, badge_colour=GREEN)
+    marked, target = deed in ("look", "swap piles"), _target("rabbit on pile", pile, LOOK)
+    table.card(x, RABBITS, rabbit, highlight=marked, badge=claim, badge_colour=GREEN, target=target)
     if number and pile == view["joker"]:
         table.badge(x - 26, RABBITS + 40, f"= {number}")
     witnesses = view["seen_by"][pile - 1]
@@ -33,10 +50,13 @@ def _draw_pile(table: Scene, view: View, pile: int, x: float) -> None:
 
 
 def scene(view: View) -> Scene:
-    table = scene_for(view, height=364, status=f"{view['phase']}, {view['turns']} of {view['max_turns']} turns used")
+    used = f", {view['turns']} of {view['max_turns']} turns used" if view["max_turns"] else ""
+    table = scene_for(view, height=364, status=view["phase"] + used)
+    table.prompt = PROMPTS[view["phase"]]
     for pile, x in enumerate(spread(PILES, 100), 1):
         _draw_pile(table, view, pile, x)
     order = "9 to 1" if "reversed_rabbits" in view["variants"] else "1 to 9"
-    legend = f"Hats must run 1 to 9, and rabbits {order}. Discs show who has seen a rabbit."
-    table.text(480, 348, legend, size=14, colour=MUTED)
+    discs = " Discs show who has seen a rabbit." if any(view["seen_by"]) else ""
+    table.section()
+    table.text(480, 348, f"Hats must run 1 to 9, and rabbits {order}.{discs}", size=14, colour=MUTED)
     return table

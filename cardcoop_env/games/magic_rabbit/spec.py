@@ -13,7 +13,7 @@ from cardcoop_env.authoring import (
     is_whole,
     rule,
 )
-from cardcoop_env.games.magic_rabbit import observation, picture, rules, words
+from cardcoop_env.games.magic_rabbit import clock, observation, picture, rules, words
 from cardcoop_env.games.magic_rabbit.claims import ClaimedRabbits, update_claims
 from cardcoop_env.games.magic_rabbit.doves import MAX_DOVES, PILES
 
@@ -104,6 +104,7 @@ SPEC = GameSpec(
     start=Start(_arrange, hands=False, layout=("hats", "rabbits", "joker")),
     words=Words(words.RULES, words.view, words.describe, words.name_move),
     picture=picture.scene,
+    clock=clock.CLOCK,
     checked=False,
     measure=Measure("turns used", rules.turns_used),
     refusal=_refusal,

@@ -1,5 +1,7 @@
 """What the chronicle of The Quiet Year records besides the players' moves and words. All of it is plain text."""
 
+import re
+
 from cardcoop_env.authoring import Chronicle, View
 from cardcoop_env.games.quiet_year.words import date
 
@@ -27,4 +29,9 @@ def closing(view: View) -> list[str]:
     return [option["text"] for option in view["options"]] if view["phase"] == "over" else []
 
 
-CHRONICLE = Chronicle(opening, chapter, prompt, consequences, closing, uneventful=frozenset({"pass", "speak"}))
+def naming(view: View) -> str | None:
+    named = re.match(r"(?:name|add) (entry \d+)", "".join(view["legal_moves"][:1]))
+    return named[1] if named else None
+
+
+CHRONICLE = Chronicle(opening, chapter, prompt, consequences, closing, frozenset({"pass", "speak"}), naming)

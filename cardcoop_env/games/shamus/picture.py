@@ -2,12 +2,19 @@
 
 from math import cos, sin, tau
 
-from cardcoop_env.authoring import Scene, View, scene_for
+from cardcoop_env.authoring import Scene, Target, View, scene_for
 from cardcoop_env.games.shamus.rules import CIRCLE_SIZE
 from cardcoop_env.games.shamus.words import goals
 from cardcoop_env.render.scene import CARD_WIDTH, MUTED
 
 MELD_SCALE, MELD_GAP, MELDS_LEFT, MELDS_WIDTH = 0.62, 10, 350, 580
+PROMPTS = {
+    "playing": "Play a card of the top discard's suit or rank, or draw.",
+    "playing the drawn card": "Play the card that you drew, or pass.",
+    "drawing": "Draw from the stock, or choose the deepest discard to take.",
+    "melding the deepest": "Choose a card of the meld that holds the deepest card.",
+    "melding": "Choose a card to meld, or to discard and end your turn.",
+}
 
 
 def _circle(table: Scene, view: View) -> None:
@@ -25,7 +32,10 @@ def _circle(table: Scene, view: View) -> None:
 
 def _melds(table: Scene, view: View, kind: str, y: float) -> None:
     melds, width = view[kind], CARD_WIDTH * MELD_SCALE
+    table.backdrop()
     table.panel(MELDS_LEFT + MELDS_WIDTH / 2, y - 10, MELDS_WIDTH + 20, 96, title=kind)
+    if melds:
+        table.section(kind.capitalize())
     overlaps = max(sum(len(meld) - 1 for meld in melds), 1)
     step = min(30, (MELDS_WIDTH + MELD_GAP - len(melds) * (width + MELD_GAP)) / overlaps)
     if step < 14:  # a crowded row has no room for gaps between its melds
@@ -33,6 +43,7 @@ def _melds(table: Scene, view: View, kind: str, y: float) -> None:
     x: float = MELDS_LEFT
     for meld in melds:
         marked = [index for index, card in enumerate(meld) if card in view["last_cards"]]
+        table.part()
         places = table.fan(x, y, meld, MELDS_WIDTH, scale=MELD_SCALE, align="left", step=step, highlight=marked)
         x = places[-1] + width / 2 + MELD_GAP
 
@@ -52,13 +63,17 @@ def scene(view: View) -> Scene:
     notes = [_note(view, seat) for seat in range(view["players"])]
     table = scene_for({**view, "hands": hands}, height=375, status=status, notes=notes)
     _circle(table, view)
-    table.pile(288, 121, view["stock_size"], caption="stock")
+    table.prompt = PROMPTS.get(view["phase"], "")
+    table.pile(288, 121, view["stock_size"], caption="stock", target=Target("stock", verbs=["draw"]))
+    table.backdrop()
+    table.panel(480, 306, 920, 132, title="discard pile, top card on the right")
+    table.section("Discard pile, top card last")
+    marked = [index for index, name in enumerate(view["pile"]) if name in view["last_cards"]]
+    table.fan(32, 318, view["pile"], 896, align="left", step=46, highlight=marked, apart=True)
     _melds(table, view, "runs", 66)
     _melds(table, view, "sets", 168)
+    table.section()
     table.text(
         MELDS_LEFT - 10, 224, f"{view['points']} points. {'. '.join(goals(view))}.", size=14, align="left", width=610
     )
-    table.panel(480, 306, 920, 132, title="discard pile, top card on the right")
-    marked = [index for index, name in enumerate(view["pile"]) if name in view["last_cards"]]
-    table.fan(32, 318, view["pile"], 896, align="left", step=46, highlight=marked)
     return table
