@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: benchmark test lint lowest study
+.PHONY: benchmark test lint lowest study load
 
 benchmark: .venv/.installed
 	$(BIN)/cardcoop benchmark $(ARGS)
 
+# The summary names each skipped test with its reason, such as the want of a browser.
 test: .venv/.installed-dev
-	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadgroup -rfEs $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -24,6 +25,10 @@ lowest:
 
 study: .venv/.installed
 	$(BIN)/cardcoop study --out results/study --workers 2 $(ARGS)
+
+# 100 tables at a person's pace, on a server of its own.
+load: .venv/.installed-dev
+	$(BIN)/python -m cardcoop_experiments.play.web.load $(ARGS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

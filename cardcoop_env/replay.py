@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from cardcoop_env import files
+from cardcoop_env.compiler.bits import members
 from cardcoop_env.core.match import Match
+from cardcoop_env.core.position import Position, outcome_name
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.start import HANDS, LAYOUT
 from cardcoop_env.core.story import Story, new_match
@@ -15,7 +17,29 @@ from cardcoop_env.registry import games, spec
 
 MAX_BYTES = 16 << 20
 PERSON = "person"
-NEW_IN_FORMAT_2 = ("start", "seats")
+NEW_IN_FORMAT_2 = ("start", "seats", "playtest")
+
+
+class Ending(NamedTuple):
+    outcome: str
+    winners: list[int]
+
+
+class Playtest(BaseModel):
+    """How a game went at the table in the browser."""
+
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
+
+    opened: str  # when the table was set, in ISO 8601
+    names: list[str]  # for each seat, what the host called its person, or ""
+    pace: float = Field(ge=0)  # seconds that an agent waits before a move
+    clock: int | None = Field(default=None, gt=0)  # seconds, if it was played against the game's real clock
+    drawn_from: list[str] = []  # the variants among which this one was drawn at random
+    seconds: list[Annotated[float, Field(ge=0)]] = []  # for each move, the time from the start of play
+    hints: list[int] = []  # the indices of the moves before which the mover was shown a hint
+    status: Literal["playing", "finished", "abandoned"] = "playing"
+    outcome: str | None = None
+    winners: list[int] = []
 
 
 class Replay(BaseModel):
@@ -34,6 +58,7 @@ class Replay(BaseModel):
     seats: list[str] = []  # who plays each: PERSON, or an agent's name
     moves: list[str]
     narration: dict[int, str] = {}  # by the index of the move that it goes with
+    playtest: Playtest | None = None
 
     @classmethod
     def of(cls, match: Match, seats: list[str] | None = None) -> Self:
@@ -74,15 +99,21 @@ class Replay(BaseModel):
         try:
             if path.stat().st_size > MAX_BYTES:
                 raise ValueError(f"it is larger than {MAX_BYTES >> 20} MiB")
-            replay = cls.model_validate_json(path.read_text("utf-8-sig"))
+            replay = cls.parse(path.read_bytes())
             replay.final_position()
-        except UnicodeDecodeError:
-            raise ValueError(f"cannot replay {path}: it is not UTF-8 text; save it as UTF-8") from None
-        except ValidationError as error:
-            raise ValueError(f"cannot replay {path}: {_first_fault(error)}") from None
         except ValueError as error:
             raise ValueError(f"cannot replay {path}: {error}") from None
         return replay
+
+    @classmethod
+    def parse(cls, content: bytes) -> Self:
+        """Checks a file's form, but not its settings or its moves."""
+        try:
+            return cls.model_validate_json(content.decode("utf-8-sig"))
+        except UnicodeDecodeError:
+            raise ValueError("it is not UTF-8 text; save it as UTF-8") from None
+        except ValidationError as error:
+            raise ValueError(_first_fault(error)) from None
 
     def positions(self) -> Iterator[Match]:
         """One match, yielded after the deal and again after each move."""
@@ -110,16 +141,41 @@ class Replay(BaseModel):
                 if isinstance(match, Story) and index in self.narration:
                     match.narrate(self.narration[index])
                 if index == len(self.moves):
-                    return
+                    break
                 match.step(match.parse_action(self.moves[index]))
             except (ValueError, RuntimeError) as error:
                 raise ValueError(f"move {index + 1} ({''.join(self.moves[index : index + 1])!r}): {error}") from None
             yield match
+        if self.playtest:
+            self._check_playtest(self.playtest, match.position())
+
+    def _check_playtest(self, playtest: Playtest, last: Position) -> None:
+        if not len(self.seats) == len(playtest.names) == self.players or len(playtest.seconds) != len(self.moves):
+            raise ValueError("a playtest needs seats, a name for each, and seconds for each move")
+        if not set(playtest.hints) <= set(range(len(self.moves) + 1)):
+            raise ValueError("a playtest's hints must be indices of its moves")
+        if playtest.clock and not last.setup.spec.clock:
+            raise ValueError(f"{self.game} has no clock")
+        finished = playtest.status == "finished"
+        ending = ending_of(last, time_is_up=finished and bool(playtest.clock))
+        if finished != bool(ending) or (playtest.outcome, playtest.winners) != (ending or (None, [])):
+            raise ValueError("the playtest's outcome is not the one that its moves lead to")
 
     def final_position(self) -> Match:
         """The game after its last move, ready to be played on."""
         *_, match = self.positions()
         return match
+
+
+def ending_of(position: Position, time_is_up: bool = False) -> Ending | None:
+    """How the game has ended, by its rules or else by its real clock."""
+    game, declared = position.game, position.setup.spec
+    if outcome := outcome_name(declared, game.outcome):
+        return Ending(outcome, list(members(game.winners)))
+    if time_is_up and declared.clock:
+        number, won = declared.clock.judge(game)
+        return Ending(declared.outcomes[number], list(range(position.setup.players)) if won else [])
+    return None
 
 
 def _first_fault(error: ValidationError) -> str:

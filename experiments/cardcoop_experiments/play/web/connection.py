@@ -1,0 +1,88 @@
+"""A seat's WebSocket. The page sends small requests, and is sent the table whenever that has changed."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from cardcoop_experiments.play.web.room import Room
+from cardcoop_experiments.play.web.table import Page, Table
+
+FOR_GOOD = 4000  # the closing code after which a page does not connect again by itself
+
+logger = logging.getLogger(__name__)
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    type: Literal["move", "hint", "ready", "retry", "leave"]
+    at: int = -1  # the number of moves that the page has seen
+    action: int = -1
+    words: str = ""
+
+
+def fault_in(error: ValueError) -> str:
+    """In one line."""
+    if not isinstance(error, ValidationError):
+        return str(error)
+    fault = error.errors()[0]
+    return ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]]))
+
+
+async def _act(table: Table, seat: int | None, request: Request) -> None:
+    match request.type:
+        case "move":
+            await table.move(seat, request.at, request.action, request.words)
+        case "hint":
+            table.ask_hint(seat, request.at)
+        case "ready":
+            table.ready(seat)
+        case "retry":
+            table.resume()
+        case "leave":
+            await table.abandon()
+
+
+async def _turn_away(socket: WebSocket, reason: str) -> None:
+    await socket.send_json({"type": "refusal", "error": reason})
+    await socket.close(FOR_GOOD)
+
+
+async def _keep_told(socket: WebSocket, table: Table, page: Page) -> None:
+    """A slow page is sent the latest table only, so nothing piles up for it."""
+    while await page.stale.wait() and not page.closed:
+        page.stale.clear()
+        try:
+            news = await table.news(page)
+        except Exception:
+            logger.exception("%s cannot be shown", table.path.name)
+            await _turn_away(socket, "the table cannot be shown; the server's terminal says why")
+            return
+        await socket.send_text(news)
+    await _turn_away(socket, "this seat is open in too many other pages; reload to take it back")
+
+
+async def serve_seat(socket: WebSocket, room: Room) -> None:
+    # Starlette raises RuntimeError for a message to a connection that has closed.
+    with suppress(WebSocketDisconnect, RuntimeError):
+        await socket.accept()
+        try:
+            table, seat = await room.seat_of(socket.path_params["token"])
+        except ValueError as error:
+            await _turn_away(socket, str(error))
+            return
+        page = table.join(seat)
+        telling = asyncio.create_task(_keep_told(socket, table, page))
+        try:
+            while (message := await socket.receive())["type"] == "websocket.receive":
+                try:
+                    await _act(table, seat, Request.model_validate_json(message.get("text") or ""))
+                except ValueError as error:
+                    await socket.send_json({"type": "refusal", "error": fault_in(error)})
+        finally:
+            table.part(page)
+            await telling

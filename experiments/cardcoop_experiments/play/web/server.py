@@ -1,0 +1,60 @@
+"""Runs the site under Uvicorn."""
+
+import gc
+import logging
+import mimetypes
+import os
+import secrets
+import socket
+import sys
+from collections.abc import Sequence
+from ipaddress import ip_address
+
+import uvicorn
+from filelock import FileLock, Timeout
+from starlette.applications import Starlette
+
+from cardcoop_experiments.play.web import limits
+from cardcoop_experiments.play.web.app import make_app
+from cardcoop_experiments.play.web.room import Room
+
+# An agent that computes in Python keeps the other threads waiting this long each time that they need the interpreter.
+SWITCH_SECONDS = 0.0005
+
+
+def server_for(app: Starlette) -> uvicorn.Server:
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers refuse to run
+    # The access log would print the seats' links.
+    options = {"log_level": "warning", "access_log": False, "proxy_headers": False, "timeout_graceful_shutdown": 3}
+    return uvicorn.Server(uvicorn.Config(app, ws_max_size=limits.MESSAGE_BYTES, **options))  # type: ignore[arg-type]
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
+        raise ValueError(f"cannot listen on {host}, port {port}: {reason}; choose another --host or --port") from None
+
+
+def serve(room: Room, host: str, port: int, names: Sequence[str]) -> None:
+    room.folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(room.folder / ".lock", timeout=0).acquire()
+    except Timeout:
+        raise ValueError(f"another server is using {room.folder}; stop it, or choose another --out") from None
+    with lock, _listen(host, port) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio leaves a given socket as it is
+        bound, port = listener.getsockname()[:2]
+        key, reachable = secrets.token_urlsafe(24), bool(names) or not ip_address(bound).is_loopback
+        shown = (names[0] if names else socket.gethostname()) if ip_address(bound).is_unspecified else host
+        print(f"Open http://{f'[{shown}]' if ':' in shown else shown}:{port}/#{key}")
+        print("That address is the host's own: give others only their seats' links.")
+        print(f"Games are saved in {room.folder}. Ctrl-C stops the server, and the links work again when it is back.")
+        if reachable:
+            print("Others can reach this server, and its traffic is not encrypted.")
+        sys.stdout.flush()
+        logging.basicConfig(format="cardcoop: %(message)s")
+        sys.setswitchinterval(SWITCH_SECONDS)
+        gc.freeze()  # a full collection would go through all of Numba's objects, and stop every table meanwhile
+        server_for(make_app(room, key, reachable, [*names, host, shown])).run([listener])
