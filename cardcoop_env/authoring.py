@@ -71,6 +71,7 @@ from cardcoop_env.core.game import (
 from cardcoop_env.core.hands import deal_hands, deal_named_hands, redeal_other_hands
 from cardcoop_env.core.layout import Field
 from cardcoop_env.core.moves import Move
+from cardcoop_env.core.news import remarks
 from cardcoop_env.core.options import OPEN_HANDS_OPTION, Dial, Option, Options, Variant, is_whole
 from cardcoop_env.core.plain_words import player_name
 from cardcoop_env.core.spec import Chronicle, Clock, GameSpec, Measure, Places, Rules, View, Words
@@ -174,6 +175,7 @@ __all__ = [
     "read_bits",
     "read_row",
     "redeal_other_hands",
+    "remarks",
     "require",
     "rule",
     "same_rank",

@@ -12,13 +12,13 @@ import torch
 
 import cardcoop_env as cc
 from cardcoop_agents import make_agent
-from cardcoop_agents.policy import PolicyAgent, policy_files, policy_folder
+from cardcoop_agents.policy import policy_files, policy_folder, trained_agent
 from cardcoop_env import files
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.reports.sheets import read_csv
 from cardcoop_experiments.statistics import rate
 from cardcoop_experiments.training.checkpoint import is_whole
-from cardcoop_experiments.training.learner import Learner
+from cardcoop_experiments.training.facts import FactsLearner
 from cardcoop_experiments.training.recipe import recipe_for
 from cardcoop_experiments.training.train import train
 from tests.commands import COMMAND, cardcoop, refused, rows_of, running, wait_for
@@ -59,13 +59,13 @@ def test_a_curriculum_runs_over_the_first_half():
 
 @pytest.mark.parametrize("name", ["splitting_stacks", "card_combat"])
 def test_numpy_plays_the_network_that_torch_trained(name, tmp_path):
-    learner = Learner(recipe_for(name, games=16, minibatch=128), seed=0, device="cpu")
-    learner.standardise(0)
+    learner = FactsLearner(recipe_for(name, games=16, minibatch=128), seed=0, device="cpu")
+    learner.start(0)
     learner.learn(512)
     setup, step = learner.batch.setup, learner.batch.observe()
     weights = {key: value.numpy() for key, value in learner.policy.actor.state_dict().items()}
-    files.replace({tmp_path / name: content for name, content in policy_files(setup, weights, {}).items()})
-    logits = PolicyAgent(setup, folder=tmp_path).logits(step.observation, step.action_mask)
+    files.replace({tmp_path / name: content for name, content in policy_files(setup, "facts", weights, {}).items()})
+    logits = trained_agent(setup, folder=tmp_path).logits(step.observation, step.action_mask)
     expected = learner.policy.judge(torch.as_tensor(np.concatenate(step[:2], axis=1)))[0].exp().detach().numpy()
     assert np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True) == pytest.approx(expected, abs=1e-5)
 
@@ -95,7 +95,7 @@ def test_the_shipped_policy_plays_as_published(game):
         ({"game_version": 9}, "game_version 9"),
         ({"layout_hash": "0"}, "layout_hash"),
         ({"players": 4}, "players 4"),
-        ({"format": 2}, "format 1"),
+        ({"format": 3}, "format 1 or 2"),
         ({"sha256": "0"}, "checksum"),
     ],
 )
@@ -135,7 +135,7 @@ def contents(folder):
 
 
 def test_each_stage_of_a_curriculum_is_dealt(tmp_path, monkeypatch):
-    limits, learn = [], Learner.learn
+    limits, learn = [], FactsLearner.learn
 
     def learn_and_look(learner, *arguments, **keywords):
         learn(learner, *arguments, **keywords)
@@ -143,7 +143,7 @@ def test_each_stage_of_a_curriculum_is_dealt(tmp_path, monkeypatch):
             set(learner.batch.setup.layout.decode(learner.batch.observe().observation)["hand_limit"].tolist())
         )
 
-    monkeypatch.setattr(Learner, "learn", learn_and_look)
+    monkeypatch.setattr(FactsLearner, "learn", learn_and_look)
     train(recipe_for("splitting_stacks", options={"max_steps": 4}, curriculum={"hand_limit": [5, 6]}, **TINY), tmp_path)
     assert limits == [{5}] * 2 + [{6}] * 2 + [{8}] * 4
 
@@ -156,7 +156,7 @@ def test_a_finished_policy_outlives_its_checkpoint_and_a_failed_overwrite(tmp_pa
     before = contents(tmp_path)
     assert [point["steps"] for point in train(recipe, tmp_path)] == [point["steps"] for point in curve]
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Learner, "learn", Mock(side_effect=KeyboardInterrupt))
+        patch.setattr(FactsLearner, "learn", Mock(side_effect=KeyboardInterrupt))
         train(other, tmp_path, overwrite=True)
     assert contents(tmp_path) == before
     train(other, tmp_path, overwrite=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cardcoop_agents.casual import CasualAgent
 from cardcoop_agents.interface import Agent, AgentFactory
-from cardcoop_agents.policy import PolicyAgent, policy_folder, shipped_agent
+from cardcoop_agents.policy import policy_folder, shipped_agent, trained_agent
 from cardcoop_agents.random import RandomAgent
 from cardcoop_agents.scripted import ScriptedAgent, weights_of
 from cardcoop_agents.search import SearchAgent
@@ -23,9 +23,10 @@ BUILT_IN: dict[str, AgentFactory] = {
     "scripted": ScriptedAgent,
     "search": SearchAgent,
     "ppo": shipped_agent,
+    "selfplay": partial(shipped_agent, agent="selfplay"),
 }
 PREFIX = "builtin:"
-CHOICES = f"{', '.join(BUILT_IN)}, casual:SKILL, search:BUDGET, a training folder, or module:factory"
+CHOICES = f"{', '.join(BUILT_IN)}, casual:SKILL, search:BUDGET, a training folder, or module:factory[:CHECKPOINT]"
 
 
 class BuiltIn(str):
@@ -36,8 +37,14 @@ def default_agent(game: str) -> BuiltIn:
     return BuiltIn("scripted" if script_of(game) else "random")
 
 
+def _split(name: str) -> tuple[str, str]:
+    """`module:factory:path` as the reference and the checkpoint's path. Any other name has no path."""
+    module, factory, path = [*name.split(":", 2), "", ""][:3]
+    return (f"{module}:{factory}", path) if path and imports.is_reference(f"{module}:{factory}") else (name, "")
+
+
 def _built_in(name: str) -> AgentFactory | None:
-    kind, colon, setting = name.removeprefix(PREFIX).partition(":")
+    kind, colon, setting = _split(name.removeprefix(PREFIX))[0].partition(":")
     if not colon:
         return BUILT_IN.get(kind)
     if setting.isidentifier() and imports.file_here(kind):
@@ -58,7 +65,7 @@ def is_built_in(name: str) -> bool:
 
 
 def is_users_code(name: str) -> bool:
-    return imports.is_reference(name) and not is_built_in(name)
+    return imports.is_reference(_split(name)[0]) and not is_built_in(name)
 
 
 def agent_factory(name: str) -> AgentFactory:
@@ -73,20 +80,25 @@ def agent_factory(name: str) -> AgentFactory:
     if is_users_code(name):
         return _users_factory(name)
     if name and folder.is_dir():
-        return partial(PolicyAgent, folder=folder)
+        return partial(trained_agent, folder=folder)
     raise ValueError(f"unknown agent {name!r}; choose from {CHOICES}")
 
 
 def _users_factory(name: str) -> AgentFactory:
+    reference, path = _split(name)
     try:
-        factory: AgentFactory = imports.load(name)
+        factory: AgentFactory = imports.load(reference)
     except ValueError as error:
         raise ValueError(f"agent {name!r}: {error}") from None
+    given = {"checkpoint": Path(path).expanduser()} if path else {}
     try:
-        inspect.signature(factory).bind("setup", "seed")
+        inspect.signature(factory).bind("setup", "seed", **given)
     except TypeError as error:
-        raise ValueError(f"agent {name!r} is called as {name.partition(':')[2]}(setup, seed): {error}") from None
-    return factory
+        call = f"{reference.partition(':')[2]}(setup, seed{', checkpoint=path' if path else ''})"
+        raise ValueError(f"agent {name!r} is called as {call}: {error}") from None
+    if path and not given["checkpoint"].exists():
+        raise ValueError(f"agent {name!r}: there is no checkpoint {path}")
+    return partial(factory, **given) if path else factory
 
 
 def make_agent(name: str | AgentFactory | None, setup: Setup, seed: int = 0) -> Agent:
@@ -110,7 +122,11 @@ def fingerprint(name: str, setup: Setup) -> str:
     homes = [maker.__module__, *([name.partition(":")[0]] if is_users_code(name) else [])]
     modules = [*map(sys.modules.get, homes), *(part(setup.name) for part in (script_of, casual_of, facts_of))]
     parts = [*map(source_digest, filter(None, modules)), repr(weights_of(setup.name))]
-    if maker in (shipped_agent, PolicyAgent):
-        folder = getattr(factory, "keywords", {}).get("folder") or policy_folder(setup)
-        parts.append(hashlib.sha256(Path(folder, "policy.safetensors").read_bytes()).hexdigest())
+    keywords = getattr(factory, "keywords", {})
+    stored = keywords["checkpoint"] if _split(name)[1] else None
+    if maker in (shipped_agent, trained_agent):
+        stored = Path(keywords.get("folder") or policy_folder(setup, **keywords), "policy.safetensors")
+    if stored and stored.is_file():
+        with stored.open("rb") as weights:
+            parts.append(hashlib.file_digest(weights, "sha256").hexdigest())
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

@@ -32,12 +32,13 @@ class Field:
     none: int | None = None
     in_order: bool = False
     members: Axis | None = None
+    sequence: bool = False
 
     def __post_init__(self) -> None:
         if not -128 <= self.low < self.high <= 127:
             raise ValueError(f"the bounds of {self.meaning!r}, {self.low} and {self.high}, must differ and fit an int8")
-        if self.members and len(self.axes) != 1:
-            raise ValueError(f"{self.meaning!r} numbers its members, so it needs just one axis")
+        if (self.members or self.sequence) and len(self.axes) != 1:
+            raise ValueError(f"{self.meaning!r} numbers its members or is a sequence, so it needs just one axis")
         if self.in_order and not (self.axes and len(self.axes[-1]) <= MAX_IN_ORDER):
             raise ValueError(f"{self.meaning!r} is in_order, so it needs a last axis of at most {MAX_IN_ORDER}")
 
@@ -70,15 +71,18 @@ class Field:
         none: int | None = None,
         high: int | None = None,
         in_order: bool = False,
+        sequence: bool = False,
     ) -> "Field":
         """A card, a rank, a seat or another thing of the axis `of`, whose first thing is written as `first`.
 
         `in_order` says that the things rise along the last axis, with `none` after them. A move that names a place of
-        that axis then means a place in the field's first row.
+        that axis then means a place in the field's first row. `sequence` says that each thing was played after the one
+        before it. A field that names a place of that axis then tells what its own things were played after.
         """
         high = first + len(of) - 1 if high is None else high
         ends = [first, high] if none is None else [first, high, none]
-        return cls(meaning, max(ends), _shape_of(axes), min(ends), "one of", axes, of, first, none, in_order)
+        shape = _shape_of(axes)
+        return cls(meaning, max(ends), shape, min(ends), "one of", axes, of, first, none, in_order, sequence=sequence)
 
     @property
     def storage(self) -> tuple[str, tuple[int, ...]]:

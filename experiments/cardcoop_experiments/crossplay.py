@@ -8,12 +8,15 @@ import numpy as np
 
 from cardcoop_agents import make_agent
 from cardcoop_env import Setup
+from cardcoop_env.compiler.records import Array
 from cardcoop_experiments import plots, statistics
 from cardcoop_experiments.difficulty.tables import result_row
 from cardcoop_experiments.plan import Cell, Plan, require_winnable
 from cardcoop_experiments.reports.pages import page
 from cardcoop_experiments.reports.sheets import Record, as_csv, read_csv
 from cardcoop_experiments.runs.run import Manner, Output, Run, carry_out
+
+GAP = ("gap", "gap_ci_low", "gap_ci_high")  # the win rate less the mean of the two agents' self-play, deal by deal
 
 
 def crossplay_plan(setup: Setup, agents: Sequence[str], games: int, seed: int) -> Plan:
@@ -34,16 +37,18 @@ def crossplay_plan(setup: Setup, agents: Sequence[str], games: int, seed: int) -
     return Plan(seed, [Cell(setup, team, games) for team in dict.fromkeys(seatings)])
 
 
-def _pair_rows(wins_of: Mapping[Cell, int]) -> list[Record]:
+def _pair_rows(won: Mapping[Cell, Array]) -> list[Record]:
     """Pools the seatings that have the same agent in seat 0 and the same other agent."""
     by_pair: dict[tuple[str, str], list[Cell]] = {}
-    for cell in wins_of:
+    for cell in won:
         first = cell.team[0]
         by_pair.setdefault((first, next((agent for agent in cell.team if agent != first), first)), []).append(cell)
+    by_deal = {pair: np.mean([won[cell] for cell in cells], axis=0) for pair, cells in by_pair.items()}
     rows = []
     for (first, second), cells in by_pair.items():
         setup, games = cells[0].setup, cells[0].games
-        wins = float(np.mean([wins_of[cell] for cell in cells]))
+        wins = float(by_deal[first, second].sum())
+        gap = statistics.mean(by_deal[first, second] - (by_deal[first, first] + by_deal[second, second]) / 2)
         rows.append(
             {
                 "game": setup.spec.full_name,
@@ -56,6 +61,7 @@ def _pair_rows(wins_of: Mapping[Cell, int]) -> list[Record]:
                 "games": games,
                 # Seatings share their deals, so each deal counts once. That can only widen the interval.
                 **statistics.rate(wins, games).columns("win_rate"),
+                **dict(zip(GAP, gap if gap and first != second else [None] * 3, strict=True)),
             }
         )
     return rows
@@ -63,7 +69,7 @@ def _pair_rows(wins_of: Mapping[Cell, int]) -> list[Record]:
 
 def _output_of(run: Run) -> Output:
     results = [result_row(cell, run.outcomes(cell)) for cell in run.plan.cells]
-    pairs = _pair_rows({cell: row["wins"] for cell, row in zip(run.plan.cells, results, strict=True)})
+    pairs = _pair_rows({cell: run.outcomes(cell).won for cell in run.plan.cells})
     plot = plots.as_png(plots.heat_map(pairs))
     report = page("crossplay.html", run.record, plot=plot, pairs=pairs, results=results)
     return {

@@ -108,6 +108,9 @@ class Plan:
 
     def identity(self) -> str:
         """Equal for two plans exactly when they would give the same files."""
+        return hashlib.sha256(json.dumps(self.identity_parts()).encode()).hexdigest()[:16]
+
+    def identity_parts(self) -> list[object]:
         cells = [
             [
                 cell.setup.spec.full_name,
@@ -120,8 +123,7 @@ class Plan:
             ]
             for cell in self.cells
         ]
-        whole = [self.seed, self.losses_kept, self.ranked, self.target, cells, self.code_digests()]
-        return hashlib.sha256(json.dumps(whole).encode()).hexdigest()[:16]
+        return [self.seed, self.losses_kept, self.ranked, self.target, cells, self.code_digests()]
 
 
 def cooperative_games() -> list[str]:

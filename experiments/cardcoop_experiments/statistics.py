@@ -1,8 +1,8 @@
 """Intervals, tests and verdicts. All intervals are at 95%."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import optimize, stats
@@ -13,6 +13,7 @@ from cardcoop_env.compiler.records import Array
 
 ALPHA = 0.05
 ONE_POINT, FIVE_POINTS = 0.01, 0.05
+RESAMPLES = 5000
 _Z = float(stats.norm.isf(ALPHA / 2))
 
 
@@ -92,3 +93,22 @@ def verdict(base: Estimate, variant: Estimate, difference: Estimate, p_adjusted:
     if label is None:
         return found
     return "confirmed" if found == label else "reversed"
+
+
+def interquartile_mean(scores: Array) -> Array:
+    """Over the last axis."""
+    return np.asarray(stats.trim_mean(scores, 0.25, axis=-1))
+
+
+def stratified(scores: Array, deals: Array, statistic: Callable[[Array], Any], seed: int) -> Estimate:
+    """A statistic of win rates by [task, training seed], with a percentile bootstrap within each task.
+
+    Each draw takes a task's seeds anew, and then each one's rate from Jeffreys's posterior for the task's `deals`, so
+    that a single seed has an interval too.
+    """
+    chance, (tasks, seeds) = np.random.default_rng(seed), scores.shape
+    rates = scores[np.arange(tasks)[:, None], chance.integers(seeds, size=(RESAMPLES, tasks, seeds))]
+    rates = chance.beta(rates * deals[:, None] + 0.5, (1 - rates) * deals[:, None] + 0.5)
+    low, high = np.quantile(statistic(rates.reshape(RESAMPLES, -1)), [ALPHA / 2, 1 - ALPHA / 2])
+    value = float(statistic(scores.ravel()))
+    return Estimate(value, min(float(low), value), max(float(high), value))

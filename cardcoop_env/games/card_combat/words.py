@@ -16,8 +16,8 @@ from cardcoop_env.authoring import (
     is_red,
     lowest,
     members,
+    remarks,
 )
-from cardcoop_env.core.news import remarks
 from cardcoop_env.games.card_combat import rules
 from cardcoop_env.games.card_combat.observation import FIGHTERS, held_by_others, known_to_be_held
 from cardcoop_env.games.card_combat.rules import CARD, CHARACTERS, NO_TARGET, PASS, TARGET, Combat, card_of

@@ -9,6 +9,7 @@ from cardcoop_env.authoring import (
     DECK,
     KING,
     NO_CARD,
+    Float,
     Game,
     Int,
     Row,
@@ -48,10 +49,12 @@ class Table(Game):
     stock: Int  # the cards left out of this deal, the upcard aside
     played: Int  # in this deal, the trick in progress included
     voids: Int  # each `void_of` a seat in a suit that it has failed to follow
+    cut_short: Float  # the sum, over the missed deals, of the share of tricks that were never played
 
     hand_size: Small
     max_deals: Small
     open_hands: Small
+    finer_progress: Small
     lives: Small
 
     deals: Small  # finished, exact or not
@@ -229,6 +232,7 @@ def take_trick(game: Table, taker: int) -> None:
 def end_deal(game: Table, result: int) -> None:
     game.deals += 1
     game.last_deal = result
+    game.cut_short += game.tricks_left / game.deal_size
     if result == EXACT:
         game.deal_size -= 1
     if game.lives:
@@ -245,8 +249,8 @@ def end_deal(game: Table, result: int) -> None:
 
 @rule
 def progress(game: Table, seat: int) -> float:
-    """The share of the exact deals that the team has made."""
-    return (game.hand_size - game.deal_size) / game.hand_size
+    """The share of the exact deals that the team has made. A finer measure also tells a near miss from a bad one."""
+    return (game.hand_size - game.deal_size - game.finer_progress * game.cut_short) / game.hand_size
 
 
 @rule

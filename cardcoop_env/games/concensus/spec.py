@@ -66,6 +66,9 @@ SPEC = GameSpec(
             default_text="3 times `hand_size`",
             ours=True,
         ),
+        "finer_progress": Option(
+            "The shaped reward also charges a missed deal for its unplayed tricks. Play is the same.", False, ours=True
+        ),
         "open_hands": replace(OPEN_HANDS_OPTION, ours=True),
     },
     dial=Dial("max_deals", range(36, 13, -1)),

@@ -12,8 +12,8 @@ from cardcoop_env.authoring import (
     card_names,
     count,
     has,
+    remarks,
 )
-from cardcoop_env.core.news import remarks
 from cardcoop_env.games.concensus.rules import (
     ALL_EXACT,
     BID,

@@ -16,8 +16,8 @@ from cardcoop_env.authoring import (
     count,
     highest,
     members,
+    remarks,
 )
-from cardcoop_env.core.news import remarks
 from cardcoop_env.games.controlled_infection import ring, rules
 from cardcoop_env.games.controlled_infection.cases import possible_drawers
 from cardcoop_env.games.controlled_infection.observation import cases_for

@@ -41,7 +41,7 @@ from cardcoop_env.games.eleusis.rules import (
 )
 
 AFTER_THE_CARDS = len(STANDARD_DECK)
-SEATS, GUESSES = seats(MAX_PLAYERS), Axis("guess", MAX_GUESSES)
+SEATS, GUESSES, MAINLINE = seats(MAX_PLAYERS), Axis("guess", MAX_GUESSES), Axis("place", MAX_MAINLINE)
 PARTS = Axis("part", ("form", "first test", "second test"))
 PHASES = Axis("phase", ("playing", "choosing a form", "choosing the first test", "choosing the second test"))
 
@@ -50,12 +50,17 @@ class Observation:
     hand: Annotated[Row, Field.flags("Your cards.", CARDS)]
     mainline: Annotated[
         Row,
-        Field.one_of(
-            "The starter and the accepted cards in order, then -1.", CARDS, Axis("place", MAX_MAINLINE), none=-1
-        ),
+        Field.one_of("The starter and the accepted cards in order, then -1.", CARDS, MAINLINE, none=-1, sequence=True),
     ]
     sidelines: Annotated[
-        Row, Field.count("For a rejected card: how long the mainline then was. Else 0.", MAX_MAINLINE - 1, CARDS)
+        Row,
+        Field.one_of(
+            "For a rejected card: how long the mainline then was. Else 0.",
+            MAINLINE.only(range(MAX_MAINLINE - 1)),
+            CARDS,
+            first=1,
+            none=0,
+        ),
     ]
     wrong_guesses: Annotated[
         Row, Field.category("Each one's form, first test and second test, then zeros.", NUM_TESTS - 1, GUESSES, PARTS)

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from cardcoop_env.authoring import CARD_NAMES, CARDS, Axis, Move, Options, View, card_names, count
-from cardcoop_env.core.news import remarks
+from cardcoop_env.authoring import CARD_NAMES, CARDS, Axis, Move, Options, View, card_names, count, remarks
 from cardcoop_env.games.eleusis import family, rules
 from cardcoop_env.games.eleusis.grammar import CONDITIONS, NO_FORM, ONE_TEST, TESTS, in_english
 from cardcoop_env.games.eleusis.observation import PHASES

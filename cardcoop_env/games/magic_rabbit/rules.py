@@ -55,6 +55,7 @@ WITHIN = np.array(
 
 class Rabbits(Game):
     max_turns: Int
+    scrambled: Int
     reversed_rabbits: Int
     joker_rabbit: Int
     show_others: Int
@@ -100,18 +101,30 @@ def home_of(rabbit: int, reversed_rabbits: int) -> int:
 
 @rule
 def reset(game: Rabbits) -> None:
-    hats = ROW
-    for pile in range(PILES):
+    hats = shuffled = (1 << game.scrambled) - 1
+    for pile in members(shuffled):
         hat = pick(game, hats)
         hats ^= 1 << hat
         put_hat(game, pile, hat + 1)
-    deal_rabbits(game, ROW, ROW)
+    deal_rabbits(game, shuffled, shuffled)
+    for pile in members(ROW ^ shuffled):
+        lay_in_order(game, pile)
     if game.joker_rabbit:
-        game.joker = 1 << below(game, PILES)
+        game.joker = 1 << below(game, game.scrambled)
     game.doves = starting_doves(5 if game.five_doves else 4 if game.four_doves else 3, game.lovebirds)
     game.owl_pile = OWL_START if game.owl else 0
     game.lovebird_piles = LOVEBIRDS_START if game.lovebirds else 0
     game.last_seat, game.last_deed = NOBODY, NO_DEED
+
+
+@rule
+def lay_in_order(game: Rabbits, pile: int) -> None:
+    """Everybody sees this pile being laid."""
+    put_hat(game, pile, pile + 1)
+    game.rabbit[pile] = belonging_on(pile, game.reversed_rabbits)
+    for seat in range(game.players):
+        game.looked[seat] |= 1 << pile
+        game.sighted[seat] |= 1 << pile
 
 
 @rule

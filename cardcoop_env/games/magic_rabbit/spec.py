@@ -34,25 +34,28 @@ def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str |
     return None
 
 
-def _named_row(named: Named, part: str) -> list[int]:
+def _named_row(named: Named, part: str, unshuffled: list[int]) -> list[int]:
     """Empty if the row is left to the seed."""
     if (row := named.parts.get(part)) is None:
         return []
     if not (isinstance(row, list) and all(map(is_whole, row)) and sorted(row) == list(range(1, PILES + 1))):
         raise ValueError(f"{part} must list each number from 1 to {PILES} once, not {row!r}")
+    if row[PILES - len(unshuffled) :] != unshuffled:
+        raise ValueError(f"{part} must end with {unshuffled}, since those piles are not scrambled")
     return row
 
 
 def _arrange(game: rules.Rabbits, named: Named) -> None:
     """The layout is written as in the view: hats and rabbits by their numbers, and the joker by its pile's."""
     rules.reset(game)
-    for pile, hat in enumerate(_named_row(named, "hats")):
+    in_order = range(game.scrambled, PILES)
+    for pile, hat in enumerate(_named_row(named, "hats", [int(game.hat[pile]) for pile in in_order])):
         rules.put_hat(game, pile, hat)
-    for pile, rabbit in enumerate(_named_row(named, "rabbits")):
+    for pile, rabbit in enumerate(_named_row(named, "rabbits", [int(game.rabbit[pile]) for pile in in_order])):
         game.rabbit[pile] = rabbit
     if (joker := named.parts.get("joker")) is not None:
-        if not (game.joker_rabbit and is_whole(joker) and 1 <= joker <= PILES):
-            raise ValueError(f"joker needs the variant joker_rabbit, and is a pile from 1 to {PILES}, not {joker!r}")
+        if not (game.joker_rabbit and is_whole(joker) and 1 <= joker <= game.scrambled):
+            raise ValueError(f"joker needs the variant joker_rabbit, and is from 1 to {game.scrambled}, not {joker!r}")
         game.joker = 1 << (joker - 1)
 
 
@@ -60,7 +63,8 @@ def _mirror(doves: int) -> Symmetry:
     """The row seen from behind, with n for 10 - n. A fourth dove, the owl and the lovebirds start off centre."""
 
     def holds(players: int, variants: tuple[str, ...], options: Options) -> bool:
-        return ("five_doves" in variants) == (doves == 5) and not {"four_doves", "owl", "lovebirds"} & set(variants)
+        off_centre = options["scrambled"] < PILES or {"four_doves", "owl", "lovebirds"} & set(variants)
+        return ("five_doves" in variants) == (doves == 5) and not off_centre
 
     def first_draws(draws: list[int]) -> list[int]:
         hats, rabbits, joker = draws[:PILES], draws[PILES : 2 * PILES], draws[2 * PILES :]
@@ -79,6 +83,7 @@ SPEC = GameSpec(
     default_players=3,
     options={
         "max_turns": Option("Turns for the whole team.", 30, 1, rules.MAX_TURNS, ours=True),
+        "scrambled": Option("Piles shuffled, from the left. The rest start in order.", PILES, 2, PILES, ours=True),
         "hide_claims": Option("Keep no claims, so that a learner must find its own convention.", False, ours=True),
     },
     dial=Dial("max_turns", range(30, 15, -1)),

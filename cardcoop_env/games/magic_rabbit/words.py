@@ -1,7 +1,6 @@
 """Magic Rabbit in words. Piles count from 1 here."""
 
-from cardcoop_env.authoring import PLAYING, Move, Options, View, count, has, lowest, members
-from cardcoop_env.core.news import remarks
+from cardcoop_env.authoring import PLAYING, Move, Options, View, count, has, lowest, members, remarks
 from cardcoop_env.games.magic_rabbit.claims import ClaimedRabbits, singled_out
 from cardcoop_env.games.magic_rabbit.doves import PILES, ROW, exchanged
 from cardcoop_env.games.magic_rabbit.observation import BY_PILE, DEEDS, DOVES, kind_of, known_to

@@ -1,7 +1,6 @@
 """Portraits in words."""
 
-from cardcoop_env.authoring import CARDS, Move, Options, View, card_name, card_names, count, lowest, members
-from cardcoop_env.core.news import remarks
+from cardcoop_env.authoring import CARDS, Move, Options, View, card_name, card_names, count, lowest, members, remarks
 from cardcoop_env.games.portraits import rules
 from cardcoop_env.games.portraits.observation import LINE
 from cardcoop_env.games.portraits.payments import cards_at

@@ -15,9 +15,9 @@ from cardcoop_env.authoring import (
     count,
     has,
     members,
+    remarks,
     suit_of,
 )
-from cardcoop_env.core.news import remarks
 from cardcoop_env.core.prose import one_line
 from cardcoop_env.games.quiet_year import oracle, rules
 from cardcoop_env.games.quiet_year.observation import BY_DIE, BY_ENTRY, MAP, OPTIONS, PHASES

@@ -45,6 +45,7 @@ class Rummy(Game):
     hand_size: Int
     open_hands: Int
     set_aside: Int
+    may_leave: Int
     jokers: Int
 
     deck: Int  # its last `set_aside` cards are never drawn
@@ -153,7 +154,7 @@ def remove(game: Rummy, removal: int) -> None:
 @rule
 def end_turn(game: Rummy) -> None:
     game.turns += 1
-    if game.table == 0:
+    if game.last_removed and count(game.table) <= game.may_leave:
         win(game, TABLE_EMPTY)
     elif game.table == WHOLE_GRID:
         lose(game, GRID_FULL)

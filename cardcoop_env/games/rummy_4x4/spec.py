@@ -54,6 +54,7 @@ SPEC = GameSpec(
         "hand_size": Option("Cards in a hand while the deck lasts.", 4, 1, rules.MAX_HAND),
         "open_hands": replace(OPEN_HANDS_OPTION, reading=True),
         "set_aside": Option("Cards of the deck that are never drawn or seen.", 0, 0, _MOST_SET_ASIDE, ours=True),
+        "may_leave": Option("A removal wins if it leaves at most this many cards on the grid.", 0, 0, 13, ours=True),
     },
     dial=Dial("set_aside", range(_MOST_SET_ASIDE + 1)),
     refusal=_refusal,

@@ -1,7 +1,6 @@
 """4x4 Rummy in words."""
 
-from cardcoop_env.authoring import NO_CARD, Axis, Move, Options, View, card_name, card_names, count, has, nth
-from cardcoop_env.core.news import remarks
+from cardcoop_env.authoring import NO_CARD, Axis, Move, Options, View, card_name, card_names, count, has, nth, remarks
 from cardcoop_env.games.rummy_4x4.grid import CELLS
 from cardcoop_env.games.rummy_4x4.observation import COLUMNS, GRID, HAND
 from cardcoop_env.games.rummy_4x4.rules import (
@@ -24,7 +23,8 @@ deck lasts. A series is 3 or 4 cards side by side, all of one rank or of consecu
 Suits do not matter. An ace is low (A 2 3) or high (Q K A), never both (K A 2). You may take three cards of a four.
 Variants. jokers: two jokers are shuffled in. A joker stands for any rank, and may stand for different ones in its row
 and its column, but a removal that empties the grid may not contain one. small_hands: hands hold 3 cards.
-Options. set_aside: part of the deck is put away unseen, so it runs out sooner. open_hands: all hands show."""
+Options. set_aside: part of the deck is put away unseen, so it runs out sooner. open_hands: all hands show.
+may_leave, which the position names if it is in use: a removal wins if it leaves at most that many cards on the grid."""
 
 CELL_NAMES = GRID.labels
 SERIES = Axis("series", ("left three", "right three", "whole row", "top three", "bottom three", "whole column"))
@@ -62,7 +62,7 @@ def _last_move(game: Rummy) -> str | None:
 
 def _end_reason(game: Rummy) -> str | None:
     return {
-        TABLE_EMPTY: f"player_{game.last_seat} removed the last cards from the grid",
+        TABLE_EMPTY: f"player_{game.last_seat} removed {'enough' if game.table else 'the last'} cards from the grid",
         GRID_FULL: f"the grid was full at the end of player_{game.last_seat}'s turn",
         OUT_OF_CARDS: "nobody has a card left, and the grid is not empty",
     }.get(game.outcome)
@@ -85,6 +85,7 @@ def view(game: Rummy, seat: int | None, options: Options) -> View:
         "last_cell": _cell_name(game.last_cells[game.last_seat]),
         "last_removed": card_names(game.last_removed),
         "last_move": _last_move(game),
+        **({"may_leave": int(game.may_leave)} if game.may_leave else {}),
         **remarks(mid_move="begun" if game.removals else None, end_reason=_end_reason(game)),
     }
 
@@ -98,4 +99,6 @@ def describe(view: View) -> str:
         lines.append(f"player_{seat}: {cards}" + (f" (last placed on {cell})" if cell else ""))
     lines.append(f"Removed: {' '.join(view['removed']) or 'nothing'}")
     lines.append(f"Deck: {view['deck_size']} cards. Hand size: {view['hand_size']}. Phase: {view['phase']}.")
+    if view.get("may_leave"):
+        lines.append(f"may_leave: a removal wins if it leaves at most {view['may_leave']} cards.")
     return "\n".join(lines)

@@ -16,8 +16,8 @@ from cardcoop_env.authoring import (
     lowest,
     members,
     rank_of,
+    remarks,
 )
-from cardcoop_env.core.news import remarks
 from cardcoop_env.games.shamus import rules
 from cardcoop_env.games.shamus.melds import laid_in_run, laid_in_set
 from cardcoop_env.games.shamus.observation import PHASES

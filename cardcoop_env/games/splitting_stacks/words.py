@@ -1,7 +1,6 @@
 """Splitting Stacks in words."""
 
-from cardcoop_env.authoring import CARDS, Move, Options, View, card_name, card_names, count, left_of, members
-from cardcoop_env.core.news import remarks
+from cardcoop_env.authoring import CARDS, Move, Options, View, card_name, card_names, count, left_of, members, remarks
 from cardcoop_env.games.splitting_stacks import rules
 from cardcoop_env.games.splitting_stacks.observation import OTHER_SEATS, PHASES, ROLES, STACKS
 from cardcoop_env.games.splitting_stacks.rules import CARD, DRAW, END_TURN, GIVE_TO, STACK, Stacks

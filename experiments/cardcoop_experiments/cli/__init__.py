@@ -8,7 +8,19 @@ from types import TracebackType
 
 import typer
 
-from cardcoop_experiments.cli import authoring, listing, measure, play, replay, speed, train, tune
+from cardcoop_experiments.cli import (
+    authoring,
+    dataset,
+    listing,
+    measure,
+    play,
+    replay,
+    serve,
+    speed,
+    suite,
+    train,
+    tune,
+)
 
 PACKAGES = ("cardcoop_env", "cardcoop_agents", "cardcoop_experiments")
 
@@ -24,8 +36,12 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "dial": measure.dial,
     "train": train.train,
     "crossplay": measure.crossplay,
+    "suite": suite.suite,
     "study": measure.study,
+    "dataset": dataset.dataset,
     "play": play.play,
+    "serve": serve.serve,
+    "playtests": serve.playtests,
     "replay": replay.replay,
     "speed": speed.speed,
     "tune": tune.tune,

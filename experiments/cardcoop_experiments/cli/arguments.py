@@ -11,7 +11,7 @@ import cardcoop_env as cc
 from cardcoop_env import imports
 from cardcoop_experiments.difficulty.variants import parse_value
 
-AGENTS = "random, casual, casual:SKILL, scripted, search, search:BUDGET, ppo, a training folder, or module:factory"
+AGENTS = "random, casual, casual:SKILL, scripted, search, search:BUDGET, ppo, selfplay, a folder, or module:factory"
 GAMES = "A game or a task from `cardcoop list`, or your own game as module:SPEC or as its folder."
 
 
@@ -32,13 +32,14 @@ Players = Annotated[int | None, typer.Option(help="The player count. Default: th
 Variant = Annotated[str, typer.Option(help="A variant, or several as a+b.")]
 Options = Annotated[list[str] | None, typer.Option("--option", help="A game option, as name=value. Repeatable.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same numbers.")]
-Games = Annotated[int, typer.Option("--games", min=1, max=100_000_000, help="Deals for each cell.")]
+Games = Annotated[int, typer.Option("--games", min=1, max=100_000_000, help="How many deals to play, in each setting.")]
 Out = Annotated[
     Path | None, typer.Option(help="The output folder. Default: a new one in results/.", show_default=False)
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the earlier output at that path.")]
 Resume = Annotated[
-    bool, typer.Option("--resume", help="Trust saved games that cannot be checked, such as a language model's.")
+    bool,
+    typer.Option("--resume", help="Trust saved games that cannot be checked, and a language model's replies."),
 ]
 Workers = Annotated[int, typer.Option(min=1, max=256, help="Local processes to play in.")]
 Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to play on.", show_default=False)]

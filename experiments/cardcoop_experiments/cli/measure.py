@@ -149,19 +149,21 @@ def crossplay(
     """Play every pairing of the agents, in every seating."""
     from cardcoop_experiments.crossplay import crossplay_plan, run_crossplay
     from cardcoop_experiments.reports.terminal import plain_table
-    from cardcoop_experiments.reports.wording import win_rate
+    from cardcoop_experiments.reports.wording import gap, win_rate
     from cardcoop_experiments.runs.run import Manner, default_folder
 
     game = game_named(game)
     plan = crossplay_plan(Setup(game, players, variant, **parse_options(option)), agents or (), games, seed)
     folder = out or default_folder("crossplay", plan)
     pairs = run_crossplay(plan, folder, Manner(workers, scheduler, overwrite, resume))
-    for kind in "self-play", "cross-play":
-        table = plain_table(f"{game}, {kind}", "Seat 0", "The other agent", "Seatings", "Win % [95%]")
-        for row in pairs:
-            if row["kind"] == kind:
-                table.add_row(*map(Text, [row["first"], row["second"], str(row["seatings"]), win_rate(row)]))
-        Console().print(table, "")
+    alone = plain_table(f"{game}, self-play", "Agent", "Win % [95%]")
+    mixed = plain_table(f"{game}, cross-play", "Seat 0", "The other agent", "Win % [95%]", "Gap to self-play")
+    for row in pairs:
+        if row["kind"] == "self-play":
+            alone.add_row(Text(row["first"]), Text(win_rate(row)))
+        else:
+            mixed.add_row(*map(Text, [row["first"], row["second"], win_rate(row), gap(row)]))
+    Console().print(alone, "", mixed, "")
     print(f"The tables, the heat map and report.html are in {folder}")
 
 

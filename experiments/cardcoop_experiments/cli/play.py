@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from cardcoop_env import Setup, files
+from cardcoop_env import Setup, files, spec
 from cardcoop_env.core.story import Story, new_match
 from cardcoop_experiments.cli.arguments import (
     AGENTS,
@@ -50,7 +50,7 @@ def play(
     if resume:
         saved = Replay.load(resume)
         match, seated = saved.final_position(), saved.seats
-        if saved.game != game or players or variant != "base" or option or seed is not None:
+        if saved.game != spec(game).name or players or variant != "base" or option or seed is not None:
             raise ValueError(
                 f"{resume} fixes the game ({saved.game}), players, variants, options and seed; give no others"
             )

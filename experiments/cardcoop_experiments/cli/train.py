@@ -27,6 +27,14 @@ def _parse_curriculum(entries: list[str]) -> dict[str, list[Any]]:
 def train(
     game: Game,
     out: Annotated[Path, typer.Option(help="The run's folder. The same command resumes there.", show_default=False)],
+    network: Annotated[
+        Literal["plain", "symmetric", "facts"] | None,
+        typer.Option(help="Default: facts if the game's team has any, and else symmetric.", show_default=False),
+    ] = None,
+    memory: Annotated[bool, typer.Option("--memory", help="Give each seat a recurrent memory (symmetric).")] = False,
+    own_weights: Annotated[
+        bool, typer.Option("--own-weights", help="Give each seat its own weights (symmetric).")
+    ] = False,
     players: Players = None,
     variant: Annotated[list[str] | None, typer.Option(help="Repeatable, to train on a mix. Default: base.")] = None,
     labelled: Annotated[bool, typer.Option("--labelled", help="Mix base and each Easier or Harder variant.")] = False,
@@ -46,7 +54,7 @@ def train(
     device: Annotated[Literal["auto", "cpu", "cuda"], typer.Option(help="auto takes a GPU if there is one.")] = "auto",
     overwrite: Overwrite = False,
 ) -> None:
-    """Train one policy for all seats with MaskablePPO."""
+    """Train a team with PPO."""
     from cardcoop_experiments.plan import labelled_variants
     from cardcoop_experiments.training.recipe import recipe_for
 
@@ -65,14 +73,17 @@ def train(
         reward=reward,
         learning_rate=learning_rate,
         entropy=entropy,
+        network=network,
+        memory=memory,
+        own_weights=own_weights,
     )
     if not all(map(find_spec, ("torch", "stable_baselines3", "sb3_contrib", "tensorboard"))):
         raise ValueError("training needs the train extra; in a clone of cardcoop, run: pip install '.[train]'")
 
-    from cardcoop_experiments.training.train import best_point
+    from cardcoop_experiments.training.train import kept_point
     from cardcoop_experiments.training.train import train as run_training
 
-    best = best_point(run_training(recipe, out, device, overwrite))
+    best = kept_point(recipe, run_training(recipe, out, device, overwrite))
     print(f"The kept policy, from step {best['steps']:,}, won {best['win_rate']:.1%} of the evaluation deals.")
     folder = str(out) if len(out.parts) > 1 else os.path.join(os.curdir, out)  # a bare name may be an agent's
     settings = [word for pair in option or () for word in ("--option", pair)]

@@ -42,6 +42,14 @@ def _run_of_values(name: str, text: str) -> list[Any]:
     return list(range(first, last + direction, direction)[: MAX_SETTINGS + 1])
 
 
+def whole_numbers(name: str, text: str) -> list[int]:
+    """Written as a sweep is."""
+    values = [value for part in text.split(",") for value in _run_of_values(name, part)]
+    if not all(type(value) is int and value >= 0 for value in values):
+        raise ValueError(f"{name} takes whole numbers, as in 1..5 or 1,4,7, not {text!r}")
+    return values
+
+
 def settings_of(spec: GameSpec, options: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Every combination of the options' values."""
     swept = [values_of(spec, name, given) for name, given in options.items()]

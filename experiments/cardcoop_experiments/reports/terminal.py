@@ -98,3 +98,16 @@ def dial_table(rows: Sequence[Record], games: int) -> Table:
     for row in rows[: 2 * RANKED_ENDS]:
         table.add_row(Text(row["variant"].replace("+", " + ")), Text(row["options"]), Text(wording.win_rate(row)))
     return table
+
+
+def suite_tables(tasks: Sequence[Record], iqm: Sequence[Record]) -> Iterator[Table]:
+    """One for each agent, with a column for each track."""
+    for agent, own in groupby(tasks, lambda row: row["agent"]):
+        lines: dict[str, dict[str, Text]] = {}
+        for row in (*own, *(row for row in iqm if row["agent"] == agent)):
+            name = row.get("task") or f"IQM, {row['tasks']} ({row['count']})"
+            lines.setdefault(name, {})[row["track"]] = Text(wording.win_rate(row), "" if "task" in row else "bold")
+        table = plain_table(f"{agent}: win % [95%]", "Task", *next(iter(lines.values())))
+        for name, by_track in lines.items():
+            table.add_row(name, *by_track.values())
+        yield table

@@ -16,6 +16,11 @@ def difference(row: Record, scale: float = 100, digits: int = 1) -> str:
     return f"{value} [{low}, {high}]"
 
 
+def gap(row: Record) -> str:
+    named = {"difference": row["gap"], "ci_low": row["gap_ci_low"], "ci_high": row["gap_ci_high"]}
+    return "" if row["gap"] is None else difference(named)
+
+
 def extremes(row: Record) -> str:
     if row["least"] is None:
         return ""

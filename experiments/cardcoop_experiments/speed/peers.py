@@ -52,7 +52,7 @@ def _open_spiel_rate(name: str, seconds: float, information_state: bool, deals: 
 
 
 def hanabi_rate(seconds: float) -> float | None:
-    if not all(map(find_spec, ("pyspiel", "shimmy", "pygame"))):
+    if not hasattr(pettingzoo, "make") or not all(map(find_spec, ("pyspiel", "shimmy", "pygame"))):
         return None
     env = pettingzoo.make("aec", "classic/hanabi-v5")
     return rate(lambda: aec_game(env), seconds)

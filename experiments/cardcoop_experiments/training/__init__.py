@@ -1,1 +1,1 @@
-"""`cardcoop train`: MaskablePPO on the batch. Only `recipe` can be imported without the `train` extra."""
+"""`cardcoop train`: one run loop, and a file for each learner. Only `recipe` needs no `train` extra."""

@@ -24,8 +24,9 @@ class History:
 
 
 def save_checkpoint(path: Path, learner: Learner, best: dict[str, Tensor], history: History) -> None:
-    groups = {"policy": learner.policy.state_dict(), "best": best}
-    groups |= {f"adam{index}": state for index, state in learner.policy.optimizer.state_dict()["state"].items()}
+    network, optimizer = learner.trained
+    groups = {"policy": network.state_dict(), "best": best}
+    groups |= {f"adam{index}": state for index, state in optimizer.state_dict()["state"].items()}
     tensors = {
         f"{group}/{name}": tensor.cpu().clone() for group, named in groups.items() for name, tensor in named.items()
     }
@@ -70,8 +71,8 @@ def _restore(learner: Learner, tensors: dict[str, Tensor], notes: dict[str, str]
         group, _, name = key.partition("/")
         groups.setdefault(group, {})[name] = tensor
     history = History(**json.loads(notes["history"]))
-    learner.policy.load_state_dict(groups.pop("policy"))
-    best, optimizer = groups.pop("best"), learner.policy.optimizer
+    (network, optimizer), best = learner.trained, groups.pop("best")
+    network.load_state_dict(groups.pop("policy"))
     moments = {int(group.removeprefix("adam")): state for group, state in groups.items()}
     optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})
     learner.num_timesteps = history.steps

@@ -1,6 +1,7 @@
-"""A training run from top to bottom: learn, evaluate on other deals, keep the best, checkpoint, and plot."""
+"""A training run from top to bottom: learn, evaluate on other deals, checkpoint, and plot."""
 
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import asdict
 from math import ceil
@@ -11,19 +12,25 @@ from rich.console import Console
 from rich.progress import Progress
 from stable_baselines3.common.logger import configure
 
-from cardcoop_agents import Turn
 from cardcoop_agents.policy import policy_files
 from cardcoop_env import files
-from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.streams import Purpose, key_for
 from cardcoop_experiments import plots, statistics
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.reports.sheets import Record, as_csv
 from cardcoop_experiments.training.checkpoint import History, load_checkpoint, save_checkpoint
+from cardcoop_experiments.training.facts import FactsLearner
 from cardcoop_experiments.training.folder import CHECKPOINT, LOGS, TrainingFolder, training_folder
 from cardcoop_experiments.training.learner import Learner
+from cardcoop_experiments.training.plain import PlainLearner
 from cardcoop_experiments.training.recipe import Recipe
+from cardcoop_experiments.training.symmetric import SymmetricLearner
 
+LEARNERS: dict[str, Callable[[Recipe, int, str], Learner]] = {
+    "plain": PlainLearner,
+    "symmetric": SymmetricLearner,
+    "facts": FactsLearner,
+}
 EVALUATIONS = 20
 CHECKPOINT_SECONDS = 30
 LEARNING, EVALUATING, STANDARDISING = range(3)
@@ -34,24 +41,11 @@ def _seed(recipe: Recipe, use: int, steps: int = 0) -> int:
     return 2**31 + key_for(recipe.seed, Purpose.TRAINING, use, steps) % 2**31
 
 
-class _Greedy:
-    """The learner as the saved policy will play."""
-
-    def __init__(self, learner: Learner) -> None:
-        self.policy = learner.policy
-
-    @torch.no_grad()
-    def act(self, turn: Turn) -> Array:
-        inputs = torch.cat([torch.as_tensor(turn.observation), torch.as_tensor(turn.action_mask)], 1)
-        return self.policy.judge(inputs)[0].argmax(1).cpu().numpy()
-
-
-def _evaluate(learner: Learner) -> Record:
+def _evaluate(recipe: Recipe, learner: Learner) -> Record:
     """The win rate over the trained variants, always on the same deals, which training never sees."""
-    recipe = learner.recipe
     games, seed = ceil(recipe.evaluation_games / len(recipe.variants)), _seed(recipe, EVALUATING)
     wins = [
-        int(evaluate(setup, lambda setup, seed: _Greedy(learner), games, seed + index).won.sum())
+        int(evaluate(setup, learner.agent, games, seed + index).won.sum())
         for index, setup in enumerate(recipe.setups())
     ]
     rate = statistics.rate(sum(wins), games * len(wins))
@@ -66,9 +60,9 @@ def _evaluation_is_due(recipe: Recipe, curve: list[Record], steps: int) -> bool:
     return steps // stretch > last // stretch or last < recipe.steps <= steps
 
 
-def best_point(curve: list[Record]) -> Record:
-    """The point whose weights are kept."""
-    return max(reversed(curve), key=lambda point: point["win_rate"])
+def kept_point(recipe: Recipe, curve: list[Record]) -> Record:
+    """The point whose weights are kept: the last or, since PPO may unlearn what was imitated, for facts the best."""
+    return max(reversed(curve), key=lambda point: point["win_rate"]) if recipe.network == "facts" else curve[-1]
 
 
 def _publish(folder: Path, recipe: Recipe, command: str, best: dict[str, torch.Tensor], history: History) -> None:
@@ -76,7 +70,7 @@ def _publish(folder: Path, recipe: Recipe, command: str, best: dict[str, torch.T
         "command": command,
         "seed": recipe.seed,
         "steps": history.steps,
-        "steps_of_kept_weights": best_point(history.curve)["steps"],
+        "steps_of_kept_weights": kept_point(recipe, history.curve)["steps"],
         "cpu_seconds": round(history.cpu_seconds),
         "began_by_imitation": recipe.imitate > 0,
         "recipe": asdict(recipe),
@@ -85,9 +79,9 @@ def _publish(folder: Path, recipe: Recipe, command: str, best: dict[str, torch.T
     title = f"{recipe.game}, {recipe.players} players"
     plot = plots.as_png(plots.curves({"policy": history.curve}, "steps", "training steps", title))
     output = {
-        "curve.csv": as_csv(history.curve),
+        "curve.csv": as_csv(history.curve, list(history.curve[-1])),
         "curve.png": plot,
-        **policy_files(recipe.setups()[0], weights, record),
+        **policy_files(recipe.setups()[0], recipe.network, weights, record),
     }
     files.replace({folder / name: content for name, content in output.items()})
 
@@ -105,7 +99,7 @@ def _learn(recipe: Recipe, place: TrainingFolder, device: str) -> list[Record]:
     folder, console, started = place.path, Console(stderr=True), time.process_time()
     checkpoint, command = folder / CHECKPOINT, place.record["command"]
     with ExitStack() as stack:
-        learner = Learner(recipe, _seed(recipe, LEARNING), device)
+        learner = LEARNERS[recipe.network](recipe, _seed(recipe, LEARNING), device)
         best: dict[str, torch.Tensor] = {}
         history = History()
         if checkpoint.exists():
@@ -113,10 +107,10 @@ def _learn(recipe: Recipe, place: TrainingFolder, device: str) -> list[Record]:
             learner.set_random_seed(_seed(recipe, LEARNING, history.steps))
             console.print(f"Resuming at step {history.steps:,} of {recipe.steps:,}.")
         else:
-            learner.standardise(_seed(recipe, STANDARDISING))
+            learner.start(_seed(recipe, STANDARDISING))
         with place.noting_logs():
-            learner.set_logger(configure(str(folder / LOGS), ["tensorboard"]))
-        stack.callback(learner.logger.close)
+            learner.set_logger(logger := configure(str(folder / LOGS), ["tensorboard"]))
+        stack.callback(logger.close)
         started -= history.cpu_seconds
         progress = stack.enter_context(Progress(console=console))
         bar, saved = progress.add_task("Training", total=recipe.steps), time.monotonic()
@@ -125,11 +119,13 @@ def _learn(recipe: Recipe, place: TrainingFolder, device: str) -> list[Record]:
             steps = learner.num_timesteps
             due = _evaluation_is_due(recipe, history.curve, steps)
             if due:
-                history.curve.append(_evaluate(learner))
-                learner.logger.record("evaluation/win_rate", history.curve[-1]["win_rate"])
-                learner.logger.dump(steps)
-                if best_point(history.curve) is history.curve[-1]:
-                    best = {name: tensor.clone() for name, tensor in learner.policy.actor.state_dict().items()}
+                history.curve.append(
+                    {**_evaluate(recipe, learner), "cpu_seconds": round(time.process_time() - started, 1)}
+                )
+                logger.record("evaluation/win_rate", history.curve[-1]["win_rate"])
+                logger.dump(steps)
+                if kept_point(recipe, history.curve) is history.curve[-1]:
+                    best = {name: tensor.clone() for name, tensor in learner.weights().items()}
             if due or time.monotonic() - saved > CHECKPOINT_SECONDS:
                 history.steps, history.cpu_seconds, saved = steps, time.process_time() - started, time.monotonic()
                 save_checkpoint(checkpoint, learner, best, history)
@@ -141,4 +137,4 @@ def _learn(recipe: Recipe, place: TrainingFolder, device: str) -> list[Record]:
             if stage != recipe.stage_at(steps):
                 stage = recipe.stage_at(steps)
                 learner.batch.deal_from(recipe.setups(stage))
-            learner.learn(recipe.games * recipe.rollout, reset_num_timesteps=False)
+            learner.learn_from_one_rollout()

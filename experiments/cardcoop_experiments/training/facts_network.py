@@ -7,41 +7,27 @@ import torch
 from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn, VecEnvWrapper
 from torch import Tensor, nn
 
 from cardcoop_agents.facts import fact_names, legal_moves_with_facts
 from cardcoop_env import Setup
-from cardcoop_env.adapters.sb3 import CardVecEnv
 from cardcoop_env.compiler.records import Array
+from cardcoop_experiments.training.plain import Inputs
 
 CONTEXT, MOVE, HIDDEN, CRITIC = 64, 64, 32, 64
 ILLEGAL = -1e8
 
 
-class WithMasks(VecEnvWrapper):
+class WithMasks(Inputs):
     """Appends the mask to the observation, since SB3 asks for values without one and the facts need it."""
 
-    def __init__(self, games: CardVecEnv) -> None:
-        setup, self.games = games.learner.setup, games
-        low, high = (
-            np.pad(bound, (0, setup.num_actions), constant_values=mask)
-            for mask, bound in enumerate((setup.layout.low, setup.layout.high))
-        )
-        super().__init__(games, spaces.Box(low, high, dtype=np.int8))
+    def space(self) -> spaces.Box:
+        bounds = enumerate((self.setup.layout.low, self.setup.layout.high))
+        low, high = (np.pad(bound, (0, self.setup.num_actions), constant_values=mask) for mask, bound in bounds)
+        return spaces.Box(low, high, dtype=np.int8)
 
-    def _joined(self, observations: Any) -> Array:
+    def inputs(self, observations: Any) -> Array:
         return np.concatenate([observations.astype(np.int8), self.games.learner.current.action_mask], axis=1)
-
-    def reset(self) -> Array:
-        return self._joined(self.games.reset())
-
-    def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, ended, infos = self.games.step_wait()
-        for row in np.flatnonzero(ended):
-            # A team that runs into max_steps has failed, so nothing is bootstrapped from there.
-            del infos[row]["terminal_observation"]
-        return self._joined(observations), rewards, ended, infos
 
 
 class Actor(nn.Module):

@@ -1,0 +1,44 @@
+"""`cardcoop suite`."""
+
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from cardcoop_experiments.cli.arguments import AGENTS, Games, Out, Overwrite, Resume, Scheduler, Seed, Workers
+from cardcoop_experiments.difficulty.variants import whole_numbers
+
+PATTERNS = "In a name, {task}, {game} and {seed} stand for each task, its game, and each training seed."
+
+
+def suite(
+    agents: Annotated[list[str] | None, typer.Option("--agent", help=f"Repeatable: {AGENTS}. {PATTERNS}")] = None,
+    tasks: Annotated[
+        list[str] | None, typer.Option("--task", help="Repeatable: a task, a game, easy or hard.", show_default="all")
+    ] = None,
+    seeds: Annotated[str | None, typer.Option(help="Training seeds, as 1..5 or 1,4,7.", show_default="1..3")] = None,
+    tracks: Annotated[
+        list[str] | None,
+        typer.Option("--track", help="Repeatable: self-play, partners or other-seeds.", show_default="all"),
+    ] = None,
+    games: Games = 1000,
+    seed: Seed = 0,
+    out: Out = None,
+    workers: Workers = 1,
+    scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
+    resume: Resume = False,
+) -> None:
+    """Score agents on the standard tasks, over training seeds, in self-play and with held-out partners."""
+    from cardcoop_experiments.reports.terminal import suite_tables
+    from cardcoop_experiments.runs.run import Manner, default_folder
+    from cardcoop_experiments.suite import run_suite, suite_plan
+
+    with Console(stderr=True).status("Planning"):
+        numbers = () if seeds is None else whole_numbers("--seeds", seeds)
+        plan = suite_plan(agents or (), tasks or (), numbers, tracks or (), games, seed)
+    folder = out or default_folder("suite", plan)
+    scores = run_suite(plan, folder, Manner(workers, scheduler, overwrite, resume))
+    for table in suite_tables(scores.tasks, scores.iqm):
+        Console().print(table, "")
+    print(f"iqm.csv, tasks.csv and runs.csv are in {folder}")
