@@ -16,9 +16,9 @@ class Rabbit:
         self.claims = set()
 
 
-def shuffled(chance):
-    left, row = set(NUMBERS), {}
-    for pile in NUMBERS:
+def shuffled(chance, scrambled):
+    left, row = set(NUMBERS[:scrambled]), {pile: pile for pile in NUMBERS}
+    for pile in NUMBERS[:scrambled]:
         row[pile] = chance.pick(left)
         left.remove(row[pile])
     return row
@@ -30,10 +30,14 @@ class Referee:
         self.players = players
         self.variants = variants
         self.max_turns = options["max_turns"]
-        self.hats = shuffled(chance)
-        self.rabbits = {pile: Rabbit(self.rabbit_for(home)) for pile, home in shuffled(chance).items()}
+        scrambled = options.get("scrambled", 9)
+        self.hats = shuffled(chance, scrambled)
+        self.rabbits = {pile: Rabbit(self.rabbit_for(home)) for pile, home in shuffled(chance, scrambled).items()}
         if "joker_rabbit" in variants:
-            self.rabbits[chance.below(9) + 1].is_joker = True
+            self.rabbits[chance.below(scrambled) + 1].is_joker = True
+        for pile in NUMBERS[scrambled:]:
+            self.rabbits[pile].looked_by = set(range(players))
+            self.rabbits[pile].seen_by = set(range(players))
 
         self.doves = {4: "lovebird", 5: "lovebird"} if "lovebirds" in variants else {1: "dove", 5: "dove"}
         self.doves[9] = "owl" if "owl" in variants else "dove"

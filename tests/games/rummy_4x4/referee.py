@@ -38,6 +38,7 @@ class Referee:
         self.hand_size = 3 if "small_hands" in variants else options.get("hand_size", 4)
         self.open_hands = options.get("open_hands", False)
         self.set_aside = options.get("set_aside", 0)
+        self.may_leave = options.get("may_leave", 0)
 
         self.deck = {card for card in CARDS if card not in JOKERS or "jokers" in variants}
         self.hands = []
@@ -76,6 +77,7 @@ class Referee:
         }
 
     def may_remove(self, cells):
+        # `may_leave` changes no other rule, so a joker may be part of a win that leaves cards.
         empties_the_table = set(cells) == set(self.table)
         has_a_joker = any(self.table[cell] in JOKERS for cell in cells)
         return not (empties_the_table and has_a_joker)
@@ -126,7 +128,7 @@ class Referee:
     def end_turn(self):
         self.phase = "placing"
         self.turns += 1
-        if not self.table:
+        if self.last_removed and len(self.table) <= self.may_leave:
             self.outcome = "table empty"
             self.winners = list(range(self.players))
             return
@@ -161,4 +163,5 @@ class Referee:
             "last_removed": in_order(self.last_removed),
             "deck_size": len(self.deck) - self.set_aside,
             "hand_size": self.hand_size,
+            **({"may_leave": self.may_leave} if self.may_leave else {}),
         }
