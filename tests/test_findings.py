@@ -1,5 +1,6 @@
 """The findings' tables and the README's headline come from the published files. `pytest --rewrite` refreshes them."""
 
+import json
 from collections import Counter
 from pathlib import Path
 
@@ -7,16 +8,21 @@ import pytest
 
 import cardcoop_env as cc
 from cardcoop_agents.casual import default_skill
+from cardcoop_agents.policy import policy_folder
+from cardcoop_env.games.tasks import TASKS
 from cardcoop_experiments.difficulty.tables import Tables
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.reports import wording
+from cardcoop_experiments.reports.sheets import read_csv
 from tests.tables import table, with_generated
 
 ROOT = Path(__file__).parents[1]
-LABELS, PLAYERS, AGENTS, OPEN_HANDS = (
-    Tables.read(ROOT / "experiments/results/study" / part) for part in ("labels", "players", "agents", "open_hands")
+LABELS, PLAYERS, AGENTS, SELFPLAY, OPEN_HANDS = (
+    Tables.read(ROOT / "experiments/results/study" / part)
+    for part in ("labels", "players", "agents", "selfplay", "open_hands")
 )
 COMBAT = Tables.read(ROOT / "experiments/results/card_combat")
+WITNESSES = "ppo", "search", "selfplay"
 ANSWERS = [row for row in LABELS.summary if row["label"]]
 
 
@@ -62,11 +68,14 @@ def conditions():
         plain = [points(matching(rows, agent=agent, options="")) for agent in ("casual", "scripted")]
         tight = [row for row in rows if row["options"].startswith(dial)]
         readings = [row for row in rows if "=True" in row["options"]]
-        others = [points(matching(AGENTS.verdicts, variant=one["variant"], agent=agent)) for agent in ("ppo", "search")]
+        others = [
+            points(matching([*AGENTS.verdicts, *SELFPLAY.verdicts], variant=one["variant"], agent=agent))
+            for agent in WITNESSES
+        ]
         return [f"`{one['variant']}`", *plain, f"{points(tight)} at `{tight[0]['options']}`", points(readings), *others]
 
     return table(
-        ["Variant", "casual", "scripted", "scripted, tight", "scripted, readings", "ppo", "search"], map(row, ANSWERS)
+        ["Variant", "casual", "scripted", "scripted, tight", "scripted, readings", *WITNESSES], map(row, ANSWERS)
     )
 
 
@@ -79,8 +88,10 @@ def by_players():
 
 
 def ladder():
-    results = matching([*LABELS.results, *AGENTS.results, *COMBAT.results], variant="base", options="")
-    agents = "random", "casual", "scripted", "ppo", "search"
+    results = matching(
+        [*LABELS.results, *AGENTS.results, *SELFPLAY.results, *COMBAT.results], variant="base", options=""
+    )
+    agents = "random", "casual", "scripted", *WITNESSES
 
     def row(one):
         rates = ["".join(map(wording.win_rate, matching(results, game=one["game"], agent=agent))) for agent in agents]
@@ -94,11 +105,34 @@ def hidden_hands():
     return table(["Game (players)", "Points", "Verdict"], rows)
 
 
+def selfplay():
+    def row(one):
+        card = json.loads((policy_folder(cc.Setup(one["game"]), "selfplay") / "policy.json").read_text())
+        (scripted,) = matching(LABELS.results, game=one["game"], variant="base", agent="scripted", options="")
+        spent = f"{card['steps'] / 1e6:.0f}M", f"{card['cpu_seconds'] / 60:.1f}"
+        return [title(one), *spent, wording.win_rate(one), f"{100 * scripted['win_rate']:.1f}"]
+
+    headers = "Game (players)", "Steps", "CPU-minutes", "Wins the base game, %", "Scripted, %"
+    return table(headers, map(row, matching(SELFPLAY.results, variant="base")))
+
+
+def tasks():
+    scores, agents = read_csv(ROOT / "experiments/results/suite/tasks.csv"), ("random", "scripted", "selfplay")
+
+    def row(task):
+        rates = (f"{100 * one['win_rate']:.1f}" for agent in agents for one in matching(scores, task=task, agent=agent))
+        return [f"`{task}`", ", ".join(f"`{name}={value}`" for name, value in TASKS[task].items()), *rates]
+
+    return table(["Task", "Options", *agents], map(row, cc.tasks()))
+
+
 @pytest.mark.parametrize(
     ("page", "parts"),
     [
         ("README.md", [headline]),
         ("docs/findings.md", [headline, answers, conditions, by_players, ladder, hidden_hands]),
+        ("docs/training.md", [selfplay]),
+        ("docs/suite.md", [tasks]),
     ],
 )
 def test_the_page_says_what_the_files_do(page, parts, rewrite):

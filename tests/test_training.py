@@ -24,7 +24,7 @@ from cardcoop_experiments.training.train import train
 from tests.commands import COMMAND, cardcoop, refused, rows_of, running, wait_for
 
 STACKS = cc.Setup("splitting_stacks")
-PUBLISHED = Path(__file__).parents[1] / "experiments/results/study/agents/results.csv"
+PUBLISHED = Path(__file__).parents[1] / "experiments/results/study"
 
 
 def test_training_learns_from_scratch_and_resumes_after_a_kill(tmp_path):
@@ -70,21 +70,23 @@ def test_numpy_plays_the_network_that_torch_trained(name, tmp_path):
     assert np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True) == pytest.approx(expected, abs=1e-5)
 
 
-def test_the_shipped_policy_plays_as_published(game):
+@pytest.mark.parametrize("agent", ["ppo", "selfplay"])
+def test_the_shipped_policy_plays_as_published(game, agent):
     spec = cc.spec(game)
     if spec.kind != "cooperative":
         with pytest.raises(ValueError, match=r"cardcoop train|nothing to win"):
-            make_agent("ppo", cc.Setup(game))
+            make_agent(agent, cc.Setup(game))
         return
-    folder = policy_folder(cc.Setup(game))
+    folder = policy_folder(cc.Setup(game), agent)
     assert sum(path.stat().st_size for path in folder.iterdir()) < 1_000_000
-    assert {"command", "seed", "steps", "cpu_seconds", "began_by_imitation"} <= set(
-        json.loads((folder / "policy.json").read_text())
-    )
-    (published,) = (
-        row for row in read_csv(PUBLISHED) if (row["game"], row["variant"], row["agent"]) == (game, "base", "ppo")
-    )
-    now = rate(int(evaluate(cc.Setup(game), "ppo", 600, seed=1).won.sum()), 600)
+    card = json.loads((folder / "policy.json").read_text())
+    assert card["cpu_seconds"] < 15 * 60
+    assert card["command"].startswith(f"cardcoop train {game} ")
+    assert agent == "ppo" or (card["network"], card["began_by_imitation"]) == ("symmetric", False)
+    rows = read_csv(PUBLISHED / ("agents" if agent == "ppo" else agent) / "results.csv")
+    published = next(row for row in rows if (row["game"], row["variant"], row["agent"]) == (game, "base", agent))
+    games = min(600, 40_000 // round(published["mean_steps"]))
+    now = rate(int(evaluate(cc.Setup(game), agent, games, seed=1).won.sum()), games)
     assert now.low <= published["ci_high"]
     assert now.high >= published["ci_low"]
 
@@ -123,8 +125,9 @@ def test_without_torch_policies_play_and_training_says_what_to_install(tmp_path)
         return subprocess.run([sys.executable, "-c", script, *arguments], cwd=tmp_path, capture_output=True, text=True)
 
     assert without_torch("benchmark", "splitting_stacks", "--agent", "ppo", "--games", "20").returncode == 0
-    ran = without_torch("train", "splitting_stacks", "--out", "run")
-    assert (ran.returncode, "[train]" in ran.stderr, len(ran.stderr.splitlines())) == (2, True, 1)
+    for command in ("train", "shamus", "--out", "run"), ("benchmark", "shamus", "--agent", "selfplay"):
+        ran = without_torch(*command)
+        assert (ran.returncode, "[train]" in ran.stderr, len(ran.stderr.splitlines())) == (2, True, 1)
 
 
 TINY = {"steps": 1024, "games": 16, "rollout": 8, "minibatch": 64, "evaluation_games": 8}

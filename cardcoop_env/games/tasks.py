@@ -10,9 +10,9 @@ TASK_VERSION = 0
 TASKS: dict[str, dict[str, Any]] = {
     "splitting_stacks-easy": {},
     "splitting_stacks-hard": {"deck_reserve": 12},
-    "rummy_4x4-easy": {"may_leave": 8},
+    "rummy_4x4-easy": {"highest_rank": 5, "hand_size": 2, "may_leave": 6},
     "rummy_4x4-hard": {"set_aside": 11},
-    "magic_rabbit-easy": {"hide_claims": True, "scrambled": 3},
+    "magic_rabbit-easy": {"hide_claims": True, "scrambled": 3, "max_turns": 6},
     "magic_rabbit-hard": {"hide_claims": True, "max_turns": 22},
     "portraits-easy": {"private_limit": 4},
     "portraits-hard": {"private_limit": 3},

@@ -55,7 +55,8 @@ def _arrange(game: rules.Rabbits, named: Named) -> None:
         game.rabbit[pile] = rabbit
     if (joker := named.parts.get("joker")) is not None:
         if not (game.joker_rabbit and is_whole(joker) and 1 <= joker <= game.scrambled):
-            raise ValueError(f"joker needs the variant joker_rabbit, and is from 1 to {game.scrambled}, not {joker!r}")
+            piles = f"a pile from 1 to {game.scrambled}"
+            raise ValueError(f"joker needs the variant joker_rabbit, and is {piles}, not {joker!r}")
         game.joker = 1 << (joker - 1)
 
 

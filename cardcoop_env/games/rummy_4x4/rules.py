@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from cardcoop_env.authoring import (
-    DECK,
+    ACES,
     JOKERS,
     NO_CARD,
     Game,
@@ -46,6 +46,7 @@ class Rummy(Game):
     open_hands: Int
     set_aside: Int
     may_leave: Int
+    highest_rank: Int
     jokers: Int
 
     deck: Int  # its last `set_aside` cards are never drawn
@@ -73,13 +74,14 @@ def reset(game: Rummy) -> None:
 
 @rule
 def whole_deck(game: Rummy) -> int:
-    return DECK | JOKERS if game.jokers else DECK
+    cards = ACES * ((1 << game.highest_rank) - 1)  # each suit's cards follow its ace
+    return cards | JOKERS if game.jokers else cards
 
 
 @rule
 def lay_corners(game: Rummy) -> None:
     for rank in range(WILD - 1):
-        game.unplayed[rank] = 4
+        game.unplayed[rank] = 4 if rank < game.highest_rank else 0
     game.unplayed[WILD - 1] = 2 * game.jokers
     for corner in members(CORNERS):
         lay(game, draw(game), corner)

@@ -27,7 +27,9 @@ _MOST_SET_ASIDE = 32  # all that four players leave in the deck
 
 
 def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str | None:
-    deck = (54 if "jokers" in variants else 52) - count(CORNERS) - players * options["hand_size"]
+    deck = 4 * options["highest_rank"] + 2 * ("jokers" in variants) - count(CORNERS) - players * options["hand_size"]
+    if deck < 0:
+        return f"highest_rank={options['highest_rank']} leaves too few cards for the hands and the corners"
     if options["set_aside"] > deck:
         return f"set_aside={options['set_aside']} is more than the {deck} cards that the deal leaves"
     return None
@@ -54,6 +56,7 @@ SPEC = GameSpec(
         "hand_size": Option("Cards in a hand while the deck lasts.", 4, 1, rules.MAX_HAND),
         "open_hands": replace(OPEN_HANDS_OPTION, reading=True),
         "set_aside": Option("Cards of the deck that are never drawn or seen.", 0, 0, _MOST_SET_ASIDE, ours=True),
+        "highest_rank": Option("The deck runs from the aces to this rank, 13 being the kings.", 13, 4, 13, ours=True),
         "may_leave": Option("A removal wins if it leaves at most this many cards on the grid.", 0, 0, 13, ours=True),
     },
     dial=Dial("set_aside", range(_MOST_SET_ASIDE + 1)),

@@ -1,6 +1,19 @@
 """4x4 Rummy in words."""
 
-from cardcoop_env.authoring import NO_CARD, Axis, Move, Options, View, card_name, card_names, count, has, nth, remarks
+from cardcoop_env.authoring import (
+    NO_CARD,
+    RANK_NAMES,
+    Axis,
+    Move,
+    Options,
+    View,
+    card_name,
+    card_names,
+    count,
+    has,
+    nth,
+    remarks,
+)
 from cardcoop_env.games.rummy_4x4.grid import CELLS
 from cardcoop_env.games.rummy_4x4.observation import COLUMNS, GRID, HAND
 from cardcoop_env.games.rummy_4x4.rules import (
@@ -24,7 +37,8 @@ Suits do not matter. An ace is low (A 2 3) or high (Q K A), never both (K A 2). 
 Variants. jokers: two jokers are shuffled in. A joker stands for any rank, and may stand for different ones in its row
 and its column, but a removal that empties the grid may not contain one. small_hands: hands hold 3 cards.
 Options. set_aside: part of the deck is put away unseen, so it runs out sooner. open_hands: all hands show.
-may_leave, which the position names if it is in use: a removal wins if it leaves at most that many cards on the grid."""
+The position names two more if they are in use. highest_rank: the deck has no higher card, an ace being 1. may_leave: a
+removal wins if it leaves at most that many cards on the grid."""
 
 CELL_NAMES = GRID.labels
 SERIES = Axis("series", ("left three", "right three", "whole row", "top three", "bottom three", "whole column"))
@@ -85,6 +99,7 @@ def view(game: Rummy, seat: int | None, options: Options) -> View:
         "last_cell": _cell_name(game.last_cells[game.last_seat]),
         "last_removed": card_names(game.last_removed),
         "last_move": _last_move(game),
+        **({"highest_rank": int(game.highest_rank)} if game.highest_rank < len(RANK_NAMES) else {}),
         **({"may_leave": int(game.may_leave)} if game.may_leave else {}),
         **remarks(mid_move="begun" if game.removals else None, end_reason=_end_reason(game)),
     }
@@ -99,6 +114,8 @@ def describe(view: View) -> str:
         lines.append(f"player_{seat}: {cards}" + (f" (last placed on {cell})" if cell else ""))
     lines.append(f"Removed: {' '.join(view['removed']) or 'nothing'}")
     lines.append(f"Deck: {view['deck_size']} cards. Hand size: {view['hand_size']}. Phase: {view['phase']}.")
+    if view.get("highest_rank"):
+        lines.append(f"highest_rank: the deck runs from A to {RANK_NAMES[view['highest_rank'] - 1]}.")
     if view.get("may_leave"):
         lines.append(f"may_leave: a removal wins if it leaves at most {view['may_leave']} cards.")
     return "\n".join(lines)

@@ -9,6 +9,7 @@ from cardcoop_experiments.difficulty.conditions import SCRIPTED, SEARCH
 from cardcoop_experiments.plan import Plan, benchmark_plan, cooperative_games, labelled_variants
 
 LABEL_GAMES, OTHER_COUNT_GAMES, POLICY_GAMES, OPEN_HANDS_GAMES = 100_000, 10_000, 10_000, 20_000
+SELFPLAY_GAMES = 4000
 # Where search is quick, more games buy the power to see small differences.
 SEARCH_GAMES, MORE_SEARCH_GAMES = (
     500,
@@ -58,10 +59,21 @@ def agents(seed: int, scale: float) -> Plan:
     return _joined(seed, plans)
 
 
+def selfplay(seed: int, scale: float) -> Plan:
+    """The policies that learned from scratch, on the labelled variants among which they trained."""
+    plans = []
+    for game in cooperative_games():
+        variants, games = _labels(game, cc.spec(game).default_players), _scaled(SELFPLAY_GAMES, scale)
+        plans.append(benchmark_plan([game], (), variants, [BuiltIn("selfplay")], games, seed))
+    return _joined(seed, plans)
+
+
 def open_hands(seed: int, scale: float) -> Plan:
     """What hidden hands cost the scripted team."""
     games = [game for game in cooperative_games() if OPEN_HANDS in cc.spec(game).options]
     return benchmark_plan(games, (), [f"{OPEN_HANDS}=true"], [SCRIPTED], _scaled(OPEN_HANDS_GAMES, scale), seed)
 
 
-PARTS: dict[str, Callable[[int, float], Plan]] = {part.__name__: part for part in (labels, players, agents, open_hands)}
+PARTS: dict[str, Callable[[int, float], Plan]] = {
+    part.__name__: part for part in (labels, players, agents, open_hands, selfplay)
+}

@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import chisquare
 
 import cardcoop_env as cc
+from cardcoop_env.core.deals import scores_of
 from cardcoop_experiments.evaluation import evaluate
 from tests.chance import CARDS, Chance
 from tests.support import arranged, card, cards, dealt, play, positions
@@ -174,3 +175,12 @@ def test_resampling_never_returns_a_suit_to_a_seat_that_failed_to_follow_it_tric
     play_cards(env, "AH 2D 3H AC 2C 4C")
     hands = [env.resample("player_0", seed).view(None)["hands"] for seed in range(40)]
     assert [any(name[1] == "H" for hand in hands for name in hand[seat]) for seat in (1, 2)] == [False, True]
+
+
+@pytest.mark.parametrize(("finer", "reward"), [(False, 0), (True, -3 / 4 / 10)])
+def test_finer_progress_charges_a_miss_for_its_unplayed_tricks(finer, reward):
+    hands = ["AH 2C 3C 4C", "2H 5C 6C 7C", "3H 8C 9C TC"]
+    env = table(hands, [0, 4, 0], {"finer_progress": finer})
+    before = scores_of(env.setup, env.records())[0]
+    play_cards(env, "AH 2H 3H")
+    assert scores_of(env.setup, env.records())[0] - before == pytest.approx(reward)

@@ -47,3 +47,14 @@ def test_what_is_not_named_comes_from_the_seed():
 def test_impossible_rows_are_refused(variants, layout, reason):
     with pytest.raises(ValueError, match=reason):
         started(variants, **layout)
+
+
+def test_only_the_scrambled_piles_are_shuffled_or_hidden():
+    env, rows = cc.make("magic_rabbit", scrambled=3), set()
+    for seed in range(200):
+        env.reset(seed=seed)
+        assert env.view("player_1")["rabbits"] == [None] * 3 + IN_ORDER[3:]
+        rows.add((*env.view(None)["hats"], *env.view(None)["rabbits"]))
+    assert len(rows) == 6 * 6
+    with pytest.raises(ValueError, match="not scrambled"):
+        env.reset(options={"layout": {"hats": IN_ORDER[::-1]}})

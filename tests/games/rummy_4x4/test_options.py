@@ -71,3 +71,23 @@ def test_a_start_that_names_nothing_is_the_deal_of_its_seed():
 def test_an_impossible_start_is_refused(hands, reason):
     with pytest.raises(ValueError, match=reason):
         started(hands)
+
+
+@pytest.mark.parametrize(("may_leave", "outcome"), [(0, None), (1, "table empty")])
+def test_a_removal_that_leaves_few_enough_cards_wins(may_leave, outcome):
+    env = table("5C 5D . KC", ["5H 9C", "2C"], deck="2S 7S", may_leave=may_leave)
+    assert play(env, "place 5H on c1", "remove left three")["outcome"] == outcome
+
+
+def test_a_small_grid_wins_nothing_without_a_removal():
+    assert play(table("5C", ["9C", "KC"], deck="2S 7S", may_leave=13), "place 9C on b1")["outcome"] is None
+
+
+def test_a_short_deck_has_the_low_ranks_alone():
+    env = dealt(cc.Setup("rummy_4x4", highest_rank=4))
+    view = env.view(None)
+    assert {card[0] for row in [*view["hands"], *view["grid"]] for card in row if card} <= set("A234")
+    unseen = env.setup.layout.decode(env.observe("player_0")["observation"])["unseen"]
+    assert (view["deck_size"], unseen[:4].sum(), unseen[4:].sum()) == (4, 8, 0)
+    with pytest.raises(ValueError, match="too few cards"):
+        cc.Setup("rummy_4x4", 4, highest_rank=4)
