@@ -39,8 +39,12 @@ class Referee:
         self.open_hands = options.get("open_hands", False)
         self.set_aside = options.get("set_aside", 0)
         self.may_leave = options.get("may_leave", 0)
+        self.highest_rank = options.get("highest_rank", 13)
 
-        self.deck = {card for card in CARDS if card not in JOKERS or "jokers" in variants}
+        # Only the deck shrinks: series keep the whole ladder, so a joker may stand for a missing rank.
+        self.deck = {card for card in CARDS if card not in JOKERS and card[0] in LADDER[: self.highest_rank]}
+        if "jokers" in variants:
+            self.deck.update(JOKERS)
         self.hands = []
         for _ in range(players):
             self.hands.append(chance.deal(self.deck, self.hand_size))
@@ -164,4 +168,5 @@ class Referee:
             "deck_size": len(self.deck) - self.set_aside,
             "hand_size": self.hand_size,
             **({"may_leave": self.may_leave} if self.may_leave else {}),
+            **({"highest_rank": self.highest_rank} if self.highest_rank != 13 else {}),
         }
