@@ -17,7 +17,7 @@ from cardcoop_experiments.training import train as run_loop
 from cardcoop_experiments.training.optimizer import orthogonalised
 from cardcoop_experiments.training.recipe import recipe_for
 from cardcoop_experiments.training.secrets import SecretsReader
-from tests.commands import cardcoop, refused
+from tests.commands import refused
 
 TINY = {"steps": 2048, "games": 16, "rollout": 16, "minibatch": 64, "evaluation_games": 8}
 STACKS = cc.Setup("splitting_stacks")
@@ -114,9 +114,8 @@ def test_the_critic_sees_the_other_hands():
 
 @pytest.mark.xdist_group("splitting_stacks")
 @pytest.mark.parametrize("network", ["plain", "symmetric"])
-def test_it_learns_from_scratch(network, tmp_path, monkeypatch):
-    monkeypatch.setattr(run_loop, "EVALUATIONS", 1)
-    cardcoop("train", "splitting_stacks-easy", "--network", network, "--steps", 80_000, "--out", tmp_path)
+def test_it_learns_from_scratch(network, tmp_path):
+    run_loop.train(recipe_for("splitting_stacks-easy", network=network, steps=200_000), tmp_path, points=1)
     card = json.loads((tmp_path / "policy.json").read_text())
     assert (card["format"], card["network"], card["began_by_imitation"]) == (2, network, False)
     assert evaluate(STACKS, "random", 500).win_rate < 0.15 < 0.4 < evaluate(STACKS, str(tmp_path), 500).win_rate
@@ -141,11 +140,10 @@ def test_a_stopped_run_resumes_and_its_policy_is_the_learner(name, settings, tmp
             raise KeyboardInterrupt
         learn(learner)
 
-    monkeypatch.setattr(run_loop, "EVALUATIONS", 2)
     monkeypatch.setattr(kind, "learn_from_one_rollout", learn_until_stopped)
     with pytest.raises(KeyboardInterrupt):
-        run_loop.train(recipe, tmp_path)
-    assert [point["steps"] for point in run_loop.train(recipe, tmp_path)] == [0, 1024, 2048]
+        run_loop.train(recipe, tmp_path, points=2)
+    assert [point["steps"] for point in run_loop.train(recipe, tmp_path, points=2)] == [0, 1024, 2048]
     assert "Resuming at step 1,024" in capsys.readouterr().err
     saved, live = (evaluate(cc.Setup(name), agent, 20).steps.tolist() for agent in (str(tmp_path), learners[-1].agent))
     assert saved == live

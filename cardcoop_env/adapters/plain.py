@@ -1,20 +1,18 @@
 """PettingZoo's other convention: a plain Box observation, with the mask in the info."""
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from gymnasium import spaces
+from pettingzoo import AECEnv
 from pettingzoo.utils import BaseWrapper
 
 from cardcoop_env.adapters.inputs import Inputs
 from cardcoop_env.compiler.records import Array
 
-if TYPE_CHECKING:
-    from cardcoop_env.adapters.aec import CardEnv
-
 
 class MaskInInfo(BaseWrapper):  # type: ignore[misc]
-    def __init__(self, env: "CardEnv", scale: bool = True, encode: bool = False) -> None:
+    def __init__(self, env: AECEnv, scale: bool = True, encode: bool = False) -> None:
         super().__init__(env)
         self._form, self._inputs = (scale, encode), Inputs(env.setup, scale, encode)
         self._masks: dict[str, Array] = {}

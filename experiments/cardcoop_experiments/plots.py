@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -12,6 +13,7 @@ from cardcoop_experiments.reports.sheets import Record
 
 MARKERS = "osD^vP"
 EFFECT = "points of win rate"
+WIN_RATE = "win rate, % (95% interval)"
 
 
 def literal(text: str) -> str:
@@ -130,12 +132,34 @@ def curves(lines: Mapping[str, Sequence[Record]], along: str, x_label: str, titl
     """Win rates against one column, each line with its interval."""
     figure = Figure((8.5, 4.8), layout="constrained")
     axes = figure.subplots()
+    _draw_curves(axes, lines, along)
+    axes.set(xlabel=x_label, ylabel=WIN_RATE, title=title)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    figure.legend(loc="outside right upper")
+    return figure
+
+
+def races(points: Sequence[Record]) -> Figure:
+    """Each network's win rate against its CPU time, with a panel for each game."""
+    games, networks = (list(dict.fromkeys(point[key] for point in points)) for key in ("game", "network"))
+    columns = min(len(games), 3)
+    rows = -(-len(games) // columns)
+    figure = Figure((1 + 3 * columns, 0.8 + 2.4 * rows), layout="constrained")
+    for place, game in enumerate(games, 1):
+        axes, own = figure.add_subplot(rows, columns, place), [point for point in points if point["game"] == game]
+        lines = {network: [point for point in own if point["network"] == network] for network in networks}
+        _draw_curves(axes, lines, "cpu_seconds")
+        axes.set(xscale="log", xlabel="CPU-seconds", title=literal(game))
+        axes.xaxis.set_major_formatter("{x:g}")
+    figure.supylabel(WIN_RATE, fontsize="medium")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=len(networks))
+    return figure
+
+
+def _draw_curves(axes: Axes, lines: Mapping[str, Sequence[Record]], along: str) -> None:
     for name, rows in lines.items():
         x, rate, low, high = np.array([[row[key] for row in rows] for key in (along, "win_rate", "ci_low", "ci_high")])
         (line,) = axes.plot(x, 100 * rate, marker=".", label=literal(name) or "win rate")
         axes.fill_between(x, 100 * low, 100 * high, color=line.get_color(), alpha=0.2, linewidth=0)
-    axes.set(xlabel=x_label, ylabel="win rate, % (95% interval)", ylim=(-2, 102), title=title)
+    axes.set_ylim(-2, 102)
     axes.grid(alpha=0.3)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    figure.legend(loc="outside right upper")
-    return figure

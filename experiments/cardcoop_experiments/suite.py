@@ -22,6 +22,7 @@ from cardcoop_experiments.runs.run import Manner, Output, Run, carry_out
 
 SELF_PLAY, PARTNERS, OTHER_SEEDS = TRACKS = ("self-play", "partners", "other-seeds")
 POOL = tuple(map(BuiltIn, ("casual", "scripted", "selfplay")))
+STEPS = 1_200_000  # of training on a task
 SEEDS = (1, 2, 3)  # the pool's `selfplay` was trained with seed 0
 MOST_SEEDS = 100
 
@@ -57,7 +58,7 @@ def _named(pattern: str, setup: cc.Setup, seed: int | None) -> str:
     return pattern.replace("{task}", setup.spec.task).replace("{game}", setup.name).replace("{seed}", str(seed))
 
 
-def _chosen_tasks(names: Sequence[str]) -> list[str]:
+def chosen_tasks(names: Sequence[str]) -> list[str]:
     chosen = []
     for name in names or cc.tasks():
         if not (meant := [task for task in cc.tasks() if name in (task, f"{task}-v{TASK_VERSION}", *task.split("-"))]):
@@ -99,7 +100,7 @@ def suite_plan(
     seeds = list(dict.fromkeys(seeds or SEEDS))
     if len(seeds) > MOST_SEEDS:
         raise ValueError(f"a suite may have {MOST_SEEDS} training seeds, not {len(seeds):,}")
-    plan, setups = SuitePlan(seed), [cc.Setup(task) for task in _chosen_tasks(tasks)]
+    plan, setups = SuitePlan(seed), [cc.Setup(task) for task in chosen_tasks(tasks)]
     for pattern in dict.fromkeys(agents):
         own: list[int | None] = [*seeds] if "{seed}" in pattern else [None]
         for track in dict.fromkeys(tracks or TRACKS):

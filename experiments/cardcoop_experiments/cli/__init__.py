@@ -11,6 +11,7 @@ import typer
 from cardcoop_experiments.cli import (
     authoring,
     dataset,
+    learning,
     listing,
     measure,
     play,
@@ -37,6 +38,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "train": train.train,
     "crossplay": measure.crossplay,
     "suite": suite.suite,
+    "baselines": learning.baselines,
+    "race": learning.race,
     "study": measure.study,
     "dataset": dataset.dataset,
     "play": play.play,

@@ -9,14 +9,16 @@ from cardcoop_experiments.cli.arguments import AGENTS, Games, Out, Overwrite, Re
 from cardcoop_experiments.difficulty.variants import whole_numbers
 
 PATTERNS = "In a name, {task}, {game} and {seed} stand for each task, its game, and each training seed."
+Tasks = Annotated[
+    list[str] | None, typer.Option("--task", help="Repeatable: a task, a game, easy or hard.", show_default="all")
+]
+Seeds = Annotated[str | None, typer.Option(help="Training seeds, as 1..5 or 1,4,7.", show_default="1..3")]
 
 
 def suite(
     agents: Annotated[list[str] | None, typer.Option("--agent", help=f"Repeatable: {AGENTS}. {PATTERNS}")] = None,
-    tasks: Annotated[
-        list[str] | None, typer.Option("--task", help="Repeatable: a task, a game, easy or hard.", show_default="all")
-    ] = None,
-    seeds: Annotated[str | None, typer.Option(help="Training seeds, as 1..5 or 1,4,7.", show_default="1..3")] = None,
+    tasks: Tasks = None,
+    seeds: Seeds = None,
     tracks: Annotated[
         list[str] | None,
         typer.Option("--track", help="Repeatable: self-play, partners or other-seeds.", show_default="all"),

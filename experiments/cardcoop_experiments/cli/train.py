@@ -14,6 +14,11 @@ from cardcoop_experiments.cli.arguments import Game, Options, Overwrite, Players
 BY_GAME = "Default: the game's own."
 
 
+def require_train_extra() -> None:
+    if not all(map(find_spec, ("torch", "stable_baselines3", "sb3_contrib", "tensorboard"))):
+        raise ValueError("training needs the train extra; in a clone of cardcoop, run: pip install '.[train]'")
+
+
 def _parse_curriculum(entries: list[str]) -> dict[str, list[Any]]:
     curriculum = {}
     for entry in entries:
@@ -77,8 +82,7 @@ def train(
         memory=memory,
         own_weights=own_weights,
     )
-    if not all(map(find_spec, ("torch", "stable_baselines3", "sb3_contrib", "tensorboard"))):
-        raise ValueError("training needs the train extra; in a clone of cardcoop, run: pip install '.[train]'")
+    require_train_extra()
 
     from cardcoop_experiments.training.train import kept_point
     from cardcoop_experiments.training.train import train as run_training

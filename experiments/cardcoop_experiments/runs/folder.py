@@ -38,10 +38,10 @@ def read_record(path: Path) -> dict[str, Any]:
 
 
 @contextmanager
-def claimed(path: Path, identity: str, kind: str, overwrite: bool) -> Iterator[dict[str, Any]]:
+def claimed(path: Path, identity: str, kind: str, overwrite: bool | None) -> Iterator[dict[str, Any]]:
     """Keeps other commands out of the folder whose record is `path`, and gives that record, if there is one.
 
-    It refuses a folder of other files or, without `overwrite`, of another run.
+    It refuses a folder of other files or, without `overwrite`, of another run. None is for a command with no such flag.
     """
     folder = path.parent
     folder.mkdir(parents=True, exist_ok=True)
@@ -62,7 +62,7 @@ def claimed(path: Path, identity: str, kind: str, overwrite: bool) -> Iterator[d
         if record and record["identity"] != identity and not overwrite:
             raise ValueError(
                 f"{folder} holds a different {kind} ({record.get('command')}), or one by other code; "
-                "choose another --out, or pass --overwrite"
+                f"choose another --out{'' if overwrite is None else ', or pass --overwrite'}"
             )
         yield record
     finally:

@@ -8,9 +8,11 @@ from torch.optim import Optimizer
 
 from cardcoop_agents import Agent
 from cardcoop_env import Batch, Setup
+from cardcoop_experiments.training.recipe import Recipe
 
 
 class Learner(Protocol):
+    recipe: Recipe
     num_timesteps: int
 
     @property

@@ -15,6 +15,7 @@ from cardcoop_env.core.options import checked_count
 from cardcoop_experiments.plan import require_winnable
 
 MOST_WIDTH = 1024
+FROM_SCRATCH = ("plain", "symmetric")
 
 
 @dataclass(frozen=True)

@@ -31,19 +31,18 @@ LEARNERS: dict[str, Callable[[Recipe, int, str], Learner]] = {
     "symmetric": SymmetricLearner,
     "facts": FactsLearner,
 }
-EVALUATIONS = 20
 CHECKPOINT_SECONDS = 30
 LEARNING, EVALUATING, STANDARDISING = range(3)
 
 
-def _seed(recipe: Recipe, use: int, steps: int = 0) -> int:
+def seed_for(recipe: Recipe, use: int, steps: int = 0) -> int:
     """Far from the small seeds that people evaluate on, and apart for each use."""
     return 2**31 + key_for(recipe.seed, Purpose.TRAINING, use, steps) % 2**31
 
 
 def _evaluate(recipe: Recipe, learner: Learner) -> Record:
     """The win rate over the trained variants, always on the same deals, which training never sees."""
-    games, seed = ceil(recipe.evaluation_games / len(recipe.variants)), _seed(recipe, EVALUATING)
+    games, seed = ceil(recipe.evaluation_games / len(recipe.variants)), seed_for(recipe, EVALUATING)
     wins = [
         int(evaluate(setup, learner.agent, games, seed + index).won.sum())
         for index, setup in enumerate(recipe.setups())
@@ -52,11 +51,11 @@ def _evaluate(recipe: Recipe, learner: Learner) -> Record:
     return {"steps": learner.num_timesteps, **rate.columns("win_rate")}
 
 
-def _evaluation_is_due(recipe: Recipe, curve: list[Record], steps: int) -> bool:
+def _evaluation_is_due(recipe: Recipe, curve: list[Record], steps: int, points: int) -> bool:
     """At the start, at the end, and on entering each of the equal stretches between."""
     if not curve:
         return True
-    last, stretch = int(curve[-1]["steps"]), ceil(recipe.steps / EVALUATIONS)
+    last, stretch = int(curve[-1]["steps"]), ceil(recipe.steps / points)
     return steps // stretch > last // stretch or last < recipe.steps <= steps
 
 
@@ -86,28 +85,30 @@ def _publish(folder: Path, recipe: Recipe, command: str, best: dict[str, torch.T
     files.replace({folder / name: content for name, content in output.items()})
 
 
-def train(recipe: Recipe, folder: str | Path, device: str = "auto", overwrite: bool = False) -> list[Record]:
-    """Trains into the folder, or resumes the same run there, and returns the learning curve."""
+def train(
+    recipe: Recipe, folder: str | Path, device: str = "auto", overwrite: bool = False, points: int = 20
+) -> list[Record]:
+    """Trains into the folder, or resumes the same run there, and returns a curve of about so many points."""
     if device != "auto" and torch.device(device).type == "cuda" and not torch.cuda.is_available():
         raise ValueError(f"the device {device} was asked for, and torch finds no GPU; use cpu or auto")
     torch.set_num_threads(1)  # the network is too small to gain from more
     with training_folder(Path(folder).expanduser(), recipe, overwrite) as place:
-        return place.finished_curve() or _learn(recipe, place, device)
+        return place.finished_curve() or _learn(recipe, place, device, points)
 
 
-def _learn(recipe: Recipe, place: TrainingFolder, device: str) -> list[Record]:
+def _learn(recipe: Recipe, place: TrainingFolder, device: str, points: int) -> list[Record]:
     folder, console, started = place.path, Console(stderr=True), time.process_time()
     checkpoint, command = folder / CHECKPOINT, place.record["command"]
     with ExitStack() as stack:
-        learner = LEARNERS[recipe.network](recipe, _seed(recipe, LEARNING), device)
+        learner = LEARNERS[recipe.network](recipe, seed_for(recipe, LEARNING), device)
         best: dict[str, torch.Tensor] = {}
         history = History()
         if checkpoint.exists():
             best, history = load_checkpoint(checkpoint, learner)
-            learner.set_random_seed(_seed(recipe, LEARNING, history.steps))
+            learner.set_random_seed(seed_for(recipe, LEARNING, history.steps))
             console.print(f"Resuming at step {history.steps:,} of {recipe.steps:,}.")
         else:
-            learner.start(_seed(recipe, STANDARDISING))
+            learner.start(seed_for(recipe, STANDARDISING))
         with place.noting_logs():
             learner.set_logger(logger := configure(str(folder / LOGS), ["tensorboard"]))
         stack.callback(logger.close)
@@ -117,7 +118,7 @@ def _learn(recipe: Recipe, place: TrainingFolder, device: str) -> list[Record]:
         stage = -1
         while True:
             steps = learner.num_timesteps
-            due = _evaluation_is_due(recipe, history.curve, steps)
+            due = _evaluation_is_due(recipe, history.curve, steps, points)
             if due:
                 history.curve.append(
                     {**_evaluate(recipe, learner), "cpu_seconds": round(time.process_time() - started, 1)}
