@@ -1,6 +1,9 @@
 """The networks that learn from scratch."""
 
 import json
+import shlex
+from itertools import count
+from pathlib import Path
 from unittest.mock import Mock
 
 import numpy as np
@@ -13,11 +16,13 @@ from cardcoop_agents.learned.bags import BagSums
 from cardcoop_agents.learned.clues import Bags
 from cardcoop_agents.learned.symmetric import SymmetricAgent, Team
 from cardcoop_experiments.evaluation import evaluate
+from cardcoop_experiments.reports.sheets import read_csv
+from cardcoop_experiments.training import race
 from cardcoop_experiments.training import train as run_loop
 from cardcoop_experiments.training.optimizer import orthogonalised
 from cardcoop_experiments.training.recipe import recipe_for
 from cardcoop_experiments.training.secrets import SecretsReader
-from tests.commands import refused
+from tests.commands import cardcoop, refused
 
 TINY = {"steps": 2048, "games": 16, "rollout": 16, "minibatch": 64, "evaluation_games": 8}
 STACKS = cc.Setup("splitting_stacks")
@@ -113,9 +118,9 @@ def test_the_critic_sees_the_other_hands():
 
 
 @pytest.mark.xdist_group("splitting_stacks")
-@pytest.mark.parametrize("network", ["plain", "symmetric"])
-def test_it_learns_from_scratch(network, tmp_path):
-    run_loop.train(recipe_for("splitting_stacks-easy", network=network, steps=200_000), tmp_path, points=1)
+@pytest.mark.parametrize(("network", "steps"), [("plain", 200_000), ("symmetric", 400_000)])
+def test_it_learns_from_scratch(network, steps, tmp_path):
+    run_loop.train(recipe_for("splitting_stacks-easy", network=network, steps=steps), tmp_path, points=1)
     card = json.loads((tmp_path / "policy.json").read_text())
     assert (card["format"], card["network"], card["began_by_imitation"]) == (2, network, False)
     assert evaluate(STACKS, "random", 500).win_rate < 0.15 < 0.4 < evaluate(STACKS, str(tmp_path), 500).win_rate
@@ -150,8 +155,9 @@ def test_a_stopped_run_resumes_and_its_policy_is_the_learner(name, settings, tmp
 
 
 def test_a_shaped_reward_fades_over_its_share_of_the_run():
-    recipe = recipe_for("shamus", network="symmetric", steps=1000, fade=0.4)
-    assert [recipe.shaping_at(steps) for steps in (0, 100, 400, 900)] == [1, 0.75, 0, 0]
+    recipe = recipe_for("shamus", network="symmetric", steps=1_000_000, fade=0.4)
+    assert [recipe.shaping_at(steps) for steps in (0, 100_000, 400_000, 900_000)] == [1, 0.75, 0, 0]
+    assert recipe_for("shamus", network="symmetric", steps=75_000, fade=0.4).shaping_at(75_000) == 0.75
 
 
 @pytest.mark.parametrize(
@@ -171,3 +177,33 @@ def test_selfplay_makes_nothing_of_magic_rabbits_claims():
 def test_selfplay_at_another_player_count_says_how_to_train_one():
     with pytest.raises(ValueError, match="--players 4 --network symmetric"):
         make_agent("selfplay", cc.Setup("shamus", 4))
+
+
+@pytest.mark.xdist_group("splitting_stacks")
+def test_a_baseline_is_what_train_makes_and_the_printed_command_scores_it(tmp_path):
+    said = cardcoop(
+        "baselines", "--task", "splitting_stacks-hard", "--seeds", 7, "--steps", 1, "--out", tmp_path / "a"
+    ).out
+    cardcoop(*shlex.split(said.partition("Score them: cardcoop")[2]), "--games", 4, "--out", tmp_path / "scores")
+    for network in "plain", "symmetric":
+        alone = tmp_path / network
+        cardcoop("train", "splitting_stacks-hard", "--network", network, "--seed", 7, "--steps", 1, "--out", alone)
+        among = tmp_path / "a" / network / "splitting_stacks-hard" / "7"
+        assert (alone / "policy.safetensors").read_bytes() == (among / "policy.safetensors").read_bytes()
+    scored = {(Path(row["agent"]).parts[-3], row["seed"]) for row in read_csv(tmp_path / "scores" / "runs.csv")}
+    assert scored == {("plain", 7), ("symmetric", 7)}
+    assert "plain or symmetric" in refused("baselines", "--network", "facts", "--out", tmp_path / "b")
+
+
+@pytest.mark.xdist_group("controlled_infection")
+def test_a_race_fits_each_run_to_its_time_and_repeats_none_that_finished(tmp_path, monkeypatch):
+    monkeypatch.setattr(race, "time", Mock(process_time=count().__next__))  # whatever is timed takes a second
+    monkeypatch.setattr(race, "SHARES", (0.5, 1))
+    monkeypatch.setattr(race, "DEALS", 20)
+    command = "race", "controlled_infection", "--plain", 5.5 / 60, "--symmetric", 4.5 / 60, "--out", tmp_path
+    said = cardcoop(*command).out
+    ends = {row["network"]: (row["cpu_seconds"], row["steps"]) for row in read_csv(tmp_path / "race.csv")}
+    assert ends == {"plain": (5, 4 * 8192), "symmetric": (4, 3 * 8192)}
+    monkeypatch.delattr(race, "timed_curve")
+    assert cardcoop(*command).out == said
+    assert "different race" in refused(*command, "--seed", 1)

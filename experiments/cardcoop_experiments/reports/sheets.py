@@ -10,7 +10,7 @@ Record = dict[str, Any]
 
 TEXT_COLUMNS = {
     *("game", "variant", "agent", "label", "verdict", "depends_on", "measure", "ending", "options"),
-    *("first", "second", "kind", "track", "task", "tasks", "partner"),
+    *("first", "second", "kind", "track", "task", "tasks", "partner", "network"),
 }
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet would run an agent's name such as "=cmd"
 

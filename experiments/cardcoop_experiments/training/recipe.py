@@ -15,6 +15,7 @@ from cardcoop_env.core.options import checked_count
 from cardcoop_experiments.plan import require_winnable
 
 MOST_WIDTH = 1024
+SHORTEST_FADE = 300_000  # steps; with fewer, the shaped reward is gone before the first games have ended
 FROM_SCRATCH = ("plain", "symmetric")
 
 
@@ -71,7 +72,7 @@ class Recipe:
         return max(1 - steps / self.steps, 0.02)
 
     def shaping_at(self, steps: int) -> float:
-        return max(1 - steps / (self.fade * self.steps), 0) if self.fade else 1
+        return max(1 - steps / max(self.fade * self.steps, SHORTEST_FADE), 0) if self.fade else 1
 
     def stage_at(self, steps: int) -> int:
         return 2 * self.stages * steps // self.steps
