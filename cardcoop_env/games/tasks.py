@@ -12,7 +12,7 @@ TASKS: dict[str, dict[str, Any]] = {
     "splitting_stacks-hard": {"deck_reserve": 12},
     "rummy_4x4-easy": {"highest_rank": 5, "hand_size": 2, "may_leave": 6},
     "rummy_4x4-hard": {"set_aside": 11},
-    "magic_rabbit-easy": {"hide_claims": True, "scrambled": 3, "max_turns": 7},
+    "magic_rabbit-easy": {"hide_claims": True, "scrambled": 3, "max_turns": 6},
     "magic_rabbit-hard": {"hide_claims": True, "max_turns": 22},
     "portraits-easy": {"private_limit": 4},
     "portraits-hard": {"private_limit": 3},

@@ -22,7 +22,7 @@ from cardcoop_experiments.runs.run import Manner, Output, Run, carry_out
 
 SELF_PLAY, PARTNERS, OTHER_SEEDS = TRACKS = ("self-play", "partners", "other-seeds")
 POOL = tuple(map(BuiltIn, ("casual", "scripted", "selfplay")))
-STEPS = 1_200_000  # of training on a task
+STEPS = 1_500_000  # of training on a task
 SEEDS = (1, 2, 3)  # the pool's `selfplay` was trained with seed 0
 MOST_SEEDS = 100
 
