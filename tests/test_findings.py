@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from cardcoop_experiments.difficulty.tables import Tables
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.reports import wording
 from cardcoop_experiments.reports.sheets import read_csv
+from cardcoop_experiments.suite import STEPS, TRACKS
 from tests.tables import table, with_generated
 
 ROOT = Path(__file__).parents[1]
@@ -23,6 +25,7 @@ LABELS, PLAYERS, AGENTS, SELFPLAY, OPEN_HANDS = (
 )
 COMBAT = Tables.read(ROOT / "experiments/results/card_combat")
 WITNESSES = "ppo", "search", "selfplay"
+SUITE_AGENTS = "random", "plain", "symmetric", "selfplay", "scripted", "search"
 ANSWERS = [row for row in LABELS.summary if row["label"]]
 
 
@@ -116,14 +119,57 @@ def selfplay():
     return table(headers, map(row, matching(SELFPLAY.results, variant="base")))
 
 
+def suite_rows(name):
+    """With a learner named by its network, and not by the pattern of its folders."""
+    rows = [row for path in sorted(ROOT.glob(f"experiments/results/suite/*/{name}.csv")) for row in read_csv(path)]
+    return [row | {"agent": row["agent"].removeprefix("baselines/").partition("/")[0]} for row in rows]
+
+
 def tasks():
-    scores, agents = read_csv(ROOT / "experiments/results/suite/tasks.csv"), ("random", "scripted", "selfplay")
+    scores = matching(suite_rows("tasks"), track="self-play")
 
     def row(task):
-        rates = (f"{100 * one['win_rate']:.1f}" for agent in agents for one in matching(scores, task=task, agent=agent))
-        return [f"`{task}`", ", ".join(f"`{name}={value}`" for name, value in TASKS[task].items()), *rates]
+        rates = (
+            wording.win_rate(one) if one["seeds"] > 1 else f"{100 * one['win_rate']:.1f}"
+            for agent in SUITE_AGENTS
+            for one in matching(scores, task=task, agent=agent)
+        )
+        return [f"`{task}`", *rates]
 
-    return table(["Task", "Options", *agents], map(row, cc.tasks()))
+    return table(["Task", *SUITE_AGENTS], map(row, cc.tasks()))
+
+
+def task_options():
+    def options(task):
+        return ", ".join(f"`{name}={value}`" for name, value in TASKS[task].items()) or "the base game"
+
+    games = dict.fromkeys(task.partition("-")[0] for task in cc.tasks())
+    return table(
+        ["Game", "`-easy`", "`-hard`"],
+        ([f"`{game}`", options(f"{game}-easy"), options(f"{game}-hard")] for game in games),
+    )
+
+
+def summaries():
+    rows = suite_rows("iqm")
+
+    def row(agent, track):
+        return [track, agent, *map(wording.win_rate, matching(rows, agent=agent, track=track))]
+
+    pairs = [(agent, track) for track in TRACKS for agent in SUITE_AGENTS if matching(rows, agent=agent, track=track)]
+    return table(["Track", "Agent", "All 16", "Easy", "Hard"], (row(*pair) for pair in pairs))
+
+
+def race():
+    ends = {(point["game"], point["network"]): point for point in read_csv(ROOT / "experiments/results/race/race.csv")}
+
+    def row(game):
+        plain, symmetric = ends[game, "plain"], ends[game, "symmetric"]
+        cells = ((f"{end['steps'] / 1e6:.1f}M", wording.win_rate(end)) for end in (plain, symmetric))
+        return [cc.spec(game).title, *chain(*cells)]
+
+    headers = "Game", "`plain`'s steps in ten minutes", "Wins, %", "`symmetric`'s in one", "Wins, %"
+    return table(headers, map(row, dict.fromkeys(game for game, _ in ends)))
 
 
 @pytest.mark.parametrize(
@@ -131,8 +177,8 @@ def tasks():
     [
         ("README.md", [headline]),
         ("docs/findings.md", [headline, answers, conditions, by_players, ladder, hidden_hands]),
-        ("docs/training.md", [selfplay]),
-        ("docs/suite.md", [tasks]),
+        ("docs/training.md", [selfplay, race]),
+        ("docs/suite.md", [task_options, tasks, summaries]),
     ],
 )
 def test_the_page_says_what_the_files_do(page, parts, rewrite):
@@ -147,3 +193,14 @@ def test_the_page_says_what_the_files_do(page, parts, rewrite):
 def test_todays_code_gives_a_published_cell(agent):
     (row,) = matching(LABELS.results, game="controlled_infection", variant="no_doctors", agent=agent, options="")
     assert evaluate(cc.Setup(row["game"], variants=row["variant"]), agent, row["games"]).won.sum() == row["wins"]
+
+
+@pytest.mark.parametrize("task", [task for task in cc.tasks() if task.endswith("-easy")])
+def test_the_plain_baseline_has_a_clear_signal_on_an_easy_task(task):
+    scores = matching(suite_rows("tasks"), track="self-play", task=task)
+    (plain,), (random,) = (matching(scores, agent=agent) for agent in ("plain", "random"))
+    assert max(0.2, random["win_rate"] + 0.15) <= plain["win_rate"] <= 0.9
+
+
+def test_the_protocol_states_the_budget_that_the_baselines_have():
+    assert f"**{STEPS:,} steps**" in (ROOT / "docs/suite.md").read_text("utf-8")
