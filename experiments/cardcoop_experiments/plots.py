@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from cardcoop_experiments.reports.sheets import Record
 
+LONGEST_NAME = 30
 MARKERS = "osD^vP"
 EFFECT = "points of win rate"
 WIN_RATE = "win rate, % (95% interval)"
@@ -19,6 +20,11 @@ WIN_RATE = "win rate, % (95% interval)"
 def literal(text: str) -> str:
     """Keeps Matplotlib from reading a user's name as mathematics."""
     return text.replace("$", r"\$")
+
+
+def _ending(name: str) -> str:
+    """A long name is told from its fellows by its end, as a path is."""
+    return literal(name if len(name) <= LONGEST_NAME else f"…{name[1 - LONGEST_NAME :]}")
 
 
 def as_png(figure: Figure) -> bytes:
@@ -101,7 +107,7 @@ def ranking(rows: Sequence[Record], title: str) -> Figure:
     extent = (0.5, len(rows) + 0.5, len(parts) - 0.5, -0.5)
     below.imshow(chart, cmap="Greys", vmin=-0.1, vmax=1.3, aspect="auto", interpolation="nearest", extent=extent)
     below.hlines(np.arange(len(parts)) + 0.5, *extent[:2], color="white", linewidth=2)
-    below.set_yticks(range(len(parts)), [literal(part[-30:]) for part in parts])
+    below.set_yticks(range(len(parts)), [_ending(part) for part in parts])
     below.xaxis.set_major_locator(MaxNLocator(integer=True))
     below.set_xlabel("rank, from easiest to hardest; a dark mark says that the combination has that variant")
     return figure
@@ -120,7 +126,7 @@ def heat_map(pairs: Sequence[Record]) -> Figure:
         outline = {"fill": False, "edgecolor": "red", "linewidth": 2} if x == y else None
         axes.text(x, y, text, ha="center", va="center", color="black" if rates[y, x] > 55 else "white", bbox=outline)
     figure.colorbar(axes.imshow(rates, vmin=0, vmax=100, aspect="auto"), label="win rate, %")
-    names = [literal(agent[-28:]) for agent in agents]
+    names = [_ending(agent) for agent in agents]
     axes.set_xticks(range(len(agents)), names, rotation=20, ha="right")
     axes.set_yticks(range(len(agents)), names)
     axes.set(xlabel="the other agent", ylabel="the agent in seat 0")
