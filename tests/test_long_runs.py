@@ -98,7 +98,8 @@ def test_a_cluster_gets_few_jobs_at_a_time_and_gives_the_same_numbers_though_a_w
     ):
         wait_for(lambda: all((home / f"waiting-{worker.pid}").exists() for worker in workers))
         with Client(address) as client:
-            assert client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)) < 15  # of 20 still to play
+            # 20 are still to play, and the scheduler forgets a finished one only a moment later.
+            wait_for(lambda: client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)) < 15, seconds=30)
         workers[0].kill()
         gate.unlink()
         assert run.wait(timeout=240) == 0
