@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -149,7 +150,7 @@ def races(points: Sequence[Record]) -> Figure:
     """Each network's win rate against its CPU time, with a panel for each game."""
     games, networks = (list(dict.fromkeys(point[key] for point in points)) for key in ("game", "network"))
     columns = min(len(games), 3)
-    rows = -(-len(games) // columns)
+    rows = ceil(len(games) / columns)
     figure = Figure((1 + 3 * columns, 0.8 + 2.4 * rows), layout="constrained")
     for place, game in enumerate(games, 1):
         axes, own = figure.add_subplot(rows, columns, place), [point for point in points if point["game"] == game]

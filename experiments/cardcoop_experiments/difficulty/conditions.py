@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from cardcoop_agents.casual import default_skill, has_casual_team
@@ -15,7 +16,7 @@ from cardcoop_env.core.spec import GameSpec
 from cardcoop_env.games import BUILT_IN
 from cardcoop_experiments.difficulty.settings import DialSearch
 from cardcoop_experiments.evaluation import evaluate
-from cardcoop_experiments.runs.pool import local_pool
+from cardcoop_experiments.runs.pool import in_order
 
 RANDOM, CASUAL, SCRIPTED, SEARCH = map(BuiltIn, ("random", "casual", "scripted", "search"))
 SKILL, AGENT, HALF = "skill", "agent", "half"
@@ -79,12 +80,12 @@ def default_conditions_of(
     """For each game, player count, and whether to add sketches. Most of the time goes into compiling."""
     if workers == 1 or len({spec for spec, *_ in tables}) < 3 or any(spec.name not in BUILT_IN for spec, *_ in tables):
         return [_default_conditions(*table, seed) for table in tables]
-    with local_pool(workers) as pool:
-        found = [pool.submit(_in_worker, spec.full_name, players, sketches, seed) for spec, players, sketches in tables]
-        return [future.result() for future in found]
+    named = [(spec.full_name, players, sketches) for spec, players, sketches in tables]
+    return list(in_order(partial(_in_worker, seed), named, workers))
 
 
-def _in_worker(game: str, players: int, sketches: bool, seed: int) -> list[Condition]:
+def _in_worker(seed: int, table: tuple[str, int, bool]) -> list[Condition]:
+    game, players, sketches = table
     evaluate(setup := Setup(game, players), CASUAL, 1)  # compiled here once, and not by every worker that plays
     return _default_conditions(setup.spec, players, sketches, seed)
 

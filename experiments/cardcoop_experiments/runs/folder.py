@@ -24,6 +24,10 @@ def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in ("cardcoop", "numpy", "numba")}
 
 
+def new_record(identity: str) -> dict[str, Any]:
+    return {"format": FORMAT, "identity": identity, "command": command_line(), "versions": versions()}
+
+
 def as_json(record: dict[str, Any]) -> str:
     return json.dumps(record, indent=2) + "\n"
 

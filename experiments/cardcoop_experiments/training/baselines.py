@@ -9,8 +9,10 @@ from pathlib import Path
 from cardcoop_experiments.reports.sheets import Record
 from cardcoop_experiments.runs.pool import in_order
 from cardcoop_experiments.suite import SEEDS, STEPS, chosen_tasks
-from cardcoop_experiments.training.recipe import FROM_SCRATCH, Recipe, recipe_for
+from cardcoop_experiments.training.recipe import Recipe, recipe_for
 from cardcoop_experiments.training.train import train
+
+FROM_SCRATCH = ("plain", "symmetric")
 
 
 def baseline_recipes(

@@ -9,7 +9,7 @@ from pathlib import Path
 from cardcoop_agents.policy import load_policy
 from cardcoop_env import files
 from cardcoop_experiments.reports.sheets import Record, read_csv
-from cardcoop_experiments.runs.folder import FORMAT, as_json, claimed, command_line, read_record, versions
+from cardcoop_experiments.runs.folder import as_json, claimed, new_record, read_record
 from cardcoop_experiments.training.checkpoint import is_whole
 from cardcoop_experiments.training.recipe import Recipe
 
@@ -23,8 +23,7 @@ class TrainingFolder:
     def __init__(self, path: Path, recipe: Recipe) -> None:
         self.path, self.recipe, self.record = path, recipe, read_record(path / RECORD)
         if not self.record:
-            started = {"format": FORMAT, "identity": recipe.identity(), "command": command_line()}
-            self._save(started | {"versions": versions(), "recipe": asdict(recipe)})
+            self._save(new_record(recipe.identity()) | {"recipe": asdict(recipe)})
 
     def _save(self, record: Record) -> None:
         self.record = record

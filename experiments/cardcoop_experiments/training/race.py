@@ -13,7 +13,7 @@ from cardcoop_env import files
 from cardcoop_experiments import plots, statistics
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.reports.sheets import Record, as_csv, read_csv
-from cardcoop_experiments.runs.folder import FORMAT, as_json, claimed, command_line, versions
+from cardcoop_experiments.runs.folder import as_json, claimed, new_record
 from cardcoop_experiments.runs.pool import in_order
 from cardcoop_experiments.training.learner import Learner
 from cardcoop_experiments.training.recipe import Recipe, recipe_for
@@ -67,8 +67,7 @@ def race(games: Sequence[str], seconds: Mapping[str, float], folder: Path, seed:
     ]
     identity = files.digest_of(repr([seconds, seed]))[:16]
     with claimed(folder / "race.json", identity, "race", overwrite=None):
-        record = {"format": FORMAT, "identity": identity, "command": command_line(), "versions": versions()}
-        files.replace({folder / "race.json": as_json(record)})
+        files.replace({folder / "race.json": as_json(new_record(identity))})
         curves = in_order(partial(_kept_curve, folder, seconds), recipes, workers)
         points = [point for curve in curves for point in curve]
         files.replace({folder / "race.csv": as_csv(points), folder / "race.png": plots.as_png(plots.races(points))})

@@ -16,7 +16,6 @@ from cardcoop_experiments.plan import require_winnable
 
 MOST_WIDTH = 1024
 SHORTEST_FADE = 300_000  # steps; with fewer, the shaped reward is gone before the first games have ended
-FROM_SCRATCH = ("plain", "symmetric")
 
 
 @dataclass(frozen=True)
