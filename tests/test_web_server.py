@@ -11,7 +11,8 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 import cardcoop_env as cc
-from cardcoop_env import files
+from cardcoop_env import files, registry
+from cardcoop_env.authoring import Option
 from cardcoop_env.games.eleusis.leader import sentences_of
 from cardcoop_env.replay import Replay
 from cardcoop_experiments.play.web import limits, table
@@ -105,20 +106,61 @@ def test_the_replay_and_the_other_hands_open_only_at_the_end(site):
     assert Replay.parse(site.fetch(f"/api/replays/{key}/game.json")[2]) == site.saved()
 
 
-def test_a_secret_that_the_host_set_is_never_shown(tmp_path):
+@pytest.mark.parametrize("reachable", [False, True])
+def test_only_the_host_sets_a_table_with_a_secret_and_no_answer_to_others_depends_on_it(tmp_path, reachable):
+    changes = [{"seats": PEOPLE}, {"seats": ["person"] * 9}, {"draw_from": ["base", "base"]}]
+    changes += [{"options": {"rules": tier}} for tier in ("easy", "medium", "hard")]
+    changes += [{"options": {"split": split}} for split in ("train", "test")]
+    games, answers = ["eleusis", "eleusis-easy"], []
+    orders = [{"game": game, "seats": ["random"] * 2, **change} for game in games for change in [{}, *changes]]
+    for rule in sentences_of("easy", "train")[0], sentences_of("hard", "test")[0]:
+        with serving(tmp_path, Offer(games, ["random"], {"rule": rule}), reachable=reachable) as site:
+            refusals = [site.ask("tables", order, status=403) for order in orders]
+            answers.append([refusals, *(site.fetch(f"/api/{path}")[::2] for path in ("lobby", "games/eleusis"))])
+    assert answers[0] == answers[1] and not list(tmp_path.iterdir())
+
+
+def test_a_secret_does_not_close_the_other_games_or_show_in_one(tmp_path):
     rule = sentences_of("hard")[0]
-    with serving(tmp_path, Offer(["eleusis"], ["random"], {"rule": rule})) as site:
-        (link,) = site.table("eleusis", "person", "random")
-        guest = site.sit(link)
-        guest.move()
-        guest.send("leave")
-        guest.until(lambda shown: shown["status"] == "abandoned")
-        review = site.ask(f"{link[1:]}/replay", b"")
-        shown = [review, site.ask(f"replays/{review['key']}/1/0"), site.ask("games/eleusis")]
-        assert rule not in json.dumps([*shown, site.ask("lobby", headers=AS_HOST), *guest.heard])
-        for path in "1", "1/1", "game.json":
-            site.ask(f"replays/{review['key']}/{path}", status=403)
-        assert site.saved().options["rule"] == rule
+    with serving(tmp_path, Offer(["eleusis", "rummy_4x4"], options={"rule": rule})) as site:
+        assert site.sit(site.table("rummy_4x4", "person")[0]).table["moves"]
+    eleusis = cc.spec("eleusis")
+    telling = replace(eleusis, name="telling", options={**eleusis.options, "rule": Option("A motto.", "", load=str)})
+    with pytest.raises(ValueError, match="secret in one game"):
+        Offer([eleusis, telling], options={"rule": rule})
+
+
+@pytest.mark.parametrize("first", ["person", "random"])
+def test_no_link_shows_a_secret_that_the_host_set_even_after_a_restart(tmp_path, first):
+    rule, link = sentences_of("hard")[0], None
+    for options in {"rule": rule}, {}:
+        with serving(tmp_path, Offer(["eleusis"], ["random"], options)) as site:
+            link = link or site.table("eleusis", first, "random", headers=AS_HOST)[0]
+            guest = site.sit(link)
+            assert guest.finish()["status"] == "finished"
+            assert first == "person" or not any(json.loads(text)["moves"] for text in guest.heard)
+            review = site.ask(f"{link[1:]}/replay", b"")
+            frames = [site.ask(f"replays/{review['key']}/{at}/0") for at in (0, review["length"])]
+            shown = [review, frames, site.ask("games/eleusis"), site.ask("lobby", headers=AS_HOST), *guest.heard]
+            assert rule not in json.dumps(shown)
+            for path in "1", "1/1", "game.json":
+                site.ask(f"replays/{review['key']}/{path}", status=403)
+            (game,) = site.ask("lobby", headers=AS_HOST)["saved"]
+            hosts = site.ask(f"saved/{game['name']}/replay", b"", AS_HOST)
+            assert rule in json.dumps(site.ask(f"replays/{hosts['key']}/0"))
+
+
+def test_a_secret_that_is_fixed_at_its_default_is_kept_too(tmp_path, monkeypatch):
+    rummy = cc.spec("rummy_4x4")
+    secret = replace(rummy.options["set_aside"], secret=True)
+    monkeypatch.setitem(registry._specs, rummy.name, replace(rummy, options={**rummy.options, "set_aside": secret}))
+    link = None
+    for options in {"set_aside": secret.default}, {}:
+        with serving(tmp_path, Offer([rummy.name], options=options)) as site:
+            link = link or site.table(rummy.name, "person", headers=AS_HOST)[0]
+            site.sit(link).finish()
+            review = site.ask(f"{link[1:]}/replay", b"")
+            site.ask(f"replays/{review['key']}/game.json", status=403)
 
 
 def test_links_are_long_and_can_be_had_from_nowhere_else(site):

@@ -45,8 +45,8 @@ class Client:
         assert found == status, content
         return json.loads(content)
 
-    def table(self, game, *seats, **order):
-        links = self.ask("tables", {"game": game, "seats": seats, "pace": 0, **order})["links"]
+    def table(self, game, *seats, headers=None, **order):
+        links = self.ask("tables", {"game": game, "seats": seats, "pace": 0, **order}, headers)["links"]
         return [link["link"] for link in links]
 
     def connect(self, link, **keywords):

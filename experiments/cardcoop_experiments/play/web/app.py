@@ -26,7 +26,10 @@ STATIC = Path(__file__).parent / "static"
 
 
 class Site:
-    """The host's `key` opens the saved games. If others can reach the server, it is needed to set a table too."""
+    """The host's `key` opens the saved games, and sets the tables that use a secret option.
+
+    If others can reach the server, it is needed to set any table.
+    """
 
     def __init__(self, room: Room, key: str, reachable: bool) -> None:
         self.room, self._key, self._reachable = room, key, reachable
@@ -52,7 +55,10 @@ class Site:
 
     async def set_table(self, request: Request) -> Response:
         self._admit(request)
-        return JSONResponse({"links": await self.room.set_table(Order.model_validate_json(await request.body()))})
+        order = Order.model_validate_json(await request.body())
+        # Whoever sets tables can test the secret: by playing, and by seeing which settings are refused.
+        self._admit(request, host_only=self.room.offer.has_secret(order.game))
+        return JSONResponse({"links": await self.room.set_table(order)})
 
     async def abandon(self, request: Request) -> Response:
         self._admit(request, host_only=True)

@@ -21,13 +21,15 @@ Data = dict[str, Any]
 
 
 class Course:
-    """A seat of None is a spectator, who sees everything."""
+    """A seat of None is a spectator, who sees everything. `secret` says that the host fixed a secret option."""
 
-    def __init__(self, replay: Replay) -> None:
+    def __init__(self, replay: Replay, secret: bool = False) -> None:
         self.replay, self.positions = replay, []
         for match in replay.positions():
             self.positions.append(match.position())
         self.match, self.setup = match, match.setup
+        # The options cannot show a secret that was fixed at its default value, so the caller is asked as well.
+        self.has_secret = secret or self.setup.options != self.setup.for_seats.options
         self._logs: dict[int | None, list[Data]] = {}
         self._names: list[dict[str, str]] = [{}]
         self._telling = threading.RLock()  # a replay may be read by several threads
@@ -47,10 +49,15 @@ class Course:
     def clocked(self) -> bool:
         return bool(self.replay.playtest and self.replay.playtest.clock)
 
-    @property
-    def has_secret(self) -> bool:
-        """Whether the host set a secret option, which then outlives this game."""
-        return self.setup.options != self.setup.for_seats.options
+    def viewer(self, seat: int | None, ended: bool = False) -> int | None:
+        """Whose view a link to this seat shows. A watch link has no seat.
+
+        The spectator's view holds the host's secret, which outlives the game. So no link ever shows that view of a
+        game that has one, and a watch link follows the first seat.
+        """
+        if self.has_secret:
+            return 0 if seat is None else seat
+        return None if ended else seat
 
     @property
     def ending(self) -> Ending | None:

@@ -52,6 +52,8 @@ class Offer:
             takers = [spec for spec in self.specs.values() if name in spec.all_options]
             if not takers:
                 raise ValueError(f"no game on offer has the option {name!r}")
+            if len({spec.all_options[name].secret for spec in takers}) > 1:
+                raise ValueError(f"{name} is secret in one game and shown in another; choose between them with --game")
             for spec in takers:
                 self._fixed[spec.full_name][name] = spec.all_options[name].checked(name, value)
 
@@ -59,6 +61,11 @@ class Offer:
         if game not in self.specs:
             raise limits.UnknownError(f"the games on offer are {', '.join(self.specs)}")
         return self.specs[game]
+
+    def has_secret(self, game: str) -> bool:
+        """Whether the host has fixed a secret option of this game."""
+        options = self._spec(game).all_options
+        return any(options[name].secret for name in self._fixed[game])
 
     def _open_options(self, spec: GameSpec) -> list[str]:
         closed = {name for name, option in spec.options.items() if option.load or option.secret}

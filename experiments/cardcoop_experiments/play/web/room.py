@@ -33,6 +33,7 @@ logger = logging.getLogger(__name__)
 class Links(BaseModel):
     format: Literal[1]
     seats: dict[str, int | None]  # by the digest of the link's token
+    secret: bool = False  # whether the host fixed a secret option, which these links must never show
 
 
 class Review(NamedTuple):
@@ -53,16 +54,25 @@ class Room:
         self._being_set = self._being_read = 0
         self._reviews: OrderedDict[str, Review] = OrderedDict()
         self._seats: dict[str, tuple[str, int | None]] = {}
+        self._with_secret: set[str] = set()
         for path in folder.glob(f"{LINKS}/[!.]*"):
             try:
                 links = Links.model_validate_json(path.read_bytes())
             except (ValueError, OSError):
                 logger.warning("%s cannot be read, so the links of that game will not work", path)
             else:
-                self._seats |= {digest: (path.name, seat) for digest, seat in links.seats.items()}
+                self._remember(path.name, links)
+
+    def _remember(self, name: str, links: Links) -> None:
+        self._seats |= {digest: (name, seat) for digest, seat in links.seats.items()}
+        if links.secret:
+            self._with_secret.add(name)
 
     def _path(self, name: str) -> Path:
         return self.folder / f"{name}.json"
+
+    def _read(self, name: str) -> Replay:
+        return Replay.parse(self._path(name).read_bytes())
 
     def _make_room(self) -> None:
         for name, table in list(self._tables.items()):
@@ -75,8 +85,8 @@ class Room:
         if sum(table.playing for table in self._tables.values()) + self._being_set >= self.max_tables:
             raise limits.FullError(f"all {self.max_tables} tables are in use; try again when a game has ended")
 
-    def _seated(self, name: str, replay: Replay) -> Table:
-        course = Course(replay)
+    def _seated(self, name: str, replay: Replay, secret: bool) -> Table:
+        course = Course(replay, secret)
         if not replay.playtest:
             raise ValueError("this game has been played on elsewhere")
         seats = enumerate(replay.seats) if replay.playtest.status == "playing" else ()
@@ -94,10 +104,11 @@ class Room:
         name = f"{order.game}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
         people: list[int | None] = [seat for seat, who in enumerate(order.seats) if who == PERSON]
         tokens = {secrets.token_urlsafe(24): seat for seat in people or [None]}
-        links = Links(format=1, seats={files.digest_of(token): seat for token, seat in tokens.items()})
+        seats = {files.digest_of(token): seat for token, seat in tokens.items()}
+        links = Links(format=1, seats=seats, secret=self.offer.has_secret(order.game))
 
         def lay() -> Table:
-            table = self._seated(name, self.offer.deal(order, self._chance))
+            table = self._seated(name, self.offer.deal(order, self._chance), links.secret)
             record = table.course.replay.as_text()
             files.replace({self.folder / LINKS / name: links.model_dump_json(), table.path: record})
             return table
@@ -107,7 +118,7 @@ class Room:
             self._tables[name] = await in_thread(lay)
         finally:
             self._being_set -= 1
-        self._seats |= {digest: (name, seat) for digest, seat in links.seats.items()}
+        self._remember(name, links)
         return [{"seat": seat, "link": f"/seat/{token}"} for token, seat in tokens.items()]
 
     async def seat_of(self, token: str) -> tuple[Table, int | None]:
@@ -126,7 +137,7 @@ class Room:
 
     async def _load(self, name: str) -> Table:
         try:
-            table = await in_thread(lambda: self._seated(name, Replay.parse(self._path(name).read_bytes())))
+            table = await in_thread(lambda: self._seated(name, self._read(name), name in self._with_secret))
         except (ValueError, OSError) as error:
             # The reason may name a move or a card, so only the host reads it.
             logger.error("cannot open %s: %s", self._path(name), error)
@@ -147,7 +158,7 @@ class Room:
         games = []
         for name in self._saved_names()[: limits.LISTED_GAMES]:
             with suppress(ValueError, OSError):
-                replay = Replay.parse(self._path(name).read_bytes())
+                replay = self._read(name)
                 facts = {"opened", "names", "status", "outcome", "winners"}
                 games.append(
                     {
@@ -168,7 +179,7 @@ class Room:
         await (await self._table(await self._listed(name))).abandon()
 
     async def review_saved(self, name: str) -> Data:
-        replay = Replay.parse(await in_thread(self._path(await self._listed(name)).read_bytes))
+        replay = await in_thread(self._read, await self._listed(name))
         if replay.playtest and replay.playtest.status == "playing":
             raise ValueError("a game's replay opens once it has ended")
         return await self.review(replay)
@@ -177,7 +188,7 @@ class Room:
         table, seat = await self.seat_of(token)
         if table.playing:
             raise ValueError("a game's replay opens once it has ended")
-        return self._open(Review(table.course, seat if table.course.has_secret else None))
+        return self._open(Review(table.course, table.course.viewer(seat, ended=True)))
 
     async def review(self, replay: Replay) -> Data:
         if self._being_read >= limits.OPEN_REPLAYS:

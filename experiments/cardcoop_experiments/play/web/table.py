@@ -232,15 +232,15 @@ class Table:
 
     def _news(self, page: Page, present: set[int | None]) -> str:
         course, seat, clock = self.course, page.seat, self.playtest.clock if self.playing else None
-        revealed = not self.playing and not course.has_secret
-        frame = course.frame(course.moves, None if revealed else seat, self._running, self._looking)
+        may_move = self._running and seat is not None
+        frame = course.frame(course.moves, course.viewer(seat, ended=not self.playing), may_move, self._looking)
         message = {
             "type": "table",
             **frame,
             "seat": seat,
             "about": course.about() if page.logged is None else None,
             "log_from": page.logged or 0,
-            "log": course.log(course.moves, seat)[page.logged or 0 :],
+            "log": course.log(course.moves, course.viewer(seat))[page.logged or 0 :],
             "status": self.playtest.status,
             "away": sorted(self._people - present),
             "awaited": sorted(self._awaited) if self.playing else [],
