@@ -7,12 +7,38 @@ import hashlib
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
+
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_random_exponential
 
 Content = bytes | str
 FilePath = str | os.PathLike[str]
+Result = TypeVar("Result")
+
+# Tries come about 25 ms apart. A reader waits only for a rename, and a writer for a whole file to be read.
+READING_TRIES, WRITING_TRIES = 10, 400
+
+
+def _when_free(tries: int, action: Callable[..., Result], *arguments: object) -> Result:
+    """Windows refuses to replace or delete a file that is open, and to open one that is being replaced.
+
+    The other party may be another process, such as `cardcoop playtests` or a virus scanner, so no lock would do.
+    """
+    retrying = Retrying(
+        retry=retry_if_exception_type(PermissionError),
+        stop=stop_after_attempt(tries),
+        wait=wait_random_exponential(multiplier=0.01, max=0.05),
+        reraise=True,
+    )
+    return retrying(action, *arguments)
+
+
+def read(path: Path) -> bytes:
+    """For a file that another thread or process may be replacing."""
+    return _when_free(READING_TRIES, path.read_bytes)
 
 
 def _as_bytes(content: Content) -> bytes:
@@ -24,7 +50,7 @@ def digest_of(content: Content) -> str:
 
 
 def holds(path: Path, digest: str) -> bool:
-    return path.is_file() and digest_of(path.read_bytes()) == digest
+    return path.is_file() and digest_of(read(path)) == digest
 
 
 def require_free(path: FilePath, overwrite: bool, permission: str = "overwrite=True") -> Path:
@@ -48,7 +74,7 @@ def staged(files: Mapping[Path, Content]) -> Iterator[None]:
             _write(partials[target], content, target)
         yield
         for target, partial in partials.items():
-            partial.replace(target)
+            _when_free(WRITING_TRIES, partial.replace, target)
     finally:
         for partial in partials.values():
             with suppress(OSError):
@@ -85,7 +111,7 @@ def remove(folder: Path, names: Iterable[str]) -> None:
     for name in names:
         path = folder / name
         if path.parent.resolve().is_relative_to(folder.resolve()) and path.is_file():
-            path.unlink()
+            _when_free(WRITING_TRIES, path.unlink)
             with suppress(OSError):
                 if path.parent != folder:
                     path.parent.rmdir()
@@ -99,7 +125,7 @@ class KeptFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._on_disk = digest_of(path.read_bytes()) if path.exists() else None
+        self._on_disk = digest_of(read(path)) if path.exists() else None
         self._saved: str | None = None
 
     def take_as_saved(self, content: Content) -> None:

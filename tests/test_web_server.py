@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,7 +19,8 @@ from cardcoop_env.replay import Replay
 from cardcoop_experiments.play.web import limits, table
 from cardcoop_experiments.play.web.offer import Offer
 from tests.commands import COMMAND, refused
-from tests.web import AS_HOST, Client, faces, serving
+from tests.web import AS_HOST, PATIENCE, Client, faces, serving
+from tests.windows import Windows
 
 pytestmark = pytest.mark.xdist_group("web")
 RELEASED = Path(__file__).parent / "stored" / "replay-format-1.json"
@@ -268,6 +270,28 @@ def test_a_move_that_cannot_be_saved_is_not_made(site, monkeypatch):
         guest.send("move", at=0, action=guest.table["moves"][0]["action"])
         assert "could not save" in guest.refusal()
     assert guest.move("draw")["at"] == 1 and site.saved().moves == ["draw"]
+
+
+def test_on_windows_a_move_is_saved_while_the_lobby_reads_its_game(site, monkeypatch):
+    guest = site.sit(site.table("splitting_stacks", *PEOPLE)[0])
+    (path,) = site.folder.glob("*.json")
+    windows, read_bytes, reading = Windows(monkeypatch), Path.read_bytes, threading.Event()
+
+    def read_until_it_is_in_the_way(file):
+        with file.open("rb"):
+            reading.set()
+            assert windows.refused.wait(PATIENCE)
+        return read_bytes(file)
+
+    monkeypatch.setattr(
+        Path, "read_bytes", lambda file: (read_until_it_is_in_the_way if file == path else read_bytes)(file)
+    )
+    with ThreadPoolExecutor() as pool:
+        lobby = pool.submit(site.ask, "lobby", headers=AS_HOST)
+        assert reading.wait(PATIENCE)
+        assert guest.move("draw")["at"] == 1
+        assert [game["name"] for game in lobby.result()["saved"]] == [path.stem]
+    assert site.saved().moves == ["draw"]
 
 
 def test_the_command_listens_locally_and_a_killed_server_loses_no_move(tmp_path):

@@ -72,7 +72,7 @@ class Room:
         return self.folder / f"{name}.json"
 
     def _read(self, name: str) -> Replay:
-        return Replay.parse(self._path(name).read_bytes())
+        return Replay.parse(files.read(self._path(name)))
 
     def _make_room(self) -> None:
         for name, table in list(self._tables.items()):
