@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from cardcoop_agents import AgentFactory, agent_factory, make_agent
+from cardcoop_agents import Agent, AgentFactory, Turn, agent_factory, make_agent
 from cardcoop_agents.lookup import default_agent
-from cardcoop_agents.text.sitting import sitting_at
+from cardcoop_agents.text.ledger import BlockLedger, Ledger
 from cardcoop_env import Setup
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.deals import dealt, scores_of
@@ -40,6 +41,20 @@ class Outcomes:
     @classmethod
     def joined(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+
+class _OnLedger:
+    """Marks an agent's turns, so that any text agent inside it finds the ledger."""
+
+    def __init__(self, agent: Agent, ledger: Ledger) -> None:
+        self.agent, self.ledger = agent, ledger
+
+    @property
+    def imagines(self) -> bool:
+        return getattr(self.agent, "imagines", False)
+
+    def act(self, turn: Turn) -> ArrayLike:
+        return self.agent.act(self.ledger.marked(turn))
 
 
 def _factory(agent: str | AgentFactory) -> AgentFactory:
@@ -84,21 +99,17 @@ def play_block(
     if len(members) == 1 and setup.spec.kind == "competitive":
         members, judged = [*members, default_agent(setup.name)], numbers % players
         holders = (np.arange(players) != judged[:, None]).astype(np.int64)
-    agents = [
-        make_agent(member, setup, key_for(seed, Purpose.AGENTS, deals.start, index) % 2**32)
-        for index, member in enumerate(members)
-    ]
     dealing = key_for(seed, Purpose.DEALS)
-    games = dealt(setup, dealing, deals)
-    seating = Seating(setup, agents, holders, numbers, key_for(seed, Purpose.RESAMPLING))
-    with sitting_at(setup, members, deals, dealing):
+    with BlockLedger(setup, members, deals, dealing) as ledger:
+        agents = [
+            _OnLedger(make_agent(member, setup, key_for(seed, Purpose.AGENTS, deals.start, index) % 2**32), ledger)
+            for index, member in enumerate(members)
+        ]
+        games = dealt(setup, dealing, deals)
+        seating = Seating(setup, agents, holders, numbers, key_for(seed, Purpose.RESAMPLING))
         for start in range(0, len(deals), checked_count("batch_size", batch_size)):
             seating.play_out(games, np.arange(start, min(start + batch_size, len(deals))), on_moves)
-    measures = scores_of(setup, games)[1]
-    invalid = np.zeros(len(deals), np.int32)
-    for agent in agents:
-        for slot, replies in getattr(agent, "invalid_replies", {}).items():
-            invalid[slot] += replies
+    measures, invalid = scores_of(setup, games)[1], ledger.invalid_by_deal
     won = (games["winners"] >> judged & 1).astype(bool)
     return Outcomes(
         won, games["outcome"].astype(np.int8), games["steps"].astype(np.int32), measures.astype("f4"), invalid

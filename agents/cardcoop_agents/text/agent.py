@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardcoop_agents.interface import Agent, Turn
+from cardcoop_agents.interface import Turn
 from cardcoop_agents.random import RandomAgent
 from cardcoop_agents.text.calls import Caller, Reply, side_by_side
+from cardcoop_agents.text.ledger import Account, CallForbidden, Ledger, ledgers_for, ledgers_here
 from cardcoop_agents.text.reading import InvalidReplyError, Reader
-from cardcoop_agents.text.sitting import RUNS_TRANSCRIPT, SITTING, Sitting
-from cardcoop_agents.text.transcript import append, as_line, key_of
+from cardcoop_agents.text.transcript import append, as_line, key_of, require_writable
 from cardcoop_env import Setup
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.options import checked_count, is_whole
@@ -28,6 +28,7 @@ REQUEST = 'Choose one of {}. Which do you choose? Say "I choose" followed by one
 
 class _Decision(NamedTuple):
     place: dict[str, Any]  # the transcript's fields that say which decision this is
+    slot: int
     situation: str
     names: dict[int, str]
     reader: Reader
@@ -78,22 +79,24 @@ class TextAgent:
         self.transcript = None if transcript is None else Path(transcript).expanduser().resolve()
         self.invalid_replies: Counter[int] = Counter()
         self._caller, self._fallback = Caller(retries, backoff, loop), RandomAgent(setup, seed)
-        self._outside_evaluation = Sitting()
+        self._made_in, self._own_ledger = Account(ledgers_here(), model).ledgers, Ledger()
 
     def act(self, turn: Turn) -> Array:
         if turn.imagined is None:
             raise ValueError(
-                "a text agent needs turn.imagined; build its turns with cardcoop_agents.turn_in(env, agent)"
+                "a text agent needs turn.imagined: give any agent that wraps it `imagines = True`, and outside an "
+                "evaluation build turns with cardcoop_agents.turn_in(env, agent)"
             )
+        account = Account(ledgers_for(turn.imagined.dtype, self._made_in) or (self._own_ledger,), self.model)
         self._caller.require_free_loop()
-        sitting, path = SITTING.get() or self._outside_evaluation, self.transcript or RUNS_TRANSCRIPT.get()
-        saved = sitting.replies_in(path) if path else {}
+        path = self.transcript or account.transcript
+        saved = account.saved_in(path) if path else {}
         actions, slots = self._fallback.act(turn), np.asarray(turn.slot).tolist()
         decisions = [
-            self._decision(Position(self.setup, turn.imagined, row), int(turn.seat[row]), slot, sitting)
+            self._decision(Position(self.setup, turn.imagined, row), int(turn.seat[row]), slot, account)
             for row, slot in enumerate(slots)
         ]
-        tasks = [partial(self._decide, decision, saved, path) for decision in decisions]
+        tasks = [partial(self._decide, decision, account, saved, path) for decision in decisions]
         for row, (action, invalid) in enumerate(side_by_side(tasks, self.concurrency)):
             if action is not None:
                 actions[row] = action
@@ -101,31 +104,26 @@ class TextAgent:
                 self.invalid_replies[slots[row]] += invalid
         return actions
 
-    def _decision(self, position: Position, seat: int, slot: int, sitting: Sitting) -> _Decision:
-        setup, step = self.setup, int(position.game.steps)
-        deal, repeat = None, 0
-        if sitting.evaluation:
-            # A wrapper may put one decision several times, to take a vote.
-            deal, repeat = sitting.deals.start + slot, sitting.asked[self.model, slot, step]
-            sitting.asked[self.model, slot, step] += 1
+    def _decision(self, position: Position, seat: int, slot: int, account: Account) -> _Decision:
+        setup, step, block = self.setup, int(position.game.steps), account.block
         place = {
             "model": self.model,
             "game": setup.name,
             "players": setup.players,
             "variant": setup.variant_name,
-            "team": sitting.team,
-            "evaluation": sitting.evaluation,
-            "deal": deal,
+            "team": block.team if block else [],
+            "evaluation": block.evaluation if block else None,
+            "deal": block.deals.start + slot if block else None,
             "step": step,
             "seat": seat,
-            "repeat": repeat,
+            "repeat": block.repeat_of(self.model, slot, step) if block else 0,
         }
         situation = f"{setup.spec.words.rules}\n\n{describe_view(setup.spec, position.view(seat))}"
         names = dict(zip(position.legal_actions(), position.legal_names(), strict=True))
-        return _Decision(place, situation, names, Reader.at(position))
+        return _Decision(place, slot, situation, names, Reader.at(position))
 
     def _decide(
-        self, decision: _Decision, saved: dict[bytes, str], path: Path | None, stopping: threading.Event
+        self, decision: _Decision, account: Account, saved: dict[bytes, str], path: Path | None, stop: threading.Event
     ) -> tuple[int | None, int]:
         """The move, if any reply gave one, and the number of invalid replies."""
         request, complaint = REQUEST.format(", ".join(f'"{name}"' for name in decision.names.values())), ""
@@ -133,7 +131,7 @@ class TextAgent:
             prompt = f"{decision.situation}\n\n{complaint}{request}"
             question = {**decision.place, "attempt": invalid + 1, "prompt": prompt}
             known = saved.get(key_of(question)) if saved else None
-            reply = self._caller.text_from(self.reply, prompt, stopping) if known is None else known
+            reply = self._call(prompt, account, path, stop) if known is None else known
             try:
                 action, problem = decision.reader.move_in(reply), None
             except InvalidReplyError as error:
@@ -141,12 +139,15 @@ class TextAgent:
             if path and known is None:
                 move = None if action is None else decision.names[action]
                 append(path, as_line({**question, "reply": reply, "move": move, "problem": problem}))
+            account.add_reply(decision.slot, action is not None)
             if action is not None:
                 return action, invalid
             complaint = f"Your last reply was invalid: {problem}. "
         return None, self.attempts
 
-
-def text_agents_in(agent: Agent) -> list[TextAgent]:
-    """The agent itself, or those that it wraps."""
-    return [part for part in (agent, *getattr(agent, "__dict__", {}).values()) if isinstance(part, TextAgent)]
+    def _call(self, prompt: str, account: Account, path: Path | None, stop: threading.Event) -> str:
+        if not account.may_call:
+            raise CallForbidden
+        if path:
+            require_writable(path)
+        return self._caller.text_from(self.reply, prompt, stop)

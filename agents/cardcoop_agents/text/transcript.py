@@ -48,12 +48,18 @@ def _records(path: Path, holding: bytes) -> Iterator[dict[str, Any]]:
             yield record
 
 
-def saved_replies(path: Path, evaluation: str | None, deals: range) -> dict[bytes, str]:
-    """By `key_of` their questions. A file that could not take more is refused here, before anything is paid."""
+def require_writable(path: Path) -> None:
+    """Creates the file, so that one that could not take a reply is refused before anything is paid."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with _writing, FileLock(lock_of(path)):
         path.open("ab").close()
+
+
+def saved_replies(path: Path, evaluation: str | None = None, deals: range = range(0)) -> dict[bytes, str]:
+    """By `key_of` their questions."""
     replies: dict[bytes, str] = {}
+    if not path.exists():
+        return replies
     for record in _records(path, json.dumps(evaluation or "no evaluation").encode()):
         if evaluation and record["evaluation"] == evaluation and record["deal"] in deals:
             replies.setdefault(key_of(record), record["reply"])

@@ -14,8 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardcoop_agents.lookup import is_users_code, make_agent
-from cardcoop_agents.text.agent import text_agents_in
-from cardcoop_agents.text.sitting import RUNS_TRANSCRIPT, holding
+from cardcoop_agents.text.ledger import Ledger
 from cardcoop_env.compiler.records import Array
 from cardcoop_experiments.evaluation import IMAGINING_BLOCK, Outcomes, blocks, play_block
 from cardcoop_experiments.plan import Cell, Plan
@@ -49,7 +48,12 @@ Models = dict[tuple[str, str], list[str | None]]
 def models_of(plan: Plan) -> Models:
     """The `model` of every text agent, by game and by the name of the user's agent that holds it."""
     setups = {(cell.setup.name, name): cell.setup for cell in plan.cells for name in cell.team if is_users_code(name)}
-    return {key: [part.model for part in text_agents_in(make_agent(key[1], setup))] for key, setup in setups.items()}
+    models: Models = {}
+    for key, setup in setups.items():
+        with Ledger() as ledger:
+            make_agent(key[1], setup)
+        models[key] = ledger.models
+    return models
 
 
 def identity_of(plan: Plan, models: Models) -> str:
@@ -79,10 +83,10 @@ def _keeping_replies(transcript: Path | None) -> Iterator[bytearray]:
     """A worker on another machine may not see the run's folder. Its replies then go back with the job."""
     to_send = bytearray()
     if transcript is None or transcript.with_name(LOCK).exists():
-        with holding(RUNS_TRANSCRIPT, transcript):
+        with Ledger(transcript):
             yield to_send
         return
-    with TemporaryDirectory() as folder, holding(RUNS_TRANSCRIPT, own := Path(folder, transcript.name)):
+    with TemporaryDirectory() as folder, Ledger(own := Path(folder, transcript.name)):
         yield to_send
         to_send += own.read_bytes() if own.exists() else b""
 
