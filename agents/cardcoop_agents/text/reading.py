@@ -24,6 +24,18 @@ _REASON = re.compile(r",? (?=because |since |so that )|, (?=as )| \(| [-\u2013] 
 _HEDGE = re.compile(r"(?:and|or|then|if|unless|but|maybe|perhaps|otherwise|alternatively|no)\b")
 _RETRACTION = re.compile(r"\b(?:wait|actually|instead|however|second thought|scratch that|mistake|correction)\b")
 _WARNING = re.compile(r"\b(?:not|never|avoid|cannot|cant|dont|wont|shouldnt|bad|worst|illegal|wrong|risky|example)\b")
+# What follows these is as often a plan as an answer: "The best move is to play low", "Answer: Let me think it over".
+_MUSING = re.compile(
+    rf"{_OPENING}(?:(?:the )?(?:best )?(?:move|action|choice|decision) is |i choose to(?: \S+){{3}}"
+    rf"|{_NOUN}: (?:the|this|it|there|let|lets|we|my|since|given|looking)(?: \S+){{3}})"
+)
+_STATING = re.compile(
+    r"\b(?:(?P<plainly>i(?: will|ll)? (?:choose|pick|select))|choose|choosing|chose|picking|decided?|go(?:ing)? with"
+    r"|like|(?:answer|move|choice|pick)(?: is|(?=:)))(?: to| on)?:? (?=(?P<named>[^,;]+))"
+)
+_TAKING_BACK = re.compile(
+    r"\b(?:wait|actually|second thought|scratch that|mistake|correction|illegal|(?:not|isnt) (?:legal|allowed))\b"
+)
 _LONGEST_QUOTATION = 80
 
 
@@ -65,6 +77,7 @@ class Reader:
             self._actions.setdefault(squeezed(name), set()).add(action)
         names = [_plain(name).split() for name in (*legal, *others)]
         self._verbs = {word for name in names for word in name[:1]}
+        self._names = {squeezed("".join(name)) for name in names}
         self._vocabulary = {word for name in names for word in name}
 
     @classmethod
@@ -93,6 +106,8 @@ class Reader:
             if len(self._mentioned(last.text)) > 1:
                 raise InvalidReplyError("it named more than one move")
             raise InvalidReplyError(f'"{(last.named or "")[:_LONGEST_QUOTATION]}" is not a legal move')
+        if illegal := self._illegal_answer(before, last, after):
+            raise InvalidReplyError(f'"{illegal[:_LONGEST_QUOTATION]}" is not a legal move')
         if self._has_rival(before, last, action):
             raise InvalidReplyError("it named more than one move")
         if self._is_in_doubt(before, last, after, action):
@@ -151,6 +166,50 @@ class Reader:
         first_word = aside.removeprefix("the ").partition(" ")[0].strip(")")
         return bool(_HEDGE.match(aside)) or first_word in self._vocabulary
 
+    def _is_word_of_a_move(self, word: str) -> bool:
+        return word in self._vocabulary or len(word) <= 2 or any(map(str.isdigit, word))
+
+    def _looks_like_a_move(self, name: str) -> bool:
+        verb, *rest = name.split() or [""]
+        is_formed = verb in self._verbs and bool(rest) and all(map(self._is_word_of_a_move, rest))
+        return is_formed or squeezed(name) in self._names
+
+    def _is_paraphrase(self, name: str, chosen: str) -> bool:
+        """As "draw a card" is of "draw"."""
+        said, meant = set(_words(name).split()), set(_words(chosen).split())
+        if said < meant:
+            return squeezed(name) not in self._names
+        return meant <= said and not any(map(self._is_word_of_a_move, said - meant - {"a", "an", "my", "to", "the"}))
+
+    def _answers_in(self, sentence: _Sentence) -> Iterator[tuple[str, _Force]]:
+        """All that it states as the answer, legal or not, and how firmly."""
+        if sentence.named and sentence.force >= _Force.LABEL:
+            if self._looks_like_a_move(sentence.named) or not _MUSING.match(sentence.text):
+                yield sentence.named, sentence.force
+        elif sentence.named and not sentence.listed and self._looks_like_a_move(sentence.named):
+            yield sentence.named, _Force.LINE
+        for stating in _STATING.finditer(sentence.text):
+            lead, name = sentence.text[: stating.start()], _REASON.split(stating["named"])[0]
+            is_unmeant = _CONDITION.search(lead) or _WARNING.search(lead.rpartition(",")[2]) or name.endswith("?")
+            is_given_up = not stating["plainly"] and ", but " in sentence.text[stating.end() :]
+            is_answer = self._looks_like_a_move(name) or (stating["plainly"] and " " not in name)
+            if is_answer and not (is_unmeant or is_given_up) and name not in (sentence.named or ""):
+                yield name, _Force.LABEL
+
+    def _illegal_answer(self, before: list[_Sentence], last: _Sentence, after: list[_Sentence]) -> str | None:
+        """One that follows the last legal answer, or that was stated as firmly and not taken back."""
+        least, is_labelled = _Force.PROSE, last.force >= _Force.LABEL
+        for sentence in reversed([*before, last, *after]):
+            for name, force in self._answers_in(sentence):
+                if force >= least and self._action(name) is None and not self._is_paraphrase(name, last.named or ""):
+                    return name
+            if sentence is last:
+                least = last.force
+            takes_back = _TAKING_BACK.search(sentence.text) or (is_labelled and _RETRACTION.search(sentence.text))
+            if takes_back and sentence not in after and not _CONDITION.search(sentence.text):
+                break
+        return None
+
     def _has_rival(self, before: list[_Sentence], last: _Sentence, action: int) -> bool:
         """Whether another move was put forward as firmly, and not taken back since."""
         for sentence in reversed([*before, last]):
@@ -166,7 +225,7 @@ class Reader:
         rest = " ".join([last.reason, *(sentence.text for sentence in after)])
         if self._mentioned(rest) - {action} or _RETRACTION.search(rest):
             return True
-        if any(_HEDGE.match(sentence.text) for sentence in after):
+        if any(_HEDGE.match(sentence.text) or _LABEL.fullmatch(sentence.text) for sentence in after):
             return True
         lead = before[-1].text.rpartition(",")[2] if before else ""
         if re.search(r"\b(?:or|and|then):?$", lead) or (lead.endswith(":") and _WARNING.search(lead)):
