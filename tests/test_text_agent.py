@@ -1,4 +1,4 @@
-"""Text agents: what they are told, how replies are read, and that no reply is lost or paid for twice."""
+"""Text agents: what they are told, how they are called, and that no reply is lost or paid for twice."""
 
 import asyncio
 import json
@@ -10,21 +10,19 @@ from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 import cardcoop_env as cc
 from cardcoop_agents import TextAgent, turn_in
 from cardcoop_agents.text.calls import Caller
-from cardcoop_agents.text.reading import InvalidReplyError, Reader
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.plan import benchmark_plan
 from cardcoop_experiments.runs import run
 from cardcoop_experiments.runs.jobs import jobs_of, models_of, play_job
 from tests.commands import COMMAND, cardcoop, refused, rows_of
 from tests.support import dealt
-from tests.text_support import PATIENCE, SHORT, Model, first_listed, lines_of, play
+from tests.text_support import KEPT, PATIENCE, SHORT, Model, first_listed, lines_of, play
 
 
 def test_every_game_is_played_from_what_each_seat_sees(game):
@@ -38,122 +36,6 @@ def test_every_game_is_played_from_what_each_seat_sees(game):
         assert seen == f"{setup.spec.words.rules}\n\n{env.describe(env.agent_selection)}"
         assert request.split('"')[1:-3:2] == env.view(env.agent_selection)["legal_moves"]
         env.step(env.parse_action(first_listed(prompt)))
-
-
-MOVES = ["draw", "end turn", "play TH on stack 2", "give to player_1", "remove row", "remove row and column"]
-READER = Reader({name: action for action, name in enumerate(MOVES)}, ["play 9S"])
-CLEAR = [
-    "{}",
-    "  {}.\r\n",
-    "Move: {}",
-    "**Move:** `{}`",
-    "### Final answer: **{}**",
-    "Move:\n\n{}",
-    "- {}",
-    "> \u201c{}\u201d",
-    "```text\n{}\n```",
-    "```{}```",
-    'I choose "{}".',
-    "I choose: {}",
-    "I'll {}!",
-    "Hands are small. So the best move is {}.",
-    "I choose to {} because it is safe.",
-    "The deck is large, so I choose {}.",
-    "I think the best move is to {}.",
-    "The best move is to play low.\n{}",
-    "I cannot win yet, so my move is:\n{}",
-    "Move: {} (the safest)",
-    "Move: {}\nReason: I cannot see anything better.",
-    "{}\n\nThis keeps our options open.",
-    "I could draw, or end turn, or give to player_1.\n{}",
-    "Options:\n- draw\n- end turn\n\nMove: {}",
-    "1. draw\n2. end turn\n\n{}",
-    "Move: draw\nWait, that loses.\nMove: {}",
-    "Move: draw\nMove: end turn\nFinal answer: {}",
-    "<think>Move: draw\nMove: end turn</think>{}",
-    "<answer>{}</answer>",
-    "So: $\\boxed{{\\text{{{}}}}}$",
-    '{{"reason": "Not end turn.", "move": "{}"}}',
-    '```json\n{{\n  "move": "{}",\n  "why": "It is safe."\n}}\n```',
-]
-
-
-@pytest.mark.parametrize("form", CLEAR)
-def test_a_clear_choice_is_read(form):
-    assert [MOVES[READER.move_in(form.format(name))] for name in MOVES] == MOVES
-
-
-def test_cards_may_be_written_as_people_do():
-    assert READER.move_in("Play 10♥ on Stack 2") == 2
-
-
-def test_a_move_may_itself_begin_with_choose():
-    reader = Reader({"choose option 1": 0, "choose option 2": 1}, [])
-    assert [reader.move_in(reply) for reply in ("I choose option 2.", 'I choose "choose option 1".')] == [1, 0]
-
-
-def test_a_short_name_is_taken_only_as_the_start_of_a_listed_one():
-    def position(names, short_names):
-        spec = SimpleNamespace(move_names=short_names)
-        return SimpleNamespace(
-            setup=SimpleNamespace(spec=spec), legal_names=lambda: names, legal_actions=lambda: [0, 1]
-        )
-
-    reader = Reader.at(position(["play AS on stack 1", "discard 9S"], ["play AS", "play 9S"]))
-    assert reader.move_in("I will play AS because it fits.") == 0
-    with pytest.raises(InvalidReplyError):
-        reader.move_in("play 9S")
-
-
-UNCLEAR = [
-    "",
-    "1",
-    "I resign",
-    "withdraw",
-    "draw?",
-    "~~draw~~",
-    "Do not draw.",
-    "I will not draw",
-    "Move: not draw",
-    "I should not:\ndraw",
-    "Moves to avoid:\n- draw",
-    "If I draw, we lose.",
-    "If the deck is large, I choose draw.",
-    "For example, move: draw",
-    "Move: end turn, move: draw",
-    "Move: play 9S\nAlso possible:\n- draw",
-    "draw or end turn",
-    "draw\nor\nend turn",
-    "draw\nend turn",
-    "Move:\ndraw\nend turn",
-    "- play 9S: too high\n- draw",
-    "Move: draw, then end turn",
-    "Move: draw\nMove: end turn",
-    "Move: draw\nend turn",
-    "Move: draw\nMove: play 9S",
-    "Move: draw\nplay 9S",
-    "Move: draw\nNo, end turn is better.",
-    "Move: draw\nWait, let me think again",
-    "Move: draw (or end turn)",
-    "Move: remove row (and column)",
-    "Move: play TH on stack 21",
-    "Move: play TH on stack 2.5",
-    "draw\nThat would be bad.",
-    "Let me see.\n**draw**\nThis takes a card, and",
-    "Legal moves: draw",
-    "Last move: draw",
-    "<think>Move: draw",
-    'I choose "remove row',
-    'Move: "Play TH on stack 2; draw; end turn',
-    'I choose "I choose" and the move.',
-    "The legal moves are:\n\n- draw\n- end turn",
-]
-
-
-@pytest.mark.parametrize("reply", UNCLEAR)
-def test_a_doubtful_reply_is_invalid(reply):
-    with pytest.raises(InvalidReplyError):
-        READER.move_in(reply)
 
 
 @pytest.mark.xdist_group("splitting_stacks")
@@ -237,7 +119,7 @@ class TestCalls:
         outcomes = play(lambda prompt: shaky(prompt) if next(calls) % 2 else 1 / 0, concurrency=1, backoff=0)
         assert (shaky.prompts, outcomes.invalid_replies.sum()) == (steady.prompts, 0)
 
-    @pytest.mark.parametrize("reply", [None, b"draw", {"move": "draw"}])
+    @pytest.mark.parametrize("reply", [0, b"draw", {"move": "draw"}])
     def test_a_reply_that_is_not_text_is_an_error_at_once(self, reply):
         model = Model(lambda prompt: reply)
         with pytest.raises(ValueError, match="must return text"):
@@ -251,9 +133,6 @@ class TestCalls:
     def test_bad_settings_are_refused(self, setting):
         with pytest.raises(ValueError, match=next(iter(setting))):
             TextAgent(first_listed, SHORT, **setting)
-
-
-KEPT = {"transcript": "calls.jsonl", "model": "small"}
 
 
 def paid(**settings):
@@ -291,6 +170,11 @@ class TestTranscript:
             (lambda text: text[:-40], 1),
             (lambda text: text[:-1], 0),
             (lambda text: text[:5], 12),
+            (lambda text: text.replace(b"\n", b"\r"), 0),
+            (lambda text: text.replace(b"\n", b"\r")[:-1], 0),
+            (lambda text: text.replace(b"\n", b"\r")[:-40], 1),
+            (lambda text: text.replace(b"\n", b"\r\n")[:-1], 0),
+            (lambda text: text.replace(b"\n", b"\r\n")[:-2], 0),
             (lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n\r\n"), 0),
         ],
     )
@@ -300,6 +184,42 @@ class TestTranscript:
         path.write_bytes(damage(path.read_bytes()))
         assert (paid(), paid(games=5), paid(games=5)) == (again, 3, 0)
         assert len([json.loads(line) for line in path.read_bytes().splitlines() if line]) == 15
+
+    @pytest.mark.parametrize(
+        "joined",
+        [
+            lambda lines: b"".join(lines),
+            lambda lines: b"\n".join(b"\xef\xbb\xbf" + line for line in lines),
+            lambda lines: b"\r\n".join([lines[0][:9], *lines]),
+            lambda lines: b"\n".join(lines) + lines[0][:60],
+            lambda lines: b"\n".join(lines) + b"\x1a",
+            lambda lines: "\n".join(json.dumps(json.loads(line), sort_keys=True) for line in lines).encode(),
+        ],
+    )
+    def test_no_whole_reply_is_passed_over_or_cut_off(self, joined):
+        path = Path("calls.jsonl")
+        paid()
+        path.write_bytes(joined(path.read_bytes().splitlines()))
+        assert (paid(), paid(games=5), paid(games=5)) == (0, 3, 0)
+
+    def test_a_file_in_another_encoding_is_refused_and_left_whole(self):
+        path = Path("calls.jsonl")
+        paid()
+        path.write_bytes(resaved := path.read_text().encode("utf-16"))
+        with pytest.raises(ValueError, match="UTF-8"):
+            paid()
+        assert path.read_bytes() == resaved
+
+    @pytest.mark.parametrize("refusal", [None, "", " \n"])
+    def test_a_refusal_with_no_text_is_an_invalid_reply_and_is_paid_for_once(self, refusal):
+        model = Model(lambda prompt: refusal)
+        for _ in range(2):
+            assert play(model, 1, **KEPT).invalid_replies.tolist() == [6]
+            assert len(model.prompts) == len(lines_of("calls.jsonl")) == 6
+
+    def test_a_stored_transcript_of_format_1_is_reused(self):
+        Path("calls.jsonl").write_bytes((Path(__file__).parent / "stored/transcript-format-1.jsonl").read_bytes())
+        assert paid(games=1) == 0
 
     def test_no_reply_goes_to_another_model_game_or_prompt(self, monkeypatch):
         assert (paid(), paid(model="large"), paid(seed=1)) == (12, 12, 12)

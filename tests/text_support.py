@@ -10,6 +10,7 @@ from cardcoop_agents import TextAgent
 from cardcoop_experiments.evaluation import evaluate
 
 SHORT = cc.Setup("splitting_stacks", max_steps=3)
+KEPT = {"transcript": "calls.jsonl", "model": "small"}
 PATIENCE = 60  # seconds before a wait that should end at once is taken for a deadlock
 
 

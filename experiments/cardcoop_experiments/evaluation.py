@@ -100,7 +100,7 @@ def play_block(
         members, judged = [*members, default_agent(setup.name)], numbers % players
         holders = (np.arange(players) != judged[:, None]).astype(np.int64)
     dealing = key_for(seed, Purpose.DEALS)
-    with BlockLedger(setup, members, deals, dealing) as ledger:
+    with BlockLedger(setup, members, deals, dealing) as ledger, ledger.stop.watching():
         agents = [
             _OnLedger(make_agent(member, setup, key_for(seed, Purpose.AGENTS, deals.start, index) % 2**32), ledger)
             for index, member in enumerate(members)

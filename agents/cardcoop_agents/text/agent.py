@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import threading
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -15,6 +14,7 @@ from cardcoop_agents.random import RandomAgent
 from cardcoop_agents.text.calls import Caller, Reply, side_by_side
 from cardcoop_agents.text.ledger import Account, CallForbidden, Ledger, ledgers_for, ledgers_here
 from cardcoop_agents.text.reading import InvalidReplyError, Reader
+from cardcoop_agents.text.stopping import Stop
 from cardcoop_agents.text.transcript import append, as_line, key_of, require_writable
 from cardcoop_env import Setup
 from cardcoop_env.compiler.records import Array
@@ -38,10 +38,11 @@ class TextAgent:
     """Each prompt stands alone: the rules, the seat's view and the legal moves.
 
     `reply` is a plain or an async function, called for up to `concurrency` games at once. If it raises, it is called up
-    to `retries` more times, after `backoff` seconds and then twice as long each time, and then play stops.
+    to `retries` more times, after `backoff` seconds and then twice as long each time, and then play stops. An HTTP
+    error's `Retry-After` is honoured, and one that cannot pass, such as a 401, stops play at once.
 
-    An invalid reply is counted in `invalid_replies`, by slot, and the function is asked again with the reason. After
-    `attempts` of them the move is a random one.
+    An invalid reply, or None, is counted in `invalid_replies`, by slot, and the function is asked again with the
+    reason. After `attempts` of them the move is a random one.
 
     Replies are added to `transcript`, or else to the run's, and an evaluation takes from there what the same `model`
     has already answered. Async calls run on `loop`, or else on one that lasts as long as the process.
@@ -97,7 +98,8 @@ class TextAgent:
             for row, slot in enumerate(slots)
         ]
         tasks = [partial(self._decide, decision, account, saved, path) for decision in decisions]
-        for row, (action, invalid) in enumerate(side_by_side(tasks, self.concurrency)):
+        stop = account.block.stop if account.block else None
+        for row, (action, invalid) in enumerate(side_by_side(tasks, self.concurrency, stop)):
             if action is not None:
                 actions[row] = action
             if invalid:
@@ -123,7 +125,7 @@ class TextAgent:
         return _Decision(place, slot, situation, names, Reader.at(position))
 
     def _decide(
-        self, decision: _Decision, account: Account, saved: dict[bytes, str], path: Path | None, stop: threading.Event
+        self, decision: _Decision, account: Account, saved: dict[bytes, str], path: Path | None, stop: Stop
     ) -> tuple[int | None, int]:
         """The move, if any reply gave one, and the number of invalid replies."""
         request, complaint = REQUEST.format(", ".join(f'"{name}"' for name in decision.names.values())), ""
@@ -145,7 +147,7 @@ class TextAgent:
             complaint = f"Your last reply was invalid: {problem}. "
         return None, self.attempts
 
-    def _call(self, prompt: str, account: Account, path: Path | None, stop: threading.Event) -> str:
+    def _call(self, prompt: str, account: Account, path: Path | None, stop: Stop) -> str:
         if not account.may_call:
             raise CallForbidden
         if path:

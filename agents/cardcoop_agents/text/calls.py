@@ -6,25 +6,31 @@ import inspect
 import logging
 import os
 import threading
+import time
 from collections.abc import Awaitable, Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent import futures
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-Reply = Callable[[str], str | Awaitable[str]]
+from cardcoop_agents.text.http_errors import is_permanent, retry_after
+from cardcoop_agents.text.stopping import Stop
+
+Reply = Callable[[str], str | Awaitable[str | None] | None]
 Result = TypeVar("Result")
-LONGEST_WAIT = 60  # seconds
+LONGEST_WAIT = 60  # seconds, unless the server asks for more
+_POLL = 0.05  # seconds
 
 _loops: dict[int, asyncio.AbstractEventLoop] = {}  # by process, since a fork leaves a loop's thread behind
 _starting_loop = threading.Lock()
 
 
 class CallError(ValueError):
-    """The function gave no text, so play cannot go on."""
+    """The function failed, so play cannot go on."""
 
 
 class _Stopped(BaseException):
-    """Another call has ended the batch. It is no `Exception`, so that it is not retried."""
+    """Play is over, for the reason that its `Stop` holds. It is no `Exception`, so that it is not retried."""
 
 
 def _shared_loop() -> asyncio.AbstractEventLoop:
@@ -53,7 +59,7 @@ class Caller:
     def require_free_loop(self) -> None:
         if not self.loop:
             return
-        if not self.loop.is_running():
+        if self._has_lost_loop():
             raise ValueError("the event loop given as loop= is not running")
         try:
             running_here = asyncio.get_running_loop()
@@ -62,65 +68,104 @@ class Caller:
         if running_here is self.loop:
             raise ValueError("play would block the loop given as loop=; use `await asyncio.to_thread(evaluate, ...)`")
 
-    def text_from(self, reply: Reply, prompt: str, stopping: threading.Event) -> str:
+    def text_from(self, reply: Reply, prompt: str, stop: Stop) -> str:
+        """A refusal with no text is the empty string."""
         import tenacity
 
+        doubling = tenacity.wait_exponential(self.backoff, LONGEST_WAIT)
+        jitter = tenacity.wait_random(0, self.backoff)
+
+        def error_of(state: tenacity.RetryCallState) -> BaseException | None:
+            return state.outcome.exception() if state.outcome else None
+
         retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(lambda error: isinstance(error, Exception) and not is_permanent(error)),
             stop=tenacity.stop_after_attempt(self.retries + 1),
-            wait=tenacity.wait_exponential(self.backoff, LONGEST_WAIT) + tenacity.wait_random(0, self.backoff),
-            sleep=lambda seconds: self._pause(seconds, stopping),
-            before_sleep=lambda state: self._report(state.outcome.exception() if state.outcome else None),
+            wait=lambda state: max(doubling(state), retry_after(error_of(state))) + jitter(state),
+            sleep=lambda seconds: self._pause(seconds, stop),
+            before_sleep=lambda state: self._report(error_of(state), state.upcoming_sleep),
             reraise=True,
         )
         try:
-            text = retrying(self._call, reply, prompt, stopping)
+            text = retrying(self._call, reply, prompt, stop)
         except Exception as error:
-            times = f" {self.retries + 1} times in a row" if self.retries else ""
+            calls = retrying.statistics["attempt_number"]
+            times = f" {calls} times in a row" if calls > 1 else ""
             failure = CallError(f"the text agent's function failed{times}, with {error!r}")
             raise failure.with_traceback(error.__traceback__) from error
-        if not isinstance(text, str):
+        if not isinstance(text, str | None):
             raise CallError(f"the text agent's function must return text, not {type(text).__name__}: {text!r:.80}")
-        return text
-
-    def _call(self, reply: Reply, prompt: str, stopping: threading.Event) -> object:
-        if stopping.is_set():
+        # Ctrl-C also reaches a program that the function runs, whose silence is then no refusal.
+        if not text and isinstance(stop.reason(), KeyboardInterrupt):
             raise _Stopped
-        given = reply(prompt)
-        if not inspect.isawaitable(given):
-            return given
-        text, error = asyncio.run_coroutine_threadsafe(_settled(given), self.loop or _shared_loop()).result()
+        return text or ""
+
+    def _has_lost_loop(self) -> bool:
+        return self.loop is not None and not self.loop.is_running()
+
+    def _require_play(self, stop: Stop) -> None:
+        if stop.reason() is None and self._has_lost_loop():
+            stop.set(CallError("the event loop given as loop= has stopped"))
+        if stop.reason() is not None:
+            raise _Stopped
+
+    def _call(self, reply: Reply, prompt: str, stop: Stop) -> object:
+        self._require_play(stop)
+        try:
+            given = reply(prompt)
+            return self._awaited(given, stop) if inspect.isawaitable(given) else given
+        except futures.CancelledError as error:  # unlike asyncio's it is an `Exception`, and would be retried
+            raise asyncio.CancelledError from error
+
+    def _awaited(self, pending: Awaitable[object], stop: Stop) -> object:
+        call = asyncio.run_coroutine_threadsafe(_settled(pending), self.loop or _shared_loop())
+        while not call.done():
+            if self._has_lost_loop() and not call.done():
+                self._require_play(stop)
+            futures.wait([call], _POLL)
+        text, error = call.result()
         if error is not None:
             raise error
         return text
 
     @staticmethod
-    def _pause(seconds: float, stopping: threading.Event) -> None:
-        stopping.wait(seconds)
+    def _pause(seconds: float, stop: Stop) -> None:
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0 and stop.reason() is None:
+            time.sleep(min(left, _POLL))
 
-    def _report(self, error: BaseException | None) -> None:
-        """Once for each kind, so that a wrong key shows at once and a rate limit does not flood the terminal."""
-        if type(error) not in self._reported:
+    def _report(self, error: BaseException | None, seconds: float) -> None:
+        """Once for each kind, so that a rate limit does not flood the terminal, and before any unusually long wait."""
+        if type(error) not in self._reported or retry_after(error) > LONGEST_WAIT:
             self._reported.add(type(error))
-            logging.getLogger(__name__).warning("A call failed with %r, and will be tried again.", error)
+            logging.getLogger(__name__).warning("A call failed with %r, and is tried again in %.0f s.", error, seconds)
 
 
-def side_by_side(tasks: Sequence[Callable[[threading.Event], Result]], concurrency: int) -> list[Result]:
-    """Each task's result. After an error or Ctrl-C no call begins, but those under way are paid for, so they finish."""
-    stopping = threading.Event()
-    if concurrency == 1 or len(tasks) <= 1:
-        return [task(stopping) for task in tasks]
+def side_by_side(tasks: Sequence[Callable[[Stop], Result]], concurrency: int, outer: Stop | None) -> list[Result]:
+    """Each task's result. Once play is stopped no call begins, but those under way are paid for, so they finish."""
+    stop = Stop(outer)
+    results: list[Result] = []
 
-    def guarded(task: Callable[[threading.Event], Result]) -> Result:
+    def guarded(task: Callable[[Stop], Result]) -> Result:
         try:
-            return task(stopping)
-        except BaseException:
-            stopping.set()
+            return task(stop)
+        except BaseException as error:
+            stop.set(error)
             raise
 
-    with ThreadPoolExecutor(concurrency) as pool:
-        try:
-            futures = [pool.submit(contextvars.copy_context().run, guarded, task) for task in tasks]
-            wait(futures)
-        finally:
-            stopping.set()
-    return [future.result() for future in futures if not isinstance(future.exception(), _Stopped)]
+    with suppress(_Stopped), stop.watching(defer=True):
+        if concurrency == 1 or len(tasks) <= 1:
+            results = [task(stop) for task in tasks]
+        else:
+            pool = futures.ThreadPoolExecutor(concurrency)
+            try:
+                started = [pool.submit(contextvars.copy_context().run, guarded, task) for task in tasks]
+                while futures.wait(started, _POLL).not_done:  # on Windows, Ctrl-C does not end a wait
+                    pass
+            finally:
+                pool.shutdown(wait=False)
+            if stop.reason() is None:
+                results = [future.result() for future in started]
+    if (reason := stop.reason()) is not None:
+        raise reason
+    return results

@@ -14,6 +14,7 @@ from weakref import WeakSet
 import numpy as np
 
 from cardcoop_agents.interface import Turn
+from cardcoop_agents.text.stopping import Stop
 from cardcoop_agents.text.transcript import saved_replies
 from cardcoop_env import Setup
 
@@ -45,7 +46,8 @@ class Ledger:
         self._saved: dict[Path, dict[bytes, str]] = {}
 
     def __enter__(self) -> Self:
-        self._nested = nested = (*_NESTED.get(), self)
+        nested: Nested = (*_NESTED.get(), self)
+        self._nested = nested
         _NESTED.set(nested)
         with _lock:
             _open.append(nested)
@@ -80,6 +82,7 @@ class BlockLedger(Ledger):
         parts = [setup.name, setup.spec.version, setup.keywords, self.team, key]
         self.evaluation = hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()[:16]
         self.invalid_by_deal = np.zeros(len(deals), np.int32)
+        self.stop = Stop()  # through the ledger it reaches a wrapper's own threads
         self._asked: Counter[tuple[str | None, int, int]] = Counter()
 
     def repeat_of(self, model: str | None, slot: int, step: int) -> int:

@@ -3,8 +3,10 @@
 import hashlib
 import json
 import os
+import re
 import threading
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,8 @@ from filelock import FileLock
 FORMAT = 1
 # A reply is reused only where all of these are equal.
 QUESTION = ("model", "evaluation", "deal", "step", "seat", "repeat", "attempt", "prompt")
-_LINE_START = f'{{"format": {FORMAT}, "model": '.encode()
+_LINE_START = f'{{"format": {FORMAT}, "model": '
+_DECODER = json.JSONDecoder()
 _writing = threading.Lock()  # spares threads the file lock's polling
 
 
@@ -25,27 +28,36 @@ def lock_of(path: Path) -> Path:
     return path.with_name(f".{path.name}.lock")
 
 
-def _parsed(line: bytes) -> Any:
-    try:
-        return json.loads(line)
-    except ValueError:
-        return None
+def _objects_in(line: str) -> Iterator[dict[str, Any]]:
+    """The whole ones. Files that were joined may leave two on a line, or one after a torn one."""
+    end = 0
+    for opening in re.finditer(r'{\s*"', line):
+        if opening.start() >= end:
+            with suppress(ValueError):
+                found, end = _DECODER.raw_decode(line, opening.start())
+                yield found
 
 
-def _records(path: Path, holding: bytes) -> Iterator[dict[str, Any]]:
-    """The first line, which shows whose file this is, and those that hold these bytes. Torn lines are passed over."""
-    with path.open("rb") as file:
-        for number, line in enumerate(filter(bytes.strip, file)):
-            if number and holding not in line:
+def _begins_as_ours(line: str) -> bool:
+    return _LINE_START.startswith(line.strip()[: len(_LINE_START)])
+
+
+def _records(path: Path, holding: str) -> Iterator[dict[str, Any]]:
+    """The first, which shows whose file this is, and those that hold this text. Torn lines are passed over."""
+    foreign, is_ours = f"{path} is not a cardcoop transcript in UTF-8 JSON Lines; choose another file", False
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        for line in file:
+            if is_ours and holding not in line:
                 continue
-            record = _parsed(line)
-            if record is None and (number or _LINE_START.startswith(line[: len(_LINE_START)])):
-                continue
-            if isinstance(record, dict) and "reply" in record and record.get("format", FORMAT) != FORMAT:
-                raise ValueError(f"{path} is a transcript of format {record['format']}, and this reads only {FORMAT}")
-            if not (isinstance(record, dict) and isinstance(record.get("reply"), str) and {*QUESTION} <= {*record}):
-                raise ValueError(f"{path} is not a cardcoop transcript; choose another file")
-            yield record
+            for record in _objects_in(line):
+                if "reply" in record and (found := record.get("format", FORMAT)) != FORMAT:
+                    raise ValueError(f"{path} is a transcript of format {found!r}, and this reads only {FORMAT}")
+                if not (isinstance(record.get("reply"), str) and {*QUESTION} <= {*record}):
+                    raise ValueError(foreign)
+                is_ours = True
+                yield record
+            if not (is_ours or _begins_as_ours(line)):
+                raise ValueError(foreign)
 
 
 def require_writable(path: Path) -> None:
@@ -60,7 +72,7 @@ def saved_replies(path: Path, evaluation: str | None = None, deals: range = rang
     replies: dict[bytes, str] = {}
     if not path.exists():
         return replies
-    for record in _records(path, json.dumps(evaluation or "no evaluation").encode()):
+    for record in _records(path, json.dumps(evaluation or "no evaluation")):
         if evaluation and record["evaluation"] == evaluation and record["deal"] in deals:
             replies.setdefault(key_of(record), record["reply"])
     return replies
@@ -74,11 +86,12 @@ def append(path: Path, lines: bytes) -> None:
     """The lines are on the disk when this returns. What a kill left of an unfinished line is dropped first."""
     with _writing, FileLock(lock_of(path)), path.open("a+b") as file:
         size, tail = file.seek(0, os.SEEK_END), b""
-        while len(tail) < size and b"\n" not in tail:
+        while len(tail) < size and not re.search(rb"[\r\n]", tail):
             file.seek(max(size - 2 * len(tail) - 1, 0))
             tail = file.read()
-        if unended := tail.rpartition(b"\n")[2]:
-            if _parsed(unended) is None:
+        if unended := re.split(rb"[\r\n]", tail)[-1]:
+            text = unended.decode("utf-8-sig", errors="replace")
+            if _begins_as_ours(text) and not any(_objects_in(text)):
                 file.truncate(size - len(unended))
             else:
                 file.write(b"\n")
