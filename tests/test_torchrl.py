@@ -2,6 +2,7 @@
 
 import copy
 import warnings
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from cardcoop_env.adapters.learner import LearnerBatch
 
 with warnings.catch_warnings(action="ignore"):  # TorchRL's own, on import
     from torchrl.collectors import Collector
-    from torchrl.envs import ActionMask, RewardSum, StepCounter, TransformedEnv, check_env_specs
+    from torchrl.envs import ActionMask, ParallelEnv, RewardSum, SerialEnv, StepCounter, TransformedEnv, check_env_specs
     from torchrl.envs.utils import MarlGroupMapType
 
     from cardcoop_env.adapters.torchrl import LearnerEnv, SeatsEnv
@@ -147,6 +148,38 @@ def test_finished_games_wait_for_the_others_and_then_for_a_reset(kind):
         env.rand_step(env.step_mdp(data[:, -1]).exclude("_step"))
     env.set_seed(3)
     assert (env.reset() == kind(SHORT_GAME, 8, seed=3).reset()).all()
+
+
+PLACED = {
+    "moved": lambda make: make().to("cpu:0"),  # another device than "cpu", to TorchRL
+    "transformed and moved": lambda make: TransformedEnv(make(), StepCounter()).to("cpu:0"),
+    "serial": lambda make: SerialEnv(2, make, device="cpu:0"),
+    "serial from a list": lambda make: SerialEnv(2, [partial(make, seed=1), partial(make, seed=2)]),
+    "serial within serial": lambda make: SerialEnv(2, partial(SerialEnv, 2, make)),
+    "serial and copied": lambda make: copy.deepcopy(SerialEnv(2, make)),
+    "transformed on both sides": lambda make: TransformedEnv(
+        SerialEnv(2, lambda: TransformedEnv(make(), StepCounter())), RewardSum()
+    ),
+    "parallel": lambda make: ParallelEnv(1, make, mp_start_method="spawn"),
+}
+
+
+@both_envs
+@pytest.mark.parametrize("placed", PLACED)
+def test_random_actions_are_legal_wherever_the_environment_is(kind, placed):
+    env = PLACED[placed](partial(kind, SHORT_GAME, 3, seed=0))
+    rollout = env.rollout(35, break_when_any_done=False)
+    collector = Collector(env, None, frames_per_batch=rollout.numel(), total_frames=rollout.numel())
+    for data in rollout, *collector:
+        assert views(data)["action_mask"].gather(-1, views(data)["action"][..., None]).all()
+        assert data["next", "done"].any() and views(data)["action"].unique().numel() > 2
+    collector.shutdown()
+
+
+def test_random_actions_are_legal_in_workers_with_different_games():
+    env = SerialEnv(2, [partial(LearnerEnv, name, 3, seed=0) for name in (SHORT_GAME, "splitting_stacks")])
+    for data in env.rand_action(env.reset()).unbind(0):
+        assert data["action_mask"].gather(-1, data["action"][..., None]).all()
 
 
 @both_envs

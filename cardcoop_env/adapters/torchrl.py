@@ -1,7 +1,7 @@
 """TorchRL environments over one batch: `LearnerEnv` for a single agent, and `SeatsEnv` for one in every seat."""
 
 from abc import abstractmethod
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,6 +15,7 @@ from cardcoop_env.adapters.inputs import Inputs, StateInputs
 from cardcoop_env.adapters.learner import LearnerBatch
 from cardcoop_env.adapters.seats import SeatsBatch
 from cardcoop_env.adapters.spaces import never_empty
+from cardcoop_env.adapters.torchrl_specs import LegalMoves, Masks
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.batch import checked_switch
 from cardcoop_env.core.setup import Setup
@@ -24,25 +25,6 @@ Device = torch.device | str | None
 Arrays = dict[str, Any]  # by key, where a group's are a dict of their own
 
 
-class LegalMoves(Categorical):
-    """`rand()` is legal in the games as they stand. Transforms and random policies clone specs, so a clone's is too."""
-
-    masks: list[Array] | None = None  # holds the one array of the moment
-
-    def clone(self) -> Self:
-        other: Self = super().clone()
-        other.masks = self.masks
-        return other
-
-    def rand(self, shape: torch.Size | None = None) -> torch.Tensor:
-        if self.masks and self.mask is None:
-            spec = Categorical(self.n, self.shape, self.device, mask=self.masks[0])
-        else:
-            spec = super()
-        drawn: torch.Tensor = spec.rand(shape)
-        return drawn
-
-
 class _BatchEnv(EnvBase):
     """Keeps TorchRL's `_reset` and `_step` masks and its done flags. Subclasses deal in NumPy arrays."""
 
@@ -50,7 +32,12 @@ class _BatchEnv(EnvBase):
         super().__init__(device=device, batch_size=(num_envs,))
         self.setup, self._states = setup, states
         self._terminated, self._truncated = np.zeros((2, num_envs), bool)
+        self._masks: dict[str | None, Masks] = {}  # by group
         self.done_spec = self._composite({key: self._flags(1) for key in ("done", "terminated", "truncated")})
+
+    def action_masks(self, group: str | None = None) -> Array | None:
+        """Those last shown, or None before the first reset. A batched environment asks its workers for them."""
+        return self._masks[group].current
 
     def _composite(self, specs: dict[str, Any], *seats: int) -> Composite:
         return Composite(specs, shape=(*self.batch_size, *seats), device=self.device)
@@ -73,9 +60,9 @@ class _BatchEnv(EnvBase):
     def _state_specs(self) -> dict[str, Any]:
         return {"state": self._bounded(self._states.space())} if self._states else {}
 
-    def _action_specs(self, masks: list[Array], *seats: int) -> Composite:
+    def _action_specs(self, group: str | None, *seats: int) -> Composite:
         moves = LegalMoves(self.setup.num_actions, (*self.batch_size, *seats), self.device)
-        moves.masks = masks
+        moves.masks = self._masks[group] = Masks(group)
         return self._composite({"action": moves}, *seats)
 
     def _reward_specs(self, *seats: int) -> Composite:
@@ -135,10 +122,9 @@ class LearnerEnv(_BatchEnv):
         states = StateInputs(learner.setup, scale, encode) if checked_switch("state", state) else None
         super().__init__(learner.setup, num_envs, device, states)
         self.learner, self._won = learner, np.zeros(num_envs, bool)
-        self._masks: list[Array] = []
         seat = Categorical(learner.setup.players, (num_envs, 1), self.device)
         self.observation_spec = self._composite(self._view_specs(learner.inputs) | {"seat": seat} | self._state_specs())
-        self.action_spec, self.reward_spec = self._action_specs(self._masks), self._reward_specs()
+        self.action_spec, self.reward_spec = self._action_specs(None), self._reward_specs()
 
     def _set_seed(self, seed: int | None) -> None:
         if seed is not None:
@@ -157,10 +143,10 @@ class LearnerEnv(_BatchEnv):
 
     def _shown(self) -> Arrays:
         learner = self.learner
-        self._masks[:] = [never_empty(learner.current.action_mask)]
+        self._masks[None].current = never_empty(learner.current.action_mask)
         shown = {
             "observation": learner.inputs(learner.current.observation),
-            "action_mask": self._masks[0],
+            "action_mask": self._masks[None].current,
             "won": self._won[:, None].copy(),
             "seat": learner.seats[:, None].copy(),
         }
@@ -203,14 +189,13 @@ class SeatsEnv(_BatchEnv):
         self.group_map = self._checked_groups(group_map)
         self._members = {group: list(map(self.agent_names.index, names)) for group, names in self.group_map.items()}
         self._columns = np.argsort(np.concatenate(list(self._members.values())))  # each seat's, groups side by side
-        self._masks: dict[str, list[Array]] = {group: [] for group in self.group_map}
         seen, actions, rewards = self._state_specs(), {}, {}
         for group, names in self.group_map.items():
             size = len(names)
             seen[group] = self._composite(
                 self._view_specs(self._inputs, size) | {"to_move": self._flags(size, 1)}, size
             )
-            actions[group], rewards[group] = self._action_specs(self._masks[group], size), self._reward_specs(size)
+            actions[group], rewards[group] = self._action_specs(group, size), self._reward_specs(size)
         self.observation_spec, self.action_spec, self.reward_spec = map(self._composite, (seen, actions, rewards))
 
     def _checked_groups(self, groups: Any) -> dict[str, list[str]]:
@@ -250,10 +235,10 @@ class SeatsEnv(_BatchEnv):
         by_seat |= {"won": self._won, "to_move": self.seats.to_move()}
         shown: Arrays = {"state": self._states(states)} if self._states else {}
         for group, members in self._members.items():
-            self._masks[group][:] = [masks.take(members, axis=1)]
+            self._masks[group].current = masks.take(members, axis=1)
             shown[group] = {
                 "observation": self._inputs(observations.take(members, axis=1)),
-                "action_mask": self._masks[group][0],
+                "action_mask": self._masks[group].current,
                 **{key: values.take(members, axis=1)[..., None] for key, values in by_seat.items()},
             }
         return shown
