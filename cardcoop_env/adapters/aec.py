@@ -3,6 +3,7 @@
 It makes its own checks, since PettingZoo's wrappers are slow and their illegal-move penalty breaks a shared reward.
 """
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -24,6 +25,13 @@ from cardcoop_env.files import FilePath
 
 if TYPE_CHECKING:
     from cardcoop_env.render.window import Window
+
+
+class _NoResultYet(dict[str, Any]):
+    """An info in which `won` and `outcome` read as 0, but are not listed."""
+
+    def __missing__(self, key: str) -> int:
+        return {"won": 0, "outcome": PLAYING}[key]
 
 
 class CardEnv(Match, AECEnv):
@@ -61,6 +69,14 @@ class CardEnv(Match, AECEnv):
     def action_space(self, agent: str) -> "spaces.Discrete[np.int64]":
         return self.action_spaces[self.possible_agents[self._seat_of(agent)]]
 
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        restarts = seed is None and self._outcome.item() != PLAYING
+        super().reset(seed, options)
+        if restarts:
+            # SuperSuit lays these infos over the last step's, which hold the result. Other resets must list every
+            # key, since TorchRL makes its specs from them.
+            self.infos = {agent: _NoResultYet() for agent in self.agents}
+
     def _begin(self) -> None:
         super()._begin()
         self._show_to_people()
@@ -72,7 +88,10 @@ class CardEnv(Match, AECEnv):
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos = {agent: {"won": 0, "outcome": PLAYING} for agent in self.agents}
+        self._list_no_result()
+
+    def _list_no_result(self) -> None:
+        self.infos: dict[str, dict[str, Any]] = {agent: {"won": 0, "outcome": PLAYING} for agent in self.agents}
 
     def step(self, action: Any) -> None:
         if not self.agents:
@@ -92,6 +111,8 @@ class CardEnv(Match, AECEnv):
         mover, before = self.agent_selection, self._progress() if self._shaped else None
         Match._move(self, action)
         self._cumulative_rewards[mover] = 0.0
+        if len(self.history) == 1:
+            self._list_no_result()
         if before is not None or self._outcome.item() != PLAYING:
             self._pay(before)
 

@@ -55,7 +55,7 @@ class ParallelCardEnv(ParallelEnv):  # type: ignore[misc]
     def _observe(self) -> tuple[BySeat, BySeat]:
         game, mover = self.aec_env, self.aec_env.agent_selection if self.agents else None
         observations = {agent: game.observe(agent) for agent in self.possible_agents}
-        infos: BySeat = {agent: {**info, "to_move": agent == mover} for agent, info in game.infos.items()}
+        infos: BySeat = {agent: type(info)(info, to_move=agent == mover) for agent, info in game.infos.items()}
         for agent, holder in (infos if isinstance(game, MaskInInfo) else observations).items():
             if agent != mover:
                 holder["action_mask"] = never_empty(np.zeros_like(holder["action_mask"])).astype(np.int8)

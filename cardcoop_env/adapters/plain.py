@@ -26,7 +26,7 @@ class MaskInInfo(BaseWrapper):  # type: ignore[misc]
 
     @property
     def infos(self) -> dict[str, dict[str, Any]]:
-        return {agent: {**info, "action_mask": self._mask(agent)} for agent, info in self.env.infos.items()}
+        return {agent: type(info)(info, action_mask=self._mask(agent)) for agent, info in self.env.infos.items()}
 
     def _mask(self, agent: str) -> Array:
         """The same array while it is unchanged, since PettingZoo's test compares infos with `==`."""
@@ -38,7 +38,7 @@ class MaskInInfo(BaseWrapper):  # type: ignore[misc]
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         seen, reward, terminated, truncated, info = self.env.last(observe)
-        info = {**info, "action_mask": self._mask(self.env.agent_selection)}
+        info = type(info)(info, action_mask=self._mask(self.env.agent_selection))
         return self._inputs(seen["observation"]) if observe else None, reward, terminated, truncated, info
 
     def clone(self) -> Self:
