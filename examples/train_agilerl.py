@@ -8,7 +8,9 @@ from scoring import arguments, report
 from cardcoop_env.adapters.agilerl import collect_rollouts
 
 given = arguments(__doc__, steps=50 * 4096)
-envs = gymnasium.make_vec(f"cardcoop/{given.task}-v0", 128, seed=given.seed, seat="all", reward="shaped", encode=True)
+settings = {"seed": given.seed, "seat": "all", "reward": "shaped", "encode": True}
+# "SameStep" spends no step of a rollout on restarting a game.
+envs = gymnasium.make_vec(f"cardcoop/{given.task}-v0", 128, autoreset_mode="SameStep", **settings)
 
 ppo = PPO(
     envs.single_observation_space,

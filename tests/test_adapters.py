@@ -48,7 +48,7 @@ def test_the_single_environment_refuses_illegal_actions_and_skips_no_deal():
 
 
 def test_the_vector_environment_works_under_gymnasiums_wrappers(game):
-    envs = gymnasium.make_vec(gym_id(game), num_envs=4, max_steps=40)
+    envs = gymnasium.make_vec(gym_id(game), num_envs=4, max_steps=40, autoreset_mode="SameStep")
     envs = gymnasium.wrappers.vector.RecordEpisodeStatistics(envs)
     observations, info = envs.reset(seed=0)
     for _ in range(45):
@@ -112,6 +112,15 @@ def test_a_bare_maskable_ppo_trains_and_evaluates():
     model = MaskablePPO("MlpPolicy", envs, n_steps=64, n_epochs=1, seed=0).learn(2048)
     assert len(model.ep_success_buffer) > 0
     assert 0 < evaluate_policy(model, envs, n_eval_episodes=64, deterministic=False)[0] < 1
+
+
+@pytest.mark.filterwarnings("ignore")  # TorchRL's own, on import and about PettingZoo's version
+@pytest.mark.parametrize("make", [cc.controlled_infection_v0.env, cc.controlled_infection_v0.parallel_env])
+def test_torchrls_pettingzoo_wrapper_reports_each_games_result(make):
+    torchrl = pytest.importorskip("torchrl.envs")
+    wrapped = torchrl.PettingZooWrapper(make(max_steps=2), use_mask=True, categorical_actions=True, seed=0)
+    after = wrapped.rollout(6, break_when_any_done=False)["next"]
+    assert after[next(iter(wrapped.group_map)), "info", "outcome"][:, 0].tolist() == [0, -1] * 3
 
 
 @pytest.mark.filterwarnings("ignore")  # TorchRL's own, on import and about PettingZoo's version

@@ -119,7 +119,7 @@ def test_an_int_seed_gives_each_slot_the_batchs_deals_and_skips_none(mode, limit
 
 def test_a_finished_slot_shows_its_own_ending_and_nothing_of_the_next_game():
     envs = made("Disabled", "native", 2, seat=0, max_steps=1, render_mode="ansi")
-    restarting = gymnasium.make_vec(ID, 2, seat=0, max_steps=1)
+    restarting = made("SameStep", "native", 2, seat=0, max_steps=1)
     actions = envs.reset(seed=0)[1]["action_mask"].argmax(axis=1)
     restarting.reset(seed=0)
     endings = np.stack(restarting.step(actions)[4]["final_obs"])
@@ -167,12 +167,11 @@ def test_a_refused_call_changes_nothing():
 
 
 def test_observation_wrappers_accept_it():
-    envs = wrappers.RecordEpisodeStatistics(wrappers.NormalizeObservation(made("NextStep", "native", max_steps=9)))
+    envs = wrappers.RecordEpisodeStatistics(wrappers.NormalizeObservation(gymnasium.make_vec(ID, 3, max_steps=9)))
     envs.reset(seed=0)
     for _ in range(12):
         envs.step(envs.action_space.sample())
     assert envs.episode_count >= 3
-    assert gymnasium.make_vec(ID).metadata["autoreset_mode"] == AutoresetMode.SAME_STEP
 
 
 @pytest.mark.parametrize("vector", [False, True])

@@ -2,7 +2,35 @@
 
 from typing import Any
 
+import numpy as np
+import torch
 from agilerl import rollouts
+from gymnasium.vector import AutoresetMode
+
+from cardcoop_env.compiler.records import Array
+
+
+class _Truncations:
+    """Steps an environment, and keeps what AgileRL does not: the value of each truncated game's last observation."""
+
+    def __init__(self, env: Any, agent: Any) -> None:
+        self._env, self._agent = env, agent
+        self.values: list[Array] = []
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._env, name)
+
+    def step(self, actions: Array) -> Any:
+        step = observations, _, terminated, truncated, info = self._env.step(actions)
+        cut = np.atleast_1d(np.logical_and(truncated, np.logical_not(terminated)))
+        values = np.zeros(len(cut), np.float32)
+        if cut.any():
+            if "final_obs" in info:
+                observations = observations.copy()
+                observations[cut] = np.stack(info["final_obs"][cut])
+            values[cut] = np.ravel(self._agent.get_action(observations, hidden_state=self._agent.hidden_state)[3])[cut]
+        self.values.append(values)
+        return step
 
 
 def collect_rollouts(agent: Any, env: Any, **progress: Any) -> Any:
@@ -11,13 +39,21 @@ def collect_rollouts(agent: Any, env: Any, **progress: Any) -> Any:
     AgileRL 2.58 cuts the returns one step before an episode's end, and joins its last step to the next episode.
     """
     collect = rollouts.collect_rollouts_recurrent if agent.recurrent else rollouts.collect_rollouts
-    collected, held = collect(agent, env, **progress), agent.rollout_buffer
+    truncations = _Truncations(env, agent)
+    collected, held = collect(agent, truncations, **progress), agent.rollout_buffer
     steps = held.buffer[: held.capacity if held.full else held.pos]
-    rewards, values, advantages, goes_on = steps["rewards"], steps["values"], steps["advantages"], ~steps["dones"]
+    values, advantages, ended = steps["values"], steps["advantages"], steps["dones"]
+    rewards = steps["rewards"] + held.gamma * torch.tensor(np.array(truncations.values), device=values.device)
     trace = held.gae_lambda if held.use_gae else 1.0
-    # The rollout's last step is right as it is, and has the value of what follows the rollout.
+    # Where a game goes on, the rollout's last step is right as it is, and has the value of what follows.
+    advantages[-1] = torch.where(ended[-1], rewards[-1] - values[-1], advantages[-1])
     for step in reversed(range(len(rewards) - 1)):
         later = values[step + 1] + trace * advantages[step + 1]
-        advantages[step] = rewards[step] + held.gamma * later * goes_on[step] - values[step]
+        advantages[step] = rewards[step] + held.gamma * later * ~ended[step] - values[step]
+    if env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP) == AutoresetMode.NEXT_STEP:
+        # The step after an ending only restarts the game, so there is nothing to learn from it.
+        advantages[1:][ended[:-1]] = 0
+        if (ended_before := progress.get("last_done")) is not None:
+            advantages[0][torch.tensor(ended_before, dtype=torch.bool)] = 0
     steps["returns"].copy_(advantages + values)
     return collected

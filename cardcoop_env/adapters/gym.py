@@ -87,16 +87,17 @@ class GymEnv(gymnasium.Env[Array, np.int64]):
 
 
 class GymVectorEnv(VectorEnv[Array, Array, Array]):
-    """Behaves as a `SyncVectorEnv` of `GymEnv`s, except that by default it restarts a game in the step that ends it."""
+    """Behaves as a `SyncVectorEnv` of `GymEnv`s."""
 
-    metadata = {**METADATA, "autoreset_mode": AutoresetMode.SAME_STEP}  # noqa: RUF012
+    # Before Gymnasium 1.4, its wrappers keep right statistics in this mode alone.
+    metadata = {**METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
     action_space: LegalActionsOfEach
 
     def __init__(
         self,
         game: str,
         num_envs: int = 1,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         disable_env_checker: bool | None = None,  # there is none to disable
         **settings: Any,
