@@ -2,6 +2,7 @@
 
 import os
 import sys
+from unittest import mock
 
 os.environ.setdefault("MPLBACKEND", "Agg")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -10,6 +11,7 @@ import pytest
 from hypothesis import settings
 
 import cardcoop_env as cc
+from cardcoop_agents import teams
 from cardcoop_env import registry
 from cardcoop_env.testing.positions import setups_of
 
@@ -49,13 +51,20 @@ def rewrite(request):
     return request.config.getoption("rewrite")
 
 
+@pytest.fixture(autouse=True)
+def own_registries(monkeypatch):
+    """No test sees a game or a team that another registered."""
+    monkeypatch.setattr(registry, "_specs", {**registry._specs})
+    with mock.patch.dict(teams._homes()):
+        yield
+
+
 @pytest.fixture
 def scratch(tmp_path, monkeypatch):
-    """Works in an empty folder, and afterwards forgets the modules and games that came from there."""
+    """Works in an empty folder, and afterwards forgets the modules that came from there."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path])
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    monkeypatch.setattr(registry, "_specs", {**registry._specs})
     yield tmp_path
     for name, module in list(sys.modules.items()):
         if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(tmp_path)):

@@ -35,7 +35,8 @@ def test_a_new_game_is_checked_benchmarked_played_replayed_and_trained_on(scratc
     cardcoop("benchmark", "ladder:SPEC", "--games", 200, "--workers", 2, "--save-losses", 1, "--out", "run")
     wins = {row["agent"]: int(row["wins"]) for row in rows_of(scratch / "run/results.csv") if row["variant"] == "base"}
     assert wins["search"] > wins["random"] + 20
-    assert "would choose" in cardcoop("play", "ladder", "--save", "game.json", typed="hint\n" + "1\n" * 9).out
+    played = cardcoop("play", "ladder", "--seed", 0, "--save", "game.json", typed="hint\n" + "1\n" * 9)
+    assert "would choose" in played.out
     cardcoop("replay", "game.json", "--gif", "game.gif")
     cardcoop("train", "ladder", "--steps", 2000, "--out", "policy")
     cardcoop("benchmark", "ladder", "--agent", "policy", "--games", 20)

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import sys
 from collections import Counter
 from itertools import permutations
 from pathlib import Path
@@ -16,16 +15,20 @@ from cardcoop_agents import Turn, make_agent, register_team, turn_in
 from cardcoop_env.core.labels import group_of
 
 PACKAGE = Path(__file__).parents[1] / "examples" / "hanabi"
-sys.path.insert(0, str(PACKAGE))
-
-from cardcoop_hanabi import SPEC, rules  # noqa: E402
+with pytest.MonkeyPatch.context() as patch:
+    patch.syspath_prepend(PACKAGE)
+    from cardcoop_hanabi import SPEC, rules
 
 pytestmark = pytest.mark.xdist_group("hanabi")
-register_team("hanabi", "cardcoop_hanabi.team")
 
 FACES = [letter + number for letter in "RYGWB" for number in "12345"]  # in the order of OpenSpiel's deals
 FACE_OF = np.array([FACES.index(name) for name in SPEC.deck.names])
 COPIES = np.array([3, 2, 2, 2, 1])
+
+
+@pytest.fixture(autouse=True)
+def with_its_team():
+    register_team("hanabi", "cardcoop_hanabi.team")
 
 
 def started(*hands, **options):

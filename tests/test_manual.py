@@ -18,8 +18,7 @@ def examples(page):
 
 @pytest.mark.filterwarnings("ignore:::torchrl", "ignore:::torch", "ignore:::tensordict")
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.stem)
-def test_examples_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_examples_run(page, scratch):
     names = {"__name__": "example"}
     for example in examples(page):
         exec(compile(example, str(page), "exec"), names)

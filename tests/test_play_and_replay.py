@@ -70,6 +70,8 @@ def test_narration_reaches_the_replay_and_the_chronicle(tmp_path):
     cardcoop(
         "play",
         "quiet_year",
+        "--seed",
+        1,
         "--save",
         tmp_path / "year.json",
         typed="say The <b>river</b> froze\n1\nsay A\nsay B\nquit\n",
@@ -138,7 +140,8 @@ def test_saving_never_overwrites_or_invents_a_seed(saved):
 
 def test_a_game_survives_its_terminal(tmp_path):
     path = tmp_path / "game.json"
-    with running(*COMMAND, "play", "splitting_stacks", "--save", path, stdin=subprocess.PIPE) as process, process.stdin:
+    command = "play", "splitting_stacks", "--seed", 3, "--save", path
+    with running(*COMMAND, *command, stdin=subprocess.PIPE) as process, process.stdin:
         process.stdin.write(b"draw\ndraw\n")
         process.stdin.flush()
         wait_for(lambda: path.exists() and len(json.loads(path.read_text())["moves"]) == 2)
@@ -148,7 +151,7 @@ def test_a_game_survives_its_terminal(tmp_path):
 
 def test_a_chronicle_replaces_neither_the_replay_nor_an_edited_chronicle(tmp_path):
     assert "another ending" in refused("play", "quiet_year", "--save", tmp_path / "year.md")
-    cardcoop("play", "quiet_year", "--save", tmp_path / "year.json", typed="1\n")
+    cardcoop("play", "quiet_year", "--seed", 1, "--save", tmp_path / "year.json", typed="1\n")
     cardcoop("play", "quiet_year", "--resume", tmp_path / "year.json", typed="1\n")
     (tmp_path / "year.md").write_text("My own telling")
     assert "year.md exists" in refused("play", "quiet_year", "--resume", tmp_path / "year.json")
@@ -223,7 +226,7 @@ def test_a_swap_is_told_once_and_leaving_the_doves_after_a_look_is_warned_of(scr
     for text in out, cardcoop("replay", "game.json", "--seat", 1).out:
         assert text.count("player_0 swapped the hats on piles 2 and 3") == 1
     assert "leave the doves: This tells" not in out
-    assert "leave the doves: This tells" in cardcoop("play", "magic_rabbit", typed="look 3\n").out
+    assert "leave the doves: This tells" in cardcoop("play", "magic_rabbit", "--seed", 1, typed="look 3\n").out
 
 
 def test_a_typed_number_is_the_bid_itself(scratch):

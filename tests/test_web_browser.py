@@ -1,4 +1,4 @@
-"""The page itself, in Chromium. All these tests share one browser and one server."""
+"""The page itself, in Chromium. The tests share one browser. Each has its own server and folder of games."""
 
 import json
 import re
@@ -10,11 +10,11 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import cardcoop_env as cc
-from cardcoop_env import registry
 from cardcoop_env.games import BUILT_IN
 from cardcoop_env.replay import Replay
 from cardcoop_experiments.new_game import SPEC as NEW_GAME
 from cardcoop_experiments.play.web.offer import Offer
+from tests.commands import wait_for
 from tests.web import KEY, PATIENCE, played, serving, turns
 
 pytestmark = pytest.mark.xdist_group("web")
@@ -36,14 +36,10 @@ def browser():
         chromium.close()
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(registry, "_specs", {**registry._specs, NEW_GAME.name: NEW_GAME})
-        with serving(
-            tmp_path_factory.mktemp("games"), Offer([*BUILT_IN, NEW_GAME.name], ["scripted", "random"])
-        ) as site:
-            yield site
+@pytest.fixture
+def site(tmp_path):
+    with serving(tmp_path, Offer([*BUILT_IN, cc.register(NEW_GAME).name], ["scripted", "random"])) as site:
+        yield site
 
 
 @pytest.fixture
@@ -64,10 +60,6 @@ def visit(browser, site):
     for context in contexts:
         context.close()
     assert not faults
-
-
-def latest(site):
-    return Replay.load(max(site.folder.glob("*.json"), key=lambda path: path.stat().st_mtime_ns))
 
 
 def spot(page, name):
@@ -93,7 +85,7 @@ def test_from_the_hosts_page_through_a_game_by_its_hints_to_the_replay(site, vis
         if spot(page, "Hint").is_enabled():
             spot(page, "Hint").click()
         page.locator(".hinted").first.click()
-    saved = latest(site)
+    saved = site.saved()
     assert saved.variants == ["extra_hospital"] and saved.playtest.hints
     assert len(list(site.folder.glob("controlled_infection*"))) == 1
     expect(page.locator(".prompt")).to_contain_text("The team won" if saved.playtest.winners else "The team lost")
@@ -104,7 +96,7 @@ def test_from_the_hosts_page_through_a_game_by_its_hints_to_the_replay(site, vis
     page.keyboard.press("End")
     expect(page.locator(".prompt")).to_contain_text(f"Move {len(saved.moves)} of {len(saved.moves)}. The team")
     host.reload()
-    host.get_by_role("button", name="Replay", exact=True).first.click()
+    host.get_by_role("button", name="Replay", exact=True).click()
     expect(host.locator(".prompt")).to_contain_text(f"Move 0 of {len(saved.moves)}")
     spot(host, "Back").click()
     host.get_by_label("Open a replay file").set_input_files(RELEASED)
@@ -116,11 +108,12 @@ def test_each_game_is_played_on_a_phone(site, visit, name):
     partners = ["random"] * (site.ask(f"games/{name}")["default_players"] - 1)
     page, chance = visit(site.table(name, "person", *partners)[0], **PHONE), Random(0)
     page.wait_for_selector(SETTLED)
-    before = len(latest(site).moves)
+    before = len(site.saved().moves)
     for _ in range(5):
         if page.wait_for_selector(SETTLED) and (count := page.locator(CHOICES).count()):
             page.locator(CHOICES).nth(chance.randrange(count)).click()
-    assert len(latest(site).moves) > before
+    wait_for(lambda: len(site.saved().moves) > before)
+    page.wait_for_selector(SETTLED)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
     texts = "[...document.querySelectorAll('.board :is(.text, .badge, h3)')]"
     assert min(page.evaluate(f"{texts}.map(text => parseFloat(getComputedStyle(text).fontSize))")) >= 11
@@ -160,31 +153,34 @@ def test_a_whole_game_by_keyboard(site, visit):
     expect(page.locator(".board .open")).to_have_count(0)
     while page.wait_for_selector(SETTLED) and not page.locator(".prompt.over").count():
         page.keyboard.press("Enter")
-    assert latest(site).playtest.status == "finished"
+    assert site.saved().playtest.status == "finished"
 
 
 def test_a_double_click_a_lost_message_and_a_reload_lose_and_add_no_move(site, visit):
-    lines, losing = [], []
+    sockets, losing, lost = [], [], []
 
-    def route(line):
-        lines.append((line, server := line.connect_to_server()))
-        line.on_message(lambda message: losing or server.send(message))
+    def route(socket):
+        sockets.append(socket)
+        server = socket.connect_to_server()
+        socket.on_message(lambda message: (lost.append if losing else server.send)(message))
 
     (link, _) = site.table("splitting_stacks", "person", "person")
     page = visit(link, lambda page: page.route_web_socket(re.compile("/api/seat/"), route))
     hand = page.locator(".own .card")
     spot(page, "deck").dblclick(delay=120)
     expect(hand).to_have_count(5)
-    for count, recover in (6, lambda: lines[-1][0].close()), (7, page.reload):
+    for count, recover in (6, lambda: sockets[-1].close()), (7, page.reload):
         losing.append(True)
         spot(page, "draw").click()
         expect(page.locator(".prompt")).to_have_text("Making your move…")
+        wait_for(lambda: page.title() and lost)  # Playwright runs a route only during a call to the page
         losing.clear()
+        lost.clear()
         recover()
         expect(hand).to_have_count(count)
     page.reload()
     expect(page.locator(".log li")).to_have_count(3)
-    assert latest(site).moves == ["draw"] * 3
+    assert site.saved().moves == ["draw"] * 3
 
 
 def test_magic_rabbit_against_the_clock(site, visit):
@@ -199,7 +195,7 @@ def test_magic_rabbit_against_the_clock(site, visit):
     spot(page, "the top of pile 3").tap()
     expect(page.get_by_label("of hearts")).to_have_count(0)
     expect(page.get_by_role("timer")).not_to_have_text("2:30")
-    assert latest(site).moves[:2] == ["look at pile 2", "move dove from pile 5 to pile 3"]
+    assert site.saved().moves[:2] == ["look at pile 2", "move dove from pile 5 to pile 3"]
 
 
 def test_a_storys_words_stay_text_in_any_script(site, visit):
@@ -213,4 +209,4 @@ def test_a_storys_words_stay_text_in_any_script(site, visit):
     expect(second.locator(".board")).to_contain_text(f"1: {name}")
     expect(first.get_by_label("Your words")).to_have_value("")
     assert second.locator("body :is(i, script)").count() == 0
-    assert latest(site).narration == {0: f"{name}\n{words}"}
+    assert site.saved().narration == {0: f"{name}\n{words}"}

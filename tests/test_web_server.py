@@ -1,5 +1,6 @@
 """The server, over real connections: play, durability, secrecy, refusals and limits."""
 
+import asyncio
 import json
 import re
 import subprocess
@@ -7,6 +8,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -363,7 +365,7 @@ def test_thinking_and_failing_agents_hold_up_no_other_table(tmp_path, caplog):
         try:
             # More than any default pool has threads.
             waiting = [site.sit(site.table("rummy_4x4", agent, "person")[0]) for _ in range(42)]
-            assert all(Stubborn.thinking.acquire(timeout=60) for _ in waiting)
+            assert all(Stubborn.thinking.acquire(timeout=PATIENCE) for _ in waiting)
             assert site.sit(site.table("rummy_4x4", "scripted", "person")[0]).finish()["status"] == "finished"
         finally:
             Stubborn.released.set()
@@ -397,12 +399,15 @@ def all_ready(site, **order):
 
 
 @pytest.mark.parametrize("variants", [[], ["show_others"]])
-def test_against_the_clock_a_rabbit_shows_only_during_the_look(site, variants):
+def test_against_the_clock_a_rabbit_shows_only_during_the_look(site, variants, monkeypatch):
+    monkeypatch.setattr(table, "time", stopped := Mock(**{"monotonic.return_value": 1000.0}))
     looker, other = all_ready(site, variants=variants)
-    assert 140 < looker.turn()["clock"]["left"] <= 150
+    assert looker.turn()["clock"]["left"] == 150
+    stopped.monotonic.return_value += 10
     rabbit = "A23456789"[site.saved().final_position().view(None)["rabbits"][1] - 1] + "H"
     during = rabbits(looker.move("look at pile 2")), rabbits(other.until(lambda shown: shown["at"] == 1))
     assert during == ((set(), {rabbit}) if variants else ({rabbit}, set()))
+    assert looker.table["clock"]["left"] == 140
     looker.send("hint", at=1)
     assert "no hints" in looker.refusal()
     looker.move("leave")
@@ -414,10 +419,20 @@ def test_against_the_clock_a_rabbit_shows_only_during_the_look(site, variants):
 
 
 def test_a_look_that_ends_the_turn_fades_by_itself(site, monkeypatch):
-    monkeypatch.setattr(table, "LOOK_SECONDS", 1)
+    seen, end_look = threading.Event(), table.Table._end_look
+
+    def end_once_seen(self, at):
+        if seen.is_set():
+            end_look(self, at)
+        else:
+            asyncio.get_running_loop().call_later(0.01, end_once_seen, self, at)
+
+    monkeypatch.setattr(table, "LOOK_SECONDS", 0)
+    monkeypatch.setattr(table.Table, "_end_look", end_once_seen)
     looker, _ = all_ready(site, variants=["doves_follow_looks", "lazy_doves"])
     shown = looker.move("look at pile 3")  # no dove is next to it, so none may follow
     assert rabbits(shown) and shown["scene"]["to_move"] == 1
+    seen.set()
     assert looker.until(lambda later: not rabbits(later))["at"] == 1
 
 

@@ -9,8 +9,16 @@ import cardcoop_env as cc
 from cardcoop_env.adapters.aec import make_from
 
 
+def seeded(env):
+    """PettingZoo's tests would otherwise play other games on each run."""
+    env.reset(seed=0)
+    for seat, agent in enumerate(env.possible_agents):
+        env.action_space(agent).seed(seat)
+    return env
+
+
 def test_api(setup):
-    pettingzoo_tests.api_test(make_from(setup), num_cycles=60)
+    pettingzoo_tests.api_test(seeded(make_from(setup)), num_cycles=60)
 
 
 def test_seeding(setup):
@@ -18,7 +26,7 @@ def test_seeding(setup):
 
 
 def test_rendering(game):
-    pettingzoo_tests.render_test(lambda render_mode: cc.make(game, render_mode=render_mode))
+    pettingzoo_tests.render_test(lambda render_mode: seeded(cc.make(game, render_mode=render_mode)))
 
 
 def test_the_game_is_registered(game):

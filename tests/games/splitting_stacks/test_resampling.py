@@ -1,12 +1,12 @@
 """Samples against a plain account of where a seat's gifts can be, made only from the moves that the seat saw."""
 
-import time
 from itertools import combinations
 
 import numpy as np
 import pytest
 
 import cardcoop_env as cc
+from cardcoop_env.core import streams
 from cardcoop_env.games.splitting_stacks.journeys import MAX_JOURNEYS
 from cardcoop_env.testing import secrecy
 from tests.support import dealt, is_over, play
@@ -130,14 +130,17 @@ def test_a_gift_that_may_have_been_passed_on_stays_with_those_it_could_reach():
     }
 
 
+def draws_to_resample(env, agent, seed):
+    """The random numbers that one sample takes. Each adds a constant to the stream, and each retreat takes one."""
+    start = streams.branch(streams.key_for(seed, streams.Purpose.RESAMPLING), 0)
+    end = int(env.resample(agent, seed).position().game.stream)
+    return (end - start) * pow(streams._GOLDEN, -1, 2**64) % 2**64
+
+
 def test_the_log_has_room_for_any_game_and_long_games_resample_quickly():
     assert max((52 - 2 - players) + (52 - 2) * players for players in (2, 3, 4)) <= MAX_JOURNEYS  # draws, plays, gifts
     for seed in range(3):
         env = dealt(cc.Setup(GAME, 4), seed)
         *_, events = gift_heavy_game(env, seed)
         assert env.position().game.journeys == len(events)
-        env.resample("player_0", 0)
-        started = time.process_time()
-        for agent in env.possible_agents * 5:
-            env.resample(agent, seed)
-        assert time.process_time() - started < 2
+        assert all(0 < draws_to_resample(env, agent, seed) < 10_000 for agent in env.possible_agents)
