@@ -122,12 +122,12 @@ def test_each_game_is_played_on_a_phone(site, visit, name):
 def test_every_legal_move_can_be_reached_through_the_pages_own_clicks(site, visit):
     """The page's logic is tried on whole playouts' moves, along every path of marked spots."""
     search = """async (positions) => {
-        const { Choice } = await import("/static/choosing.js");
-        const reach = (moves, picked) => {
-            const choice = Object.assign(new Choice(moves), { picked });
-            return [...choice.buttons, ...[...choice.open().keys()].flatMap((key) => {
-                const next = Object.assign(new Choice(moves), { picked });
-                return next.click(key) ?? reach(moves, next.picked);
+        const { MoveSelection } = await import("/static/selection.js");
+        const reach = (moves, selected) => {
+            const selection = Object.assign(new MoveSelection(moves), { selected });
+            return [...selection.buttonMoves, ...[...selection.nextClicks().keys()].flatMap((key) => {
+                const next = Object.assign(new MoveSelection(moves), { selected });
+                return next.click(key) ?? reach(moves, next.selected);
             })];
         };
         return JSON.parse(positions).map((moves) => [...new Set(reach(moves, []).map((move) => move.action))]);

@@ -1,179 +1,209 @@
 // The host's page: setting tables, and opening saved games.
 
-import { ask, button, fill, kept, make, say, sentence } from "./dom.js";
-import { orderForm } from "./order.js";
+/** @import { GameDetails, Lobby, SavedGame, SeatLink, TableSettings } from "./types.js" */
+import { fetchJson } from "./api.js";
+import { button, create, setChildren, setText, showError } from "./dom.js";
+import { newTableForm } from "./new_table.js";
 import { openReplay } from "./replay.js";
+import { tabStorage } from "./storage.js";
 
-const alert = make("p.alert", { role: "alert" });
-const [games, fields, tables, saved] = [make("div.games"), make("div"), make("div.tables"), make("div")];
+const alert = create("p.alert", { role: "alert" });
+const [games, fields, tables, saved] = [create("div.games"), create("div"), create("div.tables"), create("div")];
+/**
+ * Each game's title, by its name.
+ * @type {Map<string, string>}
+ */
 const titles = new Map();
 
-const askAsHost = (path, options) => ask(path, { ...options, headers: { Authorization: `Bearer ${kept.get("key")}` } });
-const post = (path, body) => askAsHost(path, { method: "POST", body });
+/** @type {typeof fetchJson} */
+const fetchAsHost = (path, options) =>
+  fetchJson(path, { ...options, headers: { Authorization: `Bearer ${tabStorage.get("key")}` } });
+/** @type {<Reply>(path: string, body?: BodyInit) => Promise<Reply>} */
+const post = (path, body) => fetchAsHost(path, { method: "POST", body });
 
-async function attempt(work) {
-  say(alert, "");
+/** @param {() => Promise<unknown>} work */
+async function showingErrors(work) {
+  setText(alert, "");
   try {
     await work();
   } catch (error) {
-    say(alert, `${sentence(error.message)}.`);
+    showError(alert, error);
   }
 }
 
-/** The server gives a table's links once, so only this tab has them. */
-function showTables() {
-  const row = ({ seat, link }, order) => {
+/**
+ * The tables that this tab has set, latest first. The server gives a table's links once, so only this tab has them.
+ * @returns {{ order: TableSettings, links: SeatLink[], time: string }[]}
+ */
+const storedTables = () => tabStorage.get("tables") ?? [];
+
+function showLinks() {
+  /** @type {(link: SeatLink, settings: TableSettings) => HTMLElement} */
+  const row = ({ seat, link }, settings) => {
     const who = seat === null ? "Watch" : `player_${seat}`;
-    const address = make("input", {
+    /** @type {HTMLInputElement} */
+    const address = create("input", {
       readOnly: true,
       value: location.origin + link,
       "aria-label": `Link: ${who}`,
       onfocus: () => address.select(),
     });
+    // Browsers offer the clipboard only on HTTPS and on localhost.
+    /** @type {HTMLButtonElement} */
     const copy =
       navigator.clipboard &&
       button("Copy", () =>
-        attempt(async () => {
+        showingErrors(async () => {
           await navigator.clipboard.writeText(address.value);
-          say(copy, "Copied");
+          setText(copy, "Copied");
         }),
       );
-    const open = make(
+    const open = create(
       "a.action.main",
       { href: link, target: "_blank", rel: "noopener" },
       seat === null ? "Watch" : "Take this seat",
     );
-    return make(
+    return create(
       "div.link",
       {},
-      make("p", {}, make("b", {}, who), " ", make("bdi", {}, order.names[seat])),
+      create("p", {}, create("b", {}, who), " ", create("bdi", {}, seat !== null && settings.names[seat])),
       address,
       copy,
       open,
     );
   };
-  const list = (kept.get("tables") ?? []).map(({ order, links, time }) =>
-    make(
+  const list = storedTables().map(({ order: settings, links, time }) =>
+    create(
       "section",
       {},
-      make("h3", {}, `${titles.get(order.game) ?? order.game}, set at ${time}`),
-      links.map((link) => row(link, order)),
+      create("h3", {}, `${titles.get(settings.game) ?? settings.game}, set at ${time}`),
+      links.map((link) => row(link, settings)),
     ),
   );
   const forget = button("Forget these links", () => {
-    kept.set("tables", []);
-    showTables();
+    tabStorage.set("tables", []);
+    showLinks();
   });
-  const note = make("p.note", {}, "Give each person their own link, and nobody else's. Only this tab has them.");
-  fill(tables, list.length && [make("h2", {}, "Links to the seats"), note, list, forget]);
+  const note = create("p.note", {}, "Give each person their own link, and nobody else's. Only this tab has them.");
+  setChildren(tables, list.length && [create("h2", {}, "Links to the seats"), note, list, forget]);
 }
 
-function showSaved(list) {
+/** @param {SavedGame[] | null} list Null if this tab lacks the host's key. */
+function showSavedGames(list) {
+  /** @param {SavedGame} game */
   const row = (game) => {
     const name = encodeURIComponent(game.name);
     const who = game.seats.map((seat, index) => game.names?.[index] || seat).join(", ");
     const state = game.outcome ?? game.status ?? "saved";
     const end = () =>
-      confirm("End this game for everybody?") && attempt(() => post(`saved/${name}/abandon`).then(refresh));
-    const watch = () => attempt(() => openReplay(() => post(`saved/${name}/replay`), "Back"));
+      confirm("End this game for everybody?") && showingErrors(() => post(`saved/${name}/abandon`).then(refresh));
+    const watch = () => showingErrors(() => openReplay(() => post(`saved/${name}/replay`), "Back"));
     const when = game.opened && new Date(game.opened).toLocaleString();
-    return make(
+    return create(
       "li",
       {},
-      make(
+      create(
         "div",
         {},
-        make("b", {}, [titles.get(game.game) ?? game.game, ...game.variants].join(", ")),
+        create("b", {}, [titles.get(game.game) ?? game.game, ...game.variants].join(", ")),
         `: ${state}`,
-        make("p.note", {}, make("bdi", {}, who), ` ${game.moves} moves. ${when ?? game.name}`),
+        create("p.note", {}, create("bdi", {}, who), ` ${game.moves} moves. ${when ?? game.name}`),
       ),
       game.status === "playing" ? button("End", end) : button("Replay", watch),
     );
   };
-  if (!list) fill(saved, make("p.note", {}, "To see the saved games, open the whole address that the server printed."));
-  else fill(saved, list.length ? make("ul.saved", {}, list.map(row)) : make("p.note", {}, "None yet."));
+  if (!list)
+    setChildren(saved, create("p.note", {}, "To see the saved games, open the whole address that the server printed."));
+  else setChildren(saved, list.length ? create("ul.saved", {}, list.map(row)) : create("p.note", {}, "None yet."));
 }
 
 async function refresh() {
-  const lobby = await askAsHost("lobby");
+  /** @type {Lobby} */
+  const lobby = await fetchAsHost("lobby");
   for (const { name, title } of lobby.games) titles.set(name, title);
-  showSaved(lobby.saved);
-  showTables();
+  showSavedGames(lobby.saved);
+  showLinks();
   return lobby;
 }
 
 function tableForm() {
-  const submit = make("button.action.main", { disabled: true }, "Set the table");
-  const form = make("form", {}, make("h2", {}, "Set a table"), games, fields, submit);
-  let read = null;
+  const submit = create("button.action.main", { disabled: true }, "Set the table");
+  const form = create("form", {}, create("h2", {}, "Set a table"), games, fields, submit);
+  /** @type {() => TableSettings} */
+  let readSettings;
 
   games.onchange = ({ target }) =>
-    attempt(async () => {
+    showingErrors(async () => {
       submit.disabled = true;
-      fill(fields);
-      const game = await askAsHost(`games/${target.value}`);
-      if (!target.checked) return;
-      const order = orderForm(game);
-      fill(fields, order.fields);
-      [read, submit.disabled] = [order.read, false];
+      setChildren(fields);
+      const radio = /** @type {HTMLInputElement} */ (target);
+      /** @type {GameDetails} */
+      const game = await fetchAsHost(`games/${radio.value}`);
+      if (!radio.checked) return; // another game was chosen while this one loaded
+      const gameForm = newTableForm(game);
+      setChildren(fields, gameForm.fields);
+      readSettings = gameForm.readSettings;
+      submit.disabled = false;
     });
+  // A double click must not set two tables.
   submit.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
   form.onsubmit = async (event) => {
     event.preventDefault();
     submit.disabled = true;
-    say(submit, "Setting the table…");
-    await attempt(async () => {
-      const order = read();
-      const { links } = await post("tables", JSON.stringify(order));
-      kept.set("tables", [{ order, links, time: new Date().toLocaleTimeString() }, ...(kept.get("tables") ?? [])]);
+    setText(submit, "Setting the table…");
+    await showingErrors(async () => {
+      const settings = readSettings();
+      /** @type {{ links: SeatLink[] }} */
+      const { links } = await post("tables", JSON.stringify(settings));
+      tabStorage.set("tables", [{ order: settings, links, time: new Date().toLocaleTimeString() }, ...storedTables()]);
       await refresh();
-      tables.querySelector("a").focus();
+      tables.querySelector("a")?.focus();
     });
     submit.disabled = false;
-    say(submit, "Set the table");
+    setText(submit, "Set the table");
   };
   return form;
 }
 
 export function openLobby() {
-  // The key leaves the address bar, where a guest could read it or be sent it.
-  if (location.hash) kept.set("key", location.hash.slice(1));
+  // The host's key is taken out of the address bar, so that nobody reads it there or is sent it by mistake.
+  if (location.hash) tabStorage.set("key", location.hash.slice(1));
   history.replaceState(null, "", "/");
   addEventListener("hashchange", () => location.reload());
-  const file = make("input", { type: "file", accept: ".json" });
+  const file = create("input", { type: "file", accept: ".json" });
   file.onchange = () =>
-    attempt(async () => {
-      const content = await file.files[0].arrayBuffer();
+    showingErrors(async () => {
+      const content = await file.files?.[0].arrayBuffer();
       file.value = "";
       await openReplay(() => post("replays", content), "Back");
     });
-  const side = make(
+  const side = create(
     "div",
     {},
     tables,
-    make("h2", {}, "Saved games"),
-    make("label.field", {}, make("span", {}, "Open a replay file"), file),
+    create("h2", {}, "Saved games"),
+    create("label.field", {}, create("span", {}, "Open a replay file"), file),
     saved,
   );
-  fill(
+  setChildren(
     document.body,
-    make("main.lobby", {}, make("h1", {}, "cardcoop"), alert, make("div.columns", {}, tableForm(), side)),
+    create("main.lobby", {}, create("h1", {}, "cardcoop"), alert, create("div.columns", {}, tableForm(), side)),
   );
-  document.addEventListener("visibilitychange", () => document.hidden || attempt(refresh));
-  attempt(async () => {
+  document.addEventListener("visibilitychange", () => document.hidden || showingErrors(refresh));
+  showingErrors(async () => {
     const lobby = await refresh();
-    fill(
+    setChildren(
       games,
       lobby.games.map(({ name, title, kind }) =>
-        make(
+        create(
           "label",
           {},
-          make("input", { type: "radio", name: "game", value: name }),
-          make("b", {}, title),
-          make("small", {}, kind),
+          create("input", { type: "radio", name: "game", value: name }),
+          create("b", {}, title),
+          create("small", {}, kind),
         ),
       ),
     );
-    games.querySelector("input").click();
+    games.querySelector("input")?.click();
   });
 }

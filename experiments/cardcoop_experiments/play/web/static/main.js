@@ -1,3 +1,5 @@
+// The entry point. An address of the form /seat/TOKEN opens that seat, and any other opens the host's lobby.
+
 import { openLobby } from "./lobby.js";
 import { takeSeat } from "./seat.js";
 

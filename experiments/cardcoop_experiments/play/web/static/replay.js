@@ -1,30 +1,45 @@
-// A saved game, with a slider.
+// The replay viewer: a game that has ended, with a slider over its moves.
 
-import { ask, button, fill, make, say, sentence } from "./dom.js";
-import { Stage } from "./stage.js";
+/** @import { Frame, OpenReplay } from "./types.js" */
+import { ApiError, fetchJson } from "./api.js";
+import { button, create, setChildren, setText, showError } from "./dom.js";
+import { TableView } from "./table_view.js";
 
-/** `open` asks the server to open the replay, and is called again if the server has closed it since. */
-export async function openReplay(open, wayBack) {
+/**
+ * Shows the replay in place of the current page.
+ * @param {() => Promise<OpenReplay>} open Asks the server to open it. It is called again if the server has closed it.
+ * @param {string} backLabel The text of the button that brings the current page back.
+ */
+export async function openReplay(open, backLabel) {
   let replay = await open();
-  const earlier = [...document.body.children];
-  const stage = new Stage(replay.about);
-  const slider = make("input", { type: "range", min: 0, max: replay.length, value: 0, "aria-label": "Move" });
-  const seats = replay.about.players.map((_, seat) => new Option(`As player_${seat} saw it`, seat));
-  const viewer = make(
+  const previousPage = [...document.body.children];
+  const view = new TableView(replay.about);
+  const slider = create("input", {
+    type: "range",
+    min: "0",
+    max: `${replay.length}`,
+    value: "0",
+    "aria-label": "Move",
+  });
+  const seats = replay.about.players.map((_, seat) => new Option(`As player_${seat} saw it`, `${seat}`));
+  const viewer = create(
     "select",
     { "aria-label": "Whose view" },
     replay.only === null ? [new Option("Every card showing", ""), seats] : seats[replay.only],
   );
   const [prompt, alert, files] = [
-    make("p.prompt", { role: "status" }),
-    make("p.alert", { role: "alert" }),
-    make("span.files"),
+    create("p.prompt", { role: "status" }),
+    create("p.alert", { role: "alert" }),
+    create("span.files"),
   ];
-  let [busy, timer] = [false, null];
+  let loading = false;
+  /** @type {number | undefined} */
+  let timer;
 
-  function offerFiles() {
-    const link = (text, ending) => make("a", { href: `/api/replays/${replay.key}/game.${ending}` }, text);
-    fill(
+  function showDownloads() {
+    /** @type {(text: string, ending: string) => HTMLElement} */
+    const link = (text, ending) => create("a", { href: `/api/replays/${replay.key}/game.${ending}` }, text);
+    setChildren(
       files,
       replay.only === null && [
         link("Save the replay", "json"),
@@ -33,66 +48,77 @@ export async function openReplay(open, wayBack) {
     );
   }
 
-  async function frameAt(place) {
+  /**
+   * @param {string} path Such as "12" for every card after 12 moves, or "12/1" for what seat 1 saw then.
+   * @returns {Promise<Frame>}
+   */
+  async function fetchFrame(path) {
     try {
-      return await ask(`replays/${replay.key}/${place}`);
+      return await fetchJson(`replays/${replay.key}/${path}`);
     } catch (error) {
-      if (error.status !== 404) throw error;
+      if (!(error instanceof ApiError) || error.status !== 404) throw error;
       replay = await open();
-      offerFiles();
-      return ask(`replays/${replay.key}/${place}`);
+      showDownloads();
+      return fetchJson(`replays/${replay.key}/${path}`);
     }
   }
 
-  // One request at a time, and then one for wherever the slider has got to.
+  // Only one request is under way at a time. If the slider has moved meanwhile, the loop asks again.
   async function show() {
-    if (busy) return;
-    busy = true;
+    if (loading) return;
+    loading = true;
     const wanted = () => [slider.value, viewer.value].filter(Boolean).join("/");
     try {
-      for (let place; place !== wanted();) {
+      let path = "";
+      while (path !== wanted()) {
+        path = wanted();
         const seat = viewer.value ? Number(viewer.value) : null;
-        const frame = await frameAt((place = wanted()));
-        stage.show({ ...frame, seat });
-        say(prompt, `Move ${frame.at} of ${replay.length}. ${stage.worded(frame.ending?.verdict ?? "")}`);
-        say(alert, "");
+        const frame = await fetchFrame(path);
+        view.show({ ...frame, seat });
+        setText(prompt, `Move ${frame.at} of ${replay.length}. ${view.withSuitSymbols(frame.ending?.verdict ?? "")}`);
+        setText(alert, "");
       }
     } catch (error) {
-      say(alert, `${sentence(error.message)}.`);
+      showError(alert, error);
     }
-    busy = false;
+    loading = false;
   }
 
+  /** @param {number} moves */
   function step(moves) {
     slider.valueAsNumber += moves;
-    if (slider.valueAsNumber === replay.length) run(false);
+    if (slider.valueAsNumber === replay.length) setPlaying(false);
     show();
   }
 
-  function run(running) {
+  /** @param {boolean} playing */
+  function setPlaying(playing) {
     clearInterval(timer);
-    timer = running ? setInterval(() => step(1), 900) : null;
-    say(player, running ? "Pause" : "Play");
+    timer = playing ? setInterval(() => step(1), 900) : undefined;
+    setText(playButton, playing ? "Pause" : "Play");
   }
 
-  // These two may be clicked as fast as one likes.
-  const stepper = (text, moves) => make("button.action", { type: "button", onclick: () => step(moves) }, text);
-  const player = button("Play", () => run(!timer), "main");
+  /**
+   * Unlike `button`, this counts both clicks of a double click.
+   * @type {(text: string, moves: number) => HTMLElement}
+   */
+  const stepButton = (text, moves) => create("button.action", { type: "button", onclick: () => step(moves) }, text);
+  const playButton = button("Play", () => setPlaying(!timer), "main");
   slider.oninput = viewer.onchange = show;
-  offerFiles();
-  fill(
-    stage.tools,
-    button(wayBack, () => {
-      run(false);
-      fill(document.body, earlier);
+  showDownloads();
+  setChildren(
+    view.toolbar,
+    button(backLabel, () => {
+      setPlaying(false);
+      setChildren(document.body, previousPage);
     }),
   );
-  fill(
-    stage.controls,
+  setChildren(
+    view.controls,
     alert,
     prompt,
     slider,
-    make("div.buttons", {}, stepper("Previous", -1), player, stepper("Next", 1), viewer, files),
+    create("div.buttons", {}, stepButton("Previous", -1), playButton, stepButton("Next", 1), viewer, files),
   );
   await show();
   slider.focus({ preventScroll: true });
