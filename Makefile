@@ -10,10 +10,11 @@ benchmark: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/pytest -n 2 --dist loadgroup -rfEs $(ARGS)
 
-lint: .venv/.installed-dev
+lint: .venv/.installed-dev node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npm run --silent lint
 
 # A short benchmark on the oldest releases of our dependencies that pyproject.toml allows.
 lowest:
@@ -29,6 +30,11 @@ study: .venv/.installed
 # 100 tables at a person's pace, on a server of its own.
 load: .venv/.installed-dev
 	$(BIN)/python -m cardcoop_experiments.play.web.load $(ARGS)
+
+# package.json pins each version, so there is no lock file.
+node_modules/.installed: package.json
+	npm install --no-package-lock --no-audit --no-fund
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
