@@ -14,7 +14,7 @@ from numba.core.errors import TypingError
 
 from cardcoop_env.compiler.bits import members, signed
 from cardcoop_env.compiler.checks import check_index, check_members, vets
-from cardcoop_env.compiler.intrinsics import BYTE, INT64, Call, blocks, emits, nothing
+from cardcoop_env.compiler.intrinsics import BYTE, INT64, Call, blocks, emits, nothing, with_arrays
 from cardcoop_env.compiler.records import Array, Row
 
 
@@ -188,7 +188,7 @@ def is_within(record: Any, low: Array, high: Array, length: int) -> bool:
     )
 
 
-@emits(is_within, lambda *arguments: types.boolean)
+@emits(is_within, with_arrays({1: types.int8, 2: types.int8}, lambda *arguments: types.boolean))
 def _is_within(call: Call) -> Any:
     builder, spans = call.builder, blocks(call.types[3].literal_value, 16)
     lanes, outside = ir.VectorType(BYTE, len(spans[0])), ir.VectorType(ir.IntType(1), len(spans[0]))(None)
@@ -212,7 +212,7 @@ def _in_two_parts(call: Call, rows: int, least: int, move: Callable[[Any, Any], 
         move(constant, builder.sub(call.width(rows), constant))
 
 
-@emits(open_row, lambda rows, row, dtype, least: dtype.dtype)
+@emits(open_row, with_arrays({0: types.int8}, lambda rows, row, dtype, least: dtype.dtype))
 def _open_row(call: Call) -> Any:
     builder, address = call.builder, call.address(0, row=1)
     _in_two_parts(call, 0, 3, lambda offset, length: cgutils.memset(builder, builder.gep(address, [offset]), length, 0))
@@ -231,8 +231,8 @@ def _copy_row(call: Call, to_record: bool) -> None:
     _in_two_parts(call, 1, 3, copy)
 
 
-emits(load_record, nothing)(lambda call: _copy_row(call, to_record=True))
-emits(store_record, nothing)(lambda call: _copy_row(call, to_record=False))
+emits(load_record, with_arrays({1: types.int8}))(lambda call: _copy_row(call, to_record=True))
+emits(store_record, with_arrays({1: types.int8}))(lambda call: _copy_row(call, to_record=False))
 
 
 def store_mask(masks: Array, row: int, legal: Row, actions: int) -> None:
@@ -246,14 +246,14 @@ def load_mask(legal: Row, masks: Array, row: int, actions: int) -> None:
         legal[start // 64] = read_bits(masks[row, start : start + 64])
 
 
-@emits(store_mask, nothing)
+@emits(store_mask, with_arrays({0: types.int8, 2: types.int64}))
 def _store_mask(call: Call) -> None:
     actions, mask, legal = call.types[3].literal_value, call.address(0, row=1), call.address(2)
     for start in range(0, actions, 64):
         call.spread(mask, start, min(64, actions - start), call.builder.load(call.typed(legal, start // 8, INT64)))
 
 
-@emits(load_mask, nothing)
+@emits(load_mask, with_arrays({0: types.int64, 1: types.int8}))
 def _load_mask(call: Call) -> None:
     actions, mask, legal = call.types[3].literal_value, call.address(1, row=2), call.address(0)
     for start in range(0, actions, 64):

@@ -23,7 +23,7 @@ class Reach:
     def __init__(self, functions: Iterable[Callable[..., Any]]) -> None:
         self.names: set[str] = set()  # every attribute and global that the code mentions
         self.digest = hashlib.sha256()
-        self._visited: dict[object, int] = {}
+        self.functions: dict[Any, int] = {}  # numbered in the order that they were reached
         for function in functions:
             self._add_function(getattr(function, COMPILED_FORM, function))
 
@@ -31,8 +31,8 @@ class Reach:
         self.digest.update(repr(parts).encode())
 
     def _add_function(self, function: Any) -> None:
-        known = function in self._visited
-        self._note(self._visited.setdefault(function, len(self._visited)))
+        known = function in self.functions
+        self._note(self.functions.setdefault(function, len(self.functions)))
         if not known:
             names = self._add_code(function.__code__)
             self.names.update(names)

@@ -1,12 +1,13 @@
 """Compiling a call straight to LLVM instructions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.errors import TypingError
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
@@ -110,3 +111,15 @@ def emits(plain: Callable[..., Any], result: Callable[..., Any]) -> Callable[[Ca
 
 def nothing(*arguments: Any) -> Any:
     return types.none
+
+
+def with_arrays(elements: Mapping[int, Any], result: Callable[..., Any] = nothing) -> Callable[..., Any]:
+    """A `result` for `emits` that refuses other element types at these positions, since an address has no type."""
+
+    def check(*arguments: Any) -> Any:
+        for position, element in elements.items():
+            if not isinstance(given := arguments[position], types.Array) or given.dtype != element:
+                raise TypingError(f"expected an array of {element}, not {given}")
+        return result(*arguments)
+
+    return check
