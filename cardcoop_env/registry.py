@@ -3,11 +3,12 @@
 import re
 import sys
 from functools import cache, partial
+from importlib import import_module
 from importlib.metadata import entry_points
 from pickle import PicklingError
 from pkgutil import resolve_name
 from types import ModuleType
-from typing import Any
+from typing import Any, Self
 
 import gymnasium
 import pettingzoo
@@ -21,6 +22,7 @@ ENTRY_POINTS = "cardcoop.games"
 
 _installed: dict[str, set[str]] = {}  # each game's `module:SPEC`; two packages may claim one name
 _specs: dict[str, GameSpec] = {}
+_registered_in: dict[GameSpec, str] = {}  # the module that registers a game as it is imported, and perhaps its team
 
 
 def register_installed() -> None:
@@ -48,6 +50,8 @@ def register(game: GameSpec, replace: bool = False) -> GameSpec:
     if earlier is not game and not run_again and not replace:
         raise ValueError(f"another game is registered as {game.name}; choose another name, or pass replace=True")
     _specs[game.name] = game
+    if (caller := sys._getframe(1)).f_locals is caller.f_globals and caller.f_globals.get("__spec__"):
+        _registered_in.setdefault(game, caller.f_globals["__name__"])
     _announce(game.name, game.version)
     return game
 
@@ -125,6 +129,39 @@ def reference_to(game: GameSpec) -> str:
     raise PicklingError(f"no other process could find {game.name}; give its spec a name at the top of a module")
 
 
+class _Name(str):
+    """A game's versioned name. Unpickling it registers the game, which a spawned process has not yet done."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        name = _split(self)[0]
+        if name in _installed or name not in _specs:
+            return _Name, (str(self),)
+        return _registered, (reference_to(_specs[name]), _registered_in.get(_specs[name]))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+
+def _registered(reference: str, home: str | None) -> _Name:
+    if home:
+        import_module(home)
+    game = register(imports.load(reference), replace=True)
+    return _Name(f"{game.name}-v{game.version}")
+
+
+class _GameModule(ModuleType):
+    """No file holds it, so another process cannot import it before the game is registered there."""
+
+    _game: _Name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _module_of, (self._game,)
+
+
+def _module_of(game: str) -> ModuleType:
+    return sys.modules[f"{__package__}.{game.replace('-', '_')}"]
+
+
 def _make(maker: str, game: str, /, **settings: Any) -> Any:
     return resolve_name(f"cardcoop_env.adapters.{maker}")(game, **settings)
 
@@ -132,7 +169,7 @@ def _make(maker: str, game: str, /, **settings: Any) -> Any:
 @cache
 def _announce(name: str, version: int) -> None:
     """Registers `cardcoop/<game>-v0`, and makes the `<game>_v0` module that PettingZoo's users expect."""
-    game = f"{name}-v{version}"
+    game = _Name(f"{name}-v{version}")
     aec, parallel = partial(_make, "aec:make", game), partial(_make, "parallel:ParallelCardEnv", game)
     if hasattr(pettingzoo, "register"):  # it has had a registry since 1.27
         pettingzoo.register("aec", f"cardcoop/{game}", aec)
@@ -144,7 +181,7 @@ def _announce(name: str, version: int) -> None:
         kwargs={"game": game},
     )
     attribute = game.replace("-", "_")
-    module = ModuleType(f"{__package__}.{attribute}")
-    vars(module).update(env=aec, raw_env=aec, parallel_env=parallel)
+    module = _GameModule(f"{__package__}.{attribute}")
+    vars(module).update(env=aec, raw_env=aec, parallel_env=parallel, _game=game)
     sys.modules[module.__name__] = module
     setattr(sys.modules[__package__], attribute, module)
