@@ -1,7 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: benchmark test lint lowest study load
+# Each of these pins its own Gymnasium or PettingZoo, so each is tested in an environment of its own.
+LIBRARIES := tianshou rllib agilerl
+PACKAGES_tianshou := 'tianshou>=2.1'
+PACKAGES_rllib := 'ray[rllib]>=2.61' torch
+PACKAGES_agilerl := 'agilerl>=2.58' peft
+
+.PHONY: benchmark test lint lowest libraries $(LIBRARIES:%=library-%) study load
 
 benchmark: .venv/.installed
 	$(BIN)/cardcoop benchmark $(ARGS)
@@ -16,13 +22,23 @@ lint: .venv/.installed-dev node_modules/.installed
 	$(BIN)/mypy
 	npm run --silent lint
 
-# A short benchmark on the oldest releases of our dependencies that pyproject.toml allows.
+# A short benchmark, and Gymnasium's statistics, on the oldest releases of our dependencies that pyproject.toml allows.
 lowest:
 	$(PYTHON) -m venv --clear build/lowest
 	build/lowest/bin/pip install --quiet uv
 	build/lowest/bin/uv pip install --python build/lowest/bin/python --resolution lowest-direct --reinstall-package cardcoop .
 	build/lowest/bin/cardcoop benchmark rummy_4x4 --games 300 --save-losses 1 --out build/lowest/run
 	build/lowest/bin/cardcoop benchmark rummy_4x4 --games 20 --agent ppo --out build/lowest/policy
+	build/lowest/bin/uv pip install --python build/lowest/bin/python pytest hypothesis
+	build/lowest/bin/pytest tests/test_episode_statistics.py
+
+libraries: $(LIBRARIES:%=library-%)
+
+# A library that is missing would only skip its tests, so it is imported first. None of these starts a Ray cluster.
+$(LIBRARIES:%=library-%): library-%: build/libraries/%/.installed
+	build/libraries/$*/bin/python -c 'import $(subst rllib,ray,$*)'
+	build/libraries/$*/bin/pytest -rfEs $(wildcard tests/test_$*.py) tests/test_episode_statistics.py \
+		'tests/test_examples.py::test_the_others[$*]' $(ARGS)
 
 study: .venv/.installed
 	$(BIN)/cardcoop study --out results/study --workers 2 $(ARGS)
@@ -46,3 +62,8 @@ $(BIN)/pip:
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@ .venv/.installed
+
+build/libraries/%/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --no-compile --constraint constraints.txt --editable . pytest hypothesis $(PACKAGES_$*)
+	touch $@

@@ -8,9 +8,7 @@ from scoring import arguments, report
 from cardcoop_env.adapters.agilerl import collect_rollouts
 
 given = arguments(__doc__, steps=50 * 4096)
-settings = {"seed": given.seed, "seat": "all", "reward": "shaped", "encode": True}
-# "SameStep" spends no step of a rollout on restarting a game.
-envs = gymnasium.make_vec(f"cardcoop/{given.task}-v0", 128, autoreset_mode="SameStep", **settings)
+envs = gymnasium.make_vec(f"cardcoop/{given.task}-v0", 128, seed=given.seed, seat="all", reward="shaped", encode=True)
 
 ppo = PPO(
     envs.single_observation_space,

@@ -24,10 +24,10 @@ def test_torchrls(name, monkeypatch, capsys):
     assert re.search(REPORT, capsys.readouterr().out)
 
 
-@pytest.mark.parametrize(("name", "package"), [("tianshou", "tianshou"), ("rllib", "ray"), ("agilerl", "agilerl")])
-def test_the_others(name, package, tmp_path):
-    if not find_spec(package):
-        pytest.skip(f"{package} is not installed")
+@pytest.mark.parametrize("name", ["tianshou", "rllib", "agilerl"])
+def test_the_others(name, tmp_path):
+    if not find_spec("ray" if name == "rllib" else name):
+        pytest.skip(f"`make libraries` installs {name} and runs this")
     # In a process of its own, since Ray must be told to start no cluster before it is imported.
     command = [sys.executable, EXAMPLES / f"train_{name}.py", *BRIEFLY]
     ran = subprocess.run(

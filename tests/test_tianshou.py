@@ -1,4 +1,4 @@
-"""The Tianshou adapter. Tianshou is not among the `dev` extra's packages, so this runs only where it is installed."""
+"""The Tianshou adapter. `make libraries` installs Tianshou and runs this."""
 
 import numpy as np
 import pytest

@@ -38,6 +38,7 @@ class CardEnv(Match, AECEnv):
     """See `make`."""
 
     render_modes: ClassVar[list[str]] = ["ansi", "human", "rgb_array"]
+    infos: dict[str, dict[str, Any]]
 
     def __init__(
         self, setup: Setup, render_mode: str | None = None, reward: str = "sparse", relabel: bool = False
@@ -91,7 +92,7 @@ class CardEnv(Match, AECEnv):
         self._list_no_result()
 
     def _list_no_result(self) -> None:
-        self.infos: dict[str, dict[str, Any]] = {agent: {"won": 0, "outcome": PLAYING} for agent in self.agents}
+        self.infos = {agent: {"won": 0, "outcome": PLAYING} for agent in self.agents}
 
     def step(self, action: Any) -> None:
         if not self.agents:

@@ -78,7 +78,7 @@ class LegalMoves(Categorical):
         return self._sharing(super()._reshape(shape))
 
     def rand(self, shape: torch.Size | None = None) -> torch.Tensor:
-        spec = super()
+        spec: Any = super()
         if self.mask is None and self.masks and (masks := self.masks()) is not None:
             if masks.size == self.shape.numel() * self.n:
                 masks = masks.reshape(*self.shape, self.n)
