@@ -12,9 +12,11 @@ import torch
 
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent
+from cardcoop_agents.learned import torch_settings
 from cardcoop_agents.learned.bags import BagSums
 from cardcoop_agents.learned.clues import Bags
 from cardcoop_agents.learned.symmetric import SymmetricAgent, Team
+from cardcoop_env.compiler.errors import RulesError
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.reports.sheets import read_csv
 from cardcoop_experiments.training import race
@@ -23,6 +25,7 @@ from cardcoop_experiments.training.optimizer import orthogonalised
 from cardcoop_experiments.training.recipe import recipe_for
 from cardcoop_experiments.training.secrets import SecretsReader
 from tests.commands import cardcoop, refused
+from tests.torch_settings import USERS_SETTINGS, torch_state
 
 TINY = {"steps": 2048, "games": 16, "rollout": 16, "minibatch": 64, "evaluation_games": 8}
 STACKS = cc.Setup("splitting_stacks")
@@ -54,6 +57,51 @@ def test_a_clue_keeps_its_row_and_one_never_met_in_training_says_nothing():
     assert not copy.table[0].any()
     third, shared = rows_for(sums, 9, 11)
     assert (third, 1 <= shared <= 3) == (3, True)
+
+
+def test_a_full_table_shares_rows_among_the_clues_that_training_met_and_no_others():
+    sums = BagSums(4, 32, 1.0)
+    trained = rows_for(sums, 700, 50, 9, 11, 12)
+    (copy := BagSums(4, 32, 1.0).eval()).load_state_dict(sums.state_dict())
+    assert trained == [1, 2, 3, 3, 1]
+    assert rows_for(copy, 700, 50, 9, 11, 12, 13) == rows_for(sums.eval(), 700, 50, 9, 11, 12, 13) == [*trained, 0]
+
+
+def test_a_full_table_stored_without_its_sharing_clues_plays_as_it_did_and_learns_them_on_resuming():
+    rows_for(sums := BagSums(4, 32, 1.0), 700, 50, 9, 11)
+    stored = {name: tensor for name, tensor in sums.state_dict().items() if name != "sharing"}
+    playing, resumed = BagSums(9, 32, 1.0).eval(), BagSums(9, 32, 1.0)
+    for one in playing, resumed:
+        one.load_state_dict(stored)
+        assert rows_for(one, 50, 11) == [2, 3]
+    assert (rows_for(playing, 13), rows_for(resumed.eval(), 11, 13)) == ([2], [3, 0])
+
+
+def test_a_wider_network_has_as_many_rows():
+    players = [Team(STACKS, width).players[0] for width in (4, 32, 64, 256)]
+    assert {(len(one.position_clues.table), len(one.move_clues.table)) for one in players} == {(3072, 6144)}
+    assert players[-1].move_clues.table[1:].std(1).min() > 0.05
+
+
+def test_compiled_sums_refuse_a_table_that_is_not_float32():
+    with pytest.raises(RulesError):
+        BagSums(9, 32, 1.0).double()(bags_of([1, 2]))
+
+
+@pytest.mark.xdist_group("splitting_stacks")
+@pytest.mark.parametrize("network", ["plain", "symmetric", "facts"])
+def test_torchs_settings_change_no_training_and_are_left_as_they_were(network, tmp_path):
+    def weights(name):
+        with torch_settings.training():
+            run_loop.train(recipe_for("splitting_stacks", network=network, **TINY), tmp_path / name, "cpu", points=1)
+        return (tmp_path / name / "policy.safetensors").read_bytes()
+
+    usual = weights("usual")
+    for name, setting in USERS_SETTINGS.items():
+        with setting():
+            before = torch_state()
+            assert weights(name) == usual, name
+            assert torch_state() == before, name
 
 
 def test_muons_step_has_even_singular_values():

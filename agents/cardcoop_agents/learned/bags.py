@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 import torch
 from llvmlite import ir
+from numba import float32
 from numpy import uint64
 from torch import Tensor, nn
 
 from cardcoop_agents.learned.clues import CLUE_BITS, Bags
 from cardcoop_env.compiler.buffers import arguments_are_apart
-from cardcoop_env.compiler.intrinsics import Call, emits, nothing
-from cardcoop_env.compiler.jit import driver
+from cardcoop_env.compiler.intrinsics import Call, emits, with_arrays
+from cardcoop_env.compiler.jit import driver, rule
 from cardcoop_env.compiler.records import Array
+
+SEEDED = 3 << 16  # weights of a table that are drawn from the run's own stream
 
 
 def _add_scaled(target: Array, row: int, source: Array, other_row: int, weight: float, width: int) -> None:
@@ -22,12 +25,13 @@ def _add_scaled(target: Array, row: int, source: Array, other_row: int, weight: 
     target[row] += weight * source[other_row]
 
 
-@emits(_add_scaled, nothing)
+@emits(_add_scaled, with_arrays({0: float32, 2: float32}))
 def _emit_add_scaled(call: Call) -> None:
     builder, width = call.builder, call.types[5].literal_value
     lanes = ir.VectorType(ir.FloatType(), width)
     target, source = (call.typed(call.address(at, row=at + 1), 0, lanes) for at in (0, 2))
-    weight = builder.insert_element(lanes(None), call.values[4], ir.IntType(32)(0))
+    factor = call.context.cast(builder, call.values[4], call.types[4], float32)
+    weight = builder.insert_element(lanes(None), factor, ir.IntType(32)(0))
     weights = builder.shuffle_vector(weight, weight, ir.VectorType(ir.IntType(32), width)(None))
     scaled = builder.fmul(weights, builder.load(source, align=4), flags=["contract"])
     builder.store(builder.fadd(builder.load(target, align=4), scaled, flags=["contract"]), target, align=4)
@@ -56,15 +60,20 @@ class _Sums(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, table: Tensor, bags: Bags) -> Tensor:
         context.bags, context.shape = bags, table.shape
-        sums = torch.zeros(len(bags.starts) - 1, table.shape[1])
+        sums = table.new_zeros(len(bags.starts) - 1, table.shape[1])
         _loops(table.shape[1])[0](*bags, table.detach().numpy(), sums.numpy())
         return sums
 
     @staticmethod
     def backward(context: Any, slopes: Tensor) -> tuple[Tensor, None]:
-        table = torch.zeros(context.shape)
+        table = slopes.new_zeros(context.shape)
         _loops(table.shape[1])[1](*context.bags, table.numpy(), slopes.contiguous().numpy())
         return table, None
+
+
+@rule
+def shared_row(clue: Any, most: int) -> Any:
+    return 1 + clue % most
 
 
 @driver()
@@ -73,13 +82,20 @@ def _look_up(clues: Array, rows_of: Array, known: Array, learning: bool) -> None
     most = len(known) - 1
     for index in range(len(clues)):
         clue = clues[index]
-        if rows_of[clue] == 0:
+        if rows_of[clue] == 0 and learning:
             if known[0] == most:
-                rows_of[clue] = 1 + clue % most
-            elif learning:
+                rows_of[clue] = shared_row(clue, most)
+            else:
                 known[0] += 1
                 known[known[0]], rows_of[clue] = clue, known[0]
         clues[index] = rows_of[clue]
+
+
+def _normal(rows: int, width: int) -> Tensor:
+    """Rows past `SEEDED` weights have a stream of their own, so that adding rows leaves a seed's run as it is."""
+    first = torch.randn(min(rows, SEEDED // width), width)
+    apart = torch.Generator().manual_seed((torch.initial_seed() + rows) % 2**63)
+    return torch.cat([first, torch.randn(rows - len(first), width, generator=apart)])
 
 
 class BagSums(nn.Module):
@@ -90,9 +106,9 @@ class BagSums(nn.Module):
 
     def __init__(self, rows: int, width: int, spread: float) -> None:
         super().__init__()
-        self.table = nn.Parameter(spread * torch.randn(rows, width))
+        self.table = nn.Parameter(spread * _normal(rows, width))
         self.table.data[0] = 0
-        self.set_extra_state(torch.zeros(rows))
+        self.set_extra_state(torch.zeros(rows, dtype=torch.int32))
 
     def get_extra_state(self) -> Tensor:
         return torch.tensor(self._known)
@@ -100,6 +116,27 @@ class BagSums(nn.Module):
     def set_extra_state(self, state: Tensor) -> None:
         self._known, self._rows_of = state.cpu().numpy().astype(np.int32), np.zeros(1 << CLUE_BITS, np.uint16)
         self._rows_of[self._known[1 : self.rows_in_use]] = np.arange(1, self.rows_in_use)
+
+    def _save_to_state_dict(self, destination: dict[str, Any], prefix: str, keep_vars: bool) -> None:
+        super()._save_to_state_dict(destination, prefix, keep_vars)
+        sharing = np.setdiff1d(np.flatnonzero(self._rows_of), self._known[1 : self.rows_in_use], assume_unique=True)
+        destination[f"{prefix}sharing"] = torch.tensor(sharing, dtype=torch.int32)
+
+    def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:
+        """It takes the stored number of rows, on which the shared ones depend. Rows that were left out are zeros."""
+        rows, table = len(state[f"{prefix}_extra_state"]), state[f"{prefix}table"]
+        self.table.data = self.table.new_zeros(rows, self.table.shape[1])
+        state[f"{prefix}table"] = nn.functional.pad(table, (0, 0, 0, rows - len(table)))
+        listed = state.pop(f"{prefix}sharing", None)
+        super()._load_from_state_dict(state, prefix, *rest)
+        if listed is not None:
+            self._share(listed.cpu().numpy())
+        elif self.rows_in_use == rows and not self.training:
+            # Without the list any clue may have been trained on a shared row. Training meets its own again.
+            self._share(np.flatnonzero(self._rows_of == 0))
+
+    def _share(self, clues: Array) -> None:
+        self._rows_of[clues] = shared_row(clues, len(self._known) - 1)
 
     @property
     def rows_in_use(self) -> int:

@@ -11,10 +11,11 @@ from cardcoop_agents.inputs import checked_inputs
 from cardcoop_agents.interface import Turn
 from cardcoop_agents.learned.bags import BagSums
 from cardcoop_agents.learned.clues import Reader, Reading
+from cardcoop_agents.learned.torch_settings import playing
 from cardcoop_env import Setup
 from cardcoop_env.compiler.records import Array
 
-TABLE = 3 << 16  # weights in each table of clues, so that a policy in float16 stays under 1 MB
+POSITION_ROWS, MOVE_ROWS = 3072, 6144  # of the tables of clues; a policy stores only those in use
 POSITION_EXTRA = 32  # how much wider a position's code is than a move's
 ILLEGAL = -1e9
 
@@ -29,7 +30,7 @@ class Player(nn.Module):
     def __init__(self, width: int, has_memory: bool) -> None:
         super().__init__()
         wide = width + POSITION_EXTRA
-        self.position_clues, self.move_clues = BagSums(TABLE // wide, wide, 0.05), BagSums(TABLE // width, width, 0.1)
+        self.position_clues, self.move_clues = BagSums(POSITION_ROWS, wide, 0.05), BagSums(MOVE_ROWS, width, 0.1)
         self.position, self.position_gate = nn.Linear(wide, wide), nn.Linear(wide, wide)
         self.memory = nn.GRUCell(wide, wide) if has_memory else None
         self.move_shift, self.move_gate = nn.Linear(wide, width), nn.Linear(wide, width)
@@ -55,7 +56,7 @@ class Player(nn.Module):
         shift, gate = (layer(position).index_select(0, owners) for layer in (self.move_shift, self.move_gate))
         moves = torch.addcmul(shift, _normed(self.move_clues(reading.moves)), gate).relu_()
         on_offer = moves.new_zeros(len(position), moves.shape[1]).index_add_(0, owners, moves)
-        summary = torch.cat([position, on_offer * owners.bincount()[:, None].rsqrt()], 1)
+        summary = torch.cat([position, on_offer * owners.bincount()[:, None].float().rsqrt()], 1)
         moves = self.move(moves).add_(self.summary_to_move(summary).index_select(0, owners)).relu_()
         return self.score(moves)[:, 0], summary, memory
 
@@ -112,30 +113,32 @@ class Team(nn.Module):
         has_memory, own_weights = (any(part in name for name in stored) for part in (".memory.", "players.1."))
         with torch.random.fork_rng([]):  # the first weights are replaced, and must not disturb a user's seed
             team = cls(setup, len(stored["players.0.move.weight"]), has_memory, own_weights)
-        weights = team.state_dict()
-        for name, tensor in weights.items():
-            tensor[: len(stored[name])] = torch.tensor(stored[name])
-        team.load_state_dict(weights)
-        return team.eval()
+        team.float().eval().load_state_dict({name: torch.tensor(array) for name, array in stored.items()})
+        return team
 
 
 class SymmetricAgent:
     """It takes its best-scored move. Each seat of each slot has a memory of its own, if the network has one."""
 
+    @playing()
     def __init__(self, setup: Setup, weights: Mapping[str, Array]) -> None:
         self.setup, self._team = setup, Team.from_stored(setup, weights)
         self._memory = self._team.blank_memory(0, setup.players)
 
-    @torch.no_grad()
-    def act(self, turn: Turn) -> Array:
+    @playing()
+    def logits(self, turn: Turn) -> Array:
+        """Each action's score. The movers remember this turn."""
         observations, masks = checked_inputs(self.setup, turn.observation, turn.action_mask)
         slots, seats, first = (np.asarray(part) for part in (turn.slot, turn.seat, turn.first))
         missing = max(int(slots.max(initial=0)) + 1 - len(self._memory), 0)
         self._memory = torch.cat([self._memory, self._team.blank_memory(missing, self.setup.players)])
         self._memory[slots[first.astype(bool)]] = 0
-        with torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):
-            logits, _, self._memory[slots, seats] = self._team(
-                self._team.read(observations, masks, seats), self._memory[slots, seats]
-            )
-        actions: Array = logits.argmax(1).numpy()
+        logits, _, self._memory[slots, seats] = self._team(
+            self._team.read(observations, masks, seats), self._memory[slots, seats]
+        )
+        scores: Array = logits.numpy()
+        return scores
+
+    def act(self, turn: Turn) -> Array:
+        actions: Array = self.logits(turn).argmax(axis=1)
         return actions

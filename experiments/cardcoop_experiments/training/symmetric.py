@@ -16,6 +16,7 @@ from cardcoop_agents import Agent
 from cardcoop_agents.learned.bags import BagSums
 from cardcoop_agents.learned.clues import Bags
 from cardcoop_agents.learned.symmetric import Decisions, SymmetricAgent, Team
+from cardcoop_agents.learned.torch_settings import without_mkldnn
 from cardcoop_env import Setup
 from cardcoop_env.adapters.learner import LearnerBatch
 from cardcoop_experiments.training.optimizer import AdamAndMuon
@@ -93,7 +94,7 @@ class SymmetricLearner:
             self._seed = None
         share = min(self.recipe.share_left(self.num_timesteps), 0.1 + self.num_timesteps / WARM_UP_STEPS)
         self._optimizer.set_rate(self.recipe.learning_rate * share)
-        with torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):  # its set-up outlasts such small products
+        with without_mkldnn():
             samples = [self._play_one_step() for _ in range(self.recipe.rollout)]
             self._learn(samples, self._advantages(samples))
         self.num_timesteps += self.recipe.games * self.recipe.rollout
