@@ -67,6 +67,9 @@ class Setup:
         sources = {name: f"{name}={value}" for name, value in chosen.items()}
         for variant in self.variants:
             for name, value in self.spec.variants[variant].sets.items():
+                if name in self.spec.undone_by(variant) and name not in chosen:
+                    preset = f"the task's {name}={self.spec.presets[name]}"
+                    raise UnplayableError(f"{self.spec.task}: {variant} sets {name}={value}, against {preset}")
                 if chosen.setdefault(name, value) != value:
                     raise UnplayableError(f"{self.name}: {variant} sets {name}={value}, against {sources[name]}")
                 sources[name] = variant

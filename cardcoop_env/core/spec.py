@@ -138,6 +138,7 @@ class GameSpec:
     prepare: Callable[[Any, Options], None] = lambda game, options: None
 
     task: str = field(default="", init=False)  # its name, if this is a task of the game
+    presets: Options = field(default_factory=dict, init=False)  # the defaults that the task changes
 
     def __post_init__(self) -> None:
         check_spec(self)
@@ -165,8 +166,12 @@ class GameSpec:
             options[name] = replace(options[name], default=options[name].checked(name, value), default_text="")
         preset = copy(self)  # and not `replace`, whose checks would find fault with a variant that sets the same
         vars(preset).pop("all_options", None)
-        vars(preset).update(task=task, options=options)
+        vars(preset).update(task=task, options=options, presets=dict(presets))
         return preset
+
+    def undone_by(self, variant: str) -> list[str]:
+        """The task's presets to which the variant gives another value."""
+        return [name for name, value in self.variants[variant].sets.items() if self.presets.get(name, value) != value]
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "GameSpec":
         return self
