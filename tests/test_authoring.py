@@ -31,7 +31,9 @@ def edited(old="", new=""):
 
 def test_a_new_game_is_checked_benchmarked_played_replayed_and_trained_on(scratch):
     cardcoop("new", "ladder", "--out", "games")
-    assert "keeps the contract" in cardcoop("check", "games/ladder").out
+    checked = cardcoop("check", "games/ladder").out
+    assert "keeps the contract in the 9 checks that could be made" in checked
+    assert "skipped Under each declared symmetry" in checked
     cardcoop("benchmark", "ladder:SPEC", "--games", 200, "--workers", 2, "--save-losses", 1, "--out", "run")
     wins = {row["agent"]: int(row["wins"]) for row in rows_of(scratch / "run/results.csv") if row["variant"] == "base"}
     assert wins["search"] > wins["random"] + 20

@@ -72,3 +72,14 @@ def test_an_early_ending_is_caught_by_the_referee():
 def test_a_false_symmetry_is_caught(false):
     with pytest.raises(ContractError, match="the twin"):
         symmetries.symmetries(replace(SPEC, symmetries=(false,)), 0)
+
+
+@rule
+def resample_nothing(game, seat):
+    pass
+
+
+@pytest.mark.xdist_group("splitting_stacks")
+def test_a_resample_that_does_nothing_is_caught():
+    with pytest.raises(ContractError, match="hands back what player_"):
+        secrecy.resampling(with_rules(resample=resample_nothing).spec, 0)

@@ -75,7 +75,7 @@ def _basics(spec: Any) -> Iterator[str]:
         yield "it has more than 127 places"
 
 
-def _compiled(spec: Any) -> dict[str, Any]:
+def rules_of(spec: Any) -> dict[str, Any]:
     return {**vars(spec.rules), "measure": spec.measure.of, **({"locate": spec.places.locate} if spec.places else {})}
 
 
@@ -87,7 +87,7 @@ def _code(spec: Any) -> Iterator[str]:
     for name in annotations_of(spec.state):
         if hasattr(spec.state, name):
             yield f"the field {name} has a value in the class, which is never used; a deal starts from zeros"
-    for role, function in _compiled(spec).items():
+    for role, function in rules_of(spec).items():
         if not is_rule(function):
             yield f"its {role}, {getattr(function, '__name__', function)}, must be marked with @rule"
     names = [part.name for part in Layout(spec.observation, 1).parts]
@@ -116,7 +116,7 @@ def _unused(spec: Any, name: str) -> str | None:
         return f"{spec.state.__name__} has no field of that name; {suggestion(name, fields)}"
     if name in annotations_of(Game) or packed_dtype(spec.state)[name].kind not in "iu":
         return "its field must be one whole number of the game's own"
-    if name not in Reach([*_compiled(spec).values(), spec.prepare]).names:
+    if name not in Reach([*rules_of(spec).values(), spec.prepare]).names:
         return "no rule reads its field"
     return None
 

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 from cardcoop_env.core.spec import GameSpec
 from cardcoop_env.registry import spec
-from cardcoop_env.testing import interface, secrecy, soundness, symmetries
-from cardcoop_env.testing.positions import ContractError
+from cardcoop_env.testing import chance, interface, secrecy, soundness, symmetries
+from cardcoop_env.testing.positions import ContractError, Skipped
 
 __all__ = ["CHECKS", "ContractError", "Result", "check_game", "run_checks"]
 
 Check = Callable[[GameSpec, int], str | None]
-"""Takes a game and a seed, raises on a fault, and may return a remark. Its docstring is what it claims."""
+"""Takes a game and a seed, raises on a fault, and may return a remark or a `Skipped`. Its docstring is its claim."""
 
 CHECKS: tuple[Check, ...] = (
+    chance.chance,
     soundness.bounds,
     soundness.cards,
     soundness.variants,
@@ -32,16 +33,20 @@ class Result(NamedTuple):
     fault: str | None = None
     remark: str | None = None
 
+    @property
+    def verdict(self) -> str:
+        return "FAILED" if self.fault is not None else "skipped" if isinstance(self.remark, Skipped) else "ok"
+
 
 def run_checks(game: str | GameSpec, seed: int = 0) -> Iterator[Result]:
-    """Stops after a fault of bounds, since code that leaves its arrays could crash the other checks."""
+    """Stops after a fault of chance or bounds, which would mislead or crash the other checks."""
     for check in CHECKS:
         claim = str(check.__doc__)
         try:
             yield Result(claim, remark=check(spec(game), seed))
         except Exception as error:
             yield Result(claim, str(error) if isinstance(error, ValueError) else _placed(error))
-            if check is soundness.bounds:
+            if check in (chance.chance, soundness.bounds):
                 return
 
 

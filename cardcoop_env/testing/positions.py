@@ -21,6 +21,10 @@ class ContractError(ValueError):
     """A game breaks the contract."""
 
 
+class Skipped(str):
+    """A check's remark on why it could not be made."""
+
+
 def expect(condition: Any, fault: str) -> None:
     if not condition:
         raise ContractError(fault)

@@ -1,29 +1,30 @@
 """No seat sees what is hidden, and a resampled game holds nothing of it."""
 
-from contextlib import suppress
+from collections.abc import Iterator
 
 import numpy as np
 
 from cardcoop_env.adapters.aec import CardEnv
 from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.deals import observed
 from cardcoop_env.core.drivers import drivers_for
-from cardcoop_env.core.position import Position
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.spec import GameSpec
-from cardcoop_env.core.streams import Purpose, key_for
-from cardcoop_env.testing.positions import expect, moves, naming, played, samples
-from cardcoop_env.testing.twins import NoTwinError, Table, following
+from cardcoop_env.testing.chance import draws_raw_bits
+from cardcoop_env.testing.look_alikes import LookAlikes, differ, joined
+from cardcoop_env.testing.positions import ContractError, Skipped, expect, moves, naming, samples, setups_of
 
-TWINS, TWIN_STEPS = 60, 12
+GAMES_IN_EACH_SETUP, GAMES_BY_DEFAULT, SAMPLES = 2, 8, 8
 
 
-def leaks(spec: GameSpec, seed: int) -> None:
+def leaks(spec: GameSpec, seed: int) -> str | None:
     """No seat's observation, legal moves, view or text changes when what it cannot know is drawn anew."""
     for place, env in samples(spec, seed, most=6):
         with naming(place):
             for agent in env.possible_agents:
                 looks_the_same(env, agent)
+    if _redraws(spec, seed) or (_shows_all(spec, seed) and not any(_uncertain(spec, seed))):
+        return None
+    return Skipped("Its `resample` draws nothing anew, so this was not checked.")
 
 
 def looks_the_same(env: CardEnv, agent: str) -> None:
@@ -39,7 +40,7 @@ def looks_the_same(env: CardEnv, agent: str) -> None:
     expect(env.describe(agent) == other.describe(agent), f"the text for {agent} {either}")
 
 
-def resampling(spec: GameSpec, seed: int) -> None:
+def resampling(spec: GameSpec, seed: int) -> str | None:
     """A resampled game follows from what the seat knows alone, and can be played on."""
     for index, (place, env) in enumerate(samples(spec, seed, most=4)):
         with naming(place):
@@ -48,10 +49,24 @@ def resampling(spec: GameSpec, seed: int) -> None:
             other = env.resample(env.possible_agents[index % env.setup.players], index)
             for _, action in zip(range(10), moves(other, index), strict=False):
                 other.step(action)
-    for number in range(seed, seed + TWINS):
-        setup = Setup(spec, spec.players[number % len(spec.players)])
-        with naming(f"{setup.players} players, seed {number}"), suppress(NoTwinError):
-            _forgets_what_was_never_seen(setup, number)
+    found = False
+    for place, alikes in _games(spec, seed):
+        with naming(place):
+            for made in alikes:
+                for seat in range(alikes.setup.players):
+                    _forgets_what_was_never_seen(alikes, seat, seed + made)
+                    found = found or alikes.is_uncertain(seat)
+    if found:
+        varies = any(_varies(spec, game, seat) for game, seat in _uncertain(spec, seed))
+        expect(varies, "`resample` gives the same game from every seed, though a seat cannot know it")
+        return None
+    if _shows_all(spec, seed):
+        return None
+    expect(
+        not draws_raw_bits(spec) or _redraws(spec, seed) or _all_see_the_same(spec, seed),
+        "`resample` draws nothing anew, though the seats do not see all",
+    )
+    return Skipped("No two games were found that look alike to a seat, so what `resample` leaves was not checked.")
 
 
 def _differing(first: Array, second: Array) -> str:
@@ -65,29 +80,55 @@ def does_not_peek(env: CardEnv, agent: str) -> None:
     expect(not fields, f"resampling for {agent} depends on the true hidden cards, in {fields}")
 
 
-def _forgets_what_was_never_seen(setup: Setup, seed: int) -> None:
-    """The same with a double that `resample` had no part in: the deal with two cards exchanged."""
-    random, game, twin = np.random.default_rng(seed), Table(setup, key_for(seed, Purpose.DEALS)), Table(setup, 0)
-    cards, pair = list(range(len(setup.spec.deck))), random.integers(len(setup.spec.deck), size=2).tolist()
-    cards[pair[0]], cards[pair[1]] = pair[1], pair[0]
-    if max(pair) > 63:  # no set can hold those
-        return
-    unaware = set(range(setup.players))
-    for action in [None, *played(setup, seed).history[:TWIN_STEPS]]:
-        if action is not None and (twin.game.seat != game.game.seat or action not in _position(twin).legal_actions()):
-            return
-        twin.advance(action, following(game.advance(action), cards))
-        unaware = {seat for seat in unaware if _knowledge(game, seat) == _knowledge(twin, seat)}
-        for seat in unaware:
-            both = np.concatenate([game.records, twin.records]).astype(game.records.dtype)
-            drivers_for(setup.spec).resample(both, seat, seed, np.zeros(2, np.int64))
-            fields = _differing(both[:1], both[1:])
-            expect(not fields, f"resampling hands back what player_{seat} has not seen, in {fields}")
+def _games(spec: GameSpec, seed: int) -> Iterator[tuple[str, LookAlikes]]:
+    setups = [*setups_of(spec).items()] * GAMES_IN_EACH_SETUP + [("default settings", Setup(spec))] * GAMES_BY_DEFAULT
+    for number, (name, setup) in enumerate(setups, seed):
+        yield f"{name}, seed {number}", LookAlikes(setup, number)
 
 
-def _position(table: Table) -> Position:
-    return Position(table.setup, table.records)
+def _forgets_what_was_never_seen(alikes: LookAlikes, seat: int, key: int) -> None:
+    """The same with doubles that `resample` had no part in."""
+    others = alikes.of(seat)
+    games = joined([alikes.game, *(other.games[-1] for other in others)])
+    drivers_for(alikes.setup.spec).resample(games, seat, key, np.zeros(len(games), np.int64))
+    for row in np.flatnonzero(differ(games)):
+        if alikes.fools(others[row], seat):
+            fields = _differing(games[:1], games[row + 1 : row + 2])
+            raise ContractError(f"resampling hands back what player_{seat} has not seen, in {fields}")
 
 
-def _knowledge(table: Table, seat: int) -> object:
-    return [part.tobytes() for part in observed(table.setup, table.records, seat)], _position(table).view(seat)
+def _uncertain(spec: GameSpec, seed: int) -> Iterator[tuple[Array, int]]:
+    """Records, each with a seat that cannot tell it from some other."""
+    for _, alikes in _games(spec, seed):
+        for _ in alikes:
+            for seat in range(alikes.setup.players):
+                if alikes.is_uncertain(seat):
+                    yield alikes.game, seat
+
+
+def _varies(spec: GameSpec, game: Array, seat: int) -> bool:
+    """Whether samples differ in more than their streams."""
+    games = joined([game] * SAMPLES)
+    drivers_for(spec).resample(games, seat, int(game["stream"][0]), np.arange(SAMPLES))
+    games["stream"] = 0
+    return bool(differ(games).any())
+
+
+def _redraws(spec: GameSpec, seed: int) -> bool:
+    positions = (env for _, env in samples(spec, seed, most=6))
+    return any(_varies(spec, env.records(), seat) for env in positions for seat in range(env.setup.players))
+
+
+def _all_see_the_same(spec: GameSpec, seed: int) -> bool:
+    """Whether all seats have the same view, and a spectator too if the view is the game's own."""
+    for _, env in samples(spec, seed, most=4):
+        viewers = [*env.possible_agents, *([None] if spec.words.view else [])]
+        first, *rest = (env.view(agent) | {"seat": None, "legal_moves": None} for agent in viewers)
+        if any(view != first for view in rest):
+            return False
+    return True
+
+
+def _shows_all(spec: GameSpec, seed: int) -> bool:
+    """Only a game's own view shows a spectator all that there is."""
+    return bool(spec.words.view) and _all_see_the_same(spec, seed)

@@ -7,12 +7,13 @@ import numpy as np
 
 from cardcoop_env.adapters.aec import CardEnv
 from cardcoop_env.adapters.partners import make_partners
+from cardcoop_env.compiler.jit import COMPILED
 from cardcoop_env.core.batch import Batch, Step
 from cardcoop_env.core.deals import scores_of
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.spec import GameSpec
 from cardcoop_env.core.turn import Turn
-from cardcoop_env.testing.positions import expect, naming, playable, samples, setups_of
+from cardcoop_env.testing.positions import Skipped, expect, naming, playable, samples, setups_of
 
 GAMES, STEPS = 128, 400
 
@@ -41,6 +42,8 @@ def bounds(spec: GameSpec, seed: int) -> str | None:
                 if len(ended := np.flatnonzero(step.outcome)):
                     measures = scores_of(setup, batch.records(ended, final=True))[1]
                     expect(np.isfinite(measures).all(), "the measure is not a finite number")
+    if not COMPILED:
+        return Skipped("Under NUMBA_DISABLE_JIT, negative indices, shifts and narrow stores were not checked.")
     unseen = [name for code, name in spec.outcomes.items() if code not in endings]
     return f"No game of this check ended in: {', '.join(unseen)}." if unseen else None
 
@@ -69,7 +72,7 @@ def cards_in_play(env: CardEnv) -> list[str]:
 def cards(spec: GameSpec, seed: int) -> str | None:
     """Every card is in one place, and neither play nor resampling makes or loses one."""
     if not spec.places:
-        return "It has no `places`, so this was not checked."
+        return Skipped("It has no `places`, so this was not checked.")
     at_first: list[str] = []
     for index, (place, env) in enumerate(samples(spec, seed, most=6)):
         with naming(place):
@@ -82,15 +85,19 @@ def cards(spec: GameSpec, seed: int) -> str | None:
     return None
 
 
-def variants(spec: GameSpec, seed: int) -> None:
+def variants(spec: GameSpec, seed: int) -> str | None:
     """Each variant plays otherwise than the base game."""
-    for name in spec.variants:
+    ruled_out = [name for name in spec.variants if spec.undone_by(name)]
+    if len(ruled_out) == len(spec.variants):
+        return Skipped("It has none.")
+    for name in (name for name in spec.variants if name not in ruled_out):
         tries = (playable(spec, players, [name]) for players in (spec.default_players, *spec.players))
         pairs = [(setup, Setup(spec, setup.players)) for setup in filter(None, tries)]
         expect(pairs, f"the variant {name} is refused at every player count")
         expect(
             any(_play_differently(*pair, seed) for pair in pairs), f"the variant {name} changed no game that was played"
         )
+    return f"The task rules out {', '.join(ruled_out)}." if ruled_out else None
 
 
 def _play_differently(one: Setup, other: Setup, seed: int) -> bool:

@@ -8,7 +8,7 @@ from cardcoop_env.core.labels import group_of
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.spec import GameSpec
 from cardcoop_env.core.streams import Purpose, key_for
-from cardcoop_env.testing.positions import expect, naming, played, setups_of
+from cardcoop_env.testing.positions import Skipped, expect, naming, played, setups_of
 from cardcoop_env.testing.twins import Table, following, relabelled
 
 STEPS_IN_EACH_SETUP, STEPS_BY_DEFAULT = 60, 600
@@ -17,14 +17,17 @@ STEPS_IN_EACH_SETUP, STEPS_BY_DEFAULT = 60, 600
 def symmetries(spec: GameSpec, seed: int) -> str | None:
     """Under each declared symmetry, relabelled moves lead to relabelled positions."""
     games = [(name, setup, STEPS_IN_EACH_SETUP) for name, setup in setups_of(spec).items()]
+    unproved = [symmetry.name for symmetry in spec.symmetries]
     for name, setup, steps in [*games, ("default settings", Setup(spec), STEPS_BY_DEFAULT)]:
         for symmetry in setup.symmetries:
-            left = steps
+            left, unproved = steps, [other for other in unproved if other != symmetry.name]
             while left > 0:
                 seed += 1
                 with naming(f"the symmetry {symmetry.name!r}, {name}, seed {seed}"):
                     left -= prove(setup, symmetry, seed, left)
-    return None if spec.symmetries else "It declares none."
+    if unproved:
+        return Skipped(f"These hold in no setting that was played, so they were not checked: {'; '.join(unproved)}.")
+    return None if spec.symmetries else Skipped("It declares none.")
 
 
 def prove(setup: Setup, symmetry: Symmetry, seed: int, most: int) -> int:

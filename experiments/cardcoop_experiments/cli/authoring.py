@@ -4,6 +4,7 @@ import keyword
 import re
 import shlex
 import sys
+from collections import Counter
 from importlib.resources import files as resources
 from importlib.util import find_spec
 from pathlib import Path
@@ -59,12 +60,14 @@ def check(game: Game, seed: Seed = 0) -> None:
     """Test a game against the contract that all games keep: the API, bounds, copies, leaks and resampling."""
     from cardcoop_env.testing import run_checks
 
-    name, failed = game_named(game), 0
+    name, verdicts = game_named(game), Counter[str]()
     for result in run_checks(name, seed):
-        print(f"{'FAILED' if result.fault else 'ok':7}{result.claim}", flush=True)
+        print(f"{result.verdict:8}{result.claim}", flush=True)
         for line in filter(None, [result.fault, result.remark]):
-            print(f"{'':7}{line}", flush=True)
-        failed += bool(result.fault)
-    print(f"{name} fails {failed} of the checks." if failed else f"{name} keeps the contract.")
-    if failed:
+            print(f"{'':8}{line}", flush=True)
+        verdicts[result.verdict] += 1
+    if verdicts["FAILED"]:
+        print(f"{name} fails {verdicts['FAILED']} of the checks.")
         raise typer.Exit(1)
+    skipped = f" in the {verdicts['ok']} checks that could be made" if verdicts["skipped"] else ""
+    print(f"{name} keeps the contract{skipped}.")
