@@ -106,6 +106,12 @@ def save(path: FilePath, content: Content, overwrite: bool, permission: str = "o
         require_free(path, overwrite, permission)
 
 
+def move(source: Path, target: Path) -> None:
+    """For a file of ours, which replaces any at `target`. A link there keeps leading to its file."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    _when_free(WRITING_TRIES, shutil.move, source, target.resolve())
+
+
 def remove(folder: Path, names: Iterable[str]) -> None:
     """Deletes files that we wrote in the folder, and the subfolders that this empties."""
     for name in names:

@@ -99,7 +99,7 @@ class Replay(BaseModel):
         try:
             if path.stat().st_size > MAX_BYTES:
                 raise ValueError(f"it is larger than {MAX_BYTES >> 20} MiB")
-            replay = cls.parse(path.read_bytes())
+            replay = cls.parse(files.read(path))
             replay.final_position()
         except ValueError as error:
             raise ValueError(f"cannot replay {path}: {error}") from None

@@ -8,9 +8,9 @@ import cardcoop_env as cc
 from cardcoop_agents.policy import policy_folder
 from cardcoop_env.replay import Replay
 from cardcoop_experiments import plan
-from cardcoop_experiments.difficulty.study import PARTS
 from cardcoop_experiments.evaluation import evaluate
-from cardcoop_experiments.reports.sheets import as_csv
+from cardcoop_experiments.store.sheets import as_csv
+from cardcoop_experiments.study import PARTS
 from tests.commands import cardcoop, refused, rows_of
 
 SMALL = ("benchmark", "splitting_stacks", "--games", 300, "--agent", "random", "--agent", "scripted")
@@ -53,7 +53,7 @@ def test_the_files_hold_what_was_played(tmp_path):
     assert "data:image/png;base64," in page
     assert "://" not in page
     record = json.loads((run / "run.json").read_text())
-    assert (record["seed"], record["format"], record["versions"]["splitting_stacks"]) == (5, 1, "v0")
+    assert (record["seed"], record["format"], record["versions"]["splitting_stacks"]) == (5, 2, "v0")
     assert record["command"].startswith("cardcoop benchmark splitting_stacks")
 
 
@@ -101,6 +101,7 @@ def test_variants_players_and_options_go_where_they_fit():
         ("dial quiet_year", "nothing to win"),
         ("check snap", "module:SPEC"),
         ("benchmark --games 0", "--games"),
+        ("benchmark --games 500 --max-games 100", "fewer than the 500"),
         ("benchmark --gmaes 5", "--games"),
         ("crossplay splitting_stacks --agent random", "two or more"),
         ("train quiet_year --out x", "nothing to win"),
@@ -140,7 +141,9 @@ def test_your_own_agent_from_the_working_folder(tmp_path):
         "def make(setup, seed): return TextAgent(lambda prompt: 'um', setup, seed)\n"
     )
     arguments = "--agent", "mumbler:make", "--variant", "base", "--games", 2, "--option", "max_steps=5", "--out", "run"
-    assert "invalid replies: 20" in " ".join(cardcoop("benchmark", "splitting_stacks", *arguments).out.split())
+    assert "0.0 [0.0, 65.8] invalid replies: 20" in " ".join(
+        cardcoop("benchmark", "splitting_stacks", *arguments).out.split()
+    )
     (row,) = rows_of(tmp_path / "run/results.csv")
     assert (row["invalid_replies"], row["truncated"], row["wins"]) == ("20", "2", "0")
 

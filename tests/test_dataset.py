@@ -40,7 +40,7 @@ def written(setup, team, games, **keywords):
 
 
 def contents(folder="out"):
-    files = (path for path in Path(folder).rglob("*") if path.is_file() and path.suffix != ".lock")
+    files = (path for path in Path(folder).rglob("*") if path.is_file() and not path.name.endswith(".lock"))
     return {path: path.read_bytes() for path in files}
 
 
@@ -183,6 +183,15 @@ def test_raw_observations_are_the_games_own_numbers():
 
 
 @on_rummy
+def test_a_namespace_is_one_to_minari_and_keeps_its_description():
+    minari.namespace.create_namespace("cards", description="mine")
+    cardcoop(*RUMMY, "--games", 1, "--id", "cards/rummy/random-v0")
+    assert minari.namespace.list_local_namespaces() == ["cards", "cards/rummy"]
+    assert minari.namespace.get_namespace_metadata("cards") == {"description": "mine"}
+    assert list(minari.list_local_datasets()) == ["cards/rummy/random-v0"]
+
+
+@on_rummy
 def test_each_seat_can_have_its_own_agent_which_cannot_spoil_the_record():
     Path("mine.py").write_text(
         "class Lowest:\n"
@@ -231,7 +240,7 @@ def test_overwrite_replaces_our_two_files_and_nothing_else():
 
 
 @on_rummy
-@pytest.mark.parametrize("failing", [0, 1], ids=["episodes", "metadata"])
+@pytest.mark.parametrize("failing", range(5))
 def test_a_full_disk_keeps_the_earlier_dataset(failing):
     cardcoop(*RUMMY, "--games", 2)
     before = contents()
@@ -248,19 +257,19 @@ def test_more_games_than_the_disk_holds_are_refused_after_one_block(monkeypatch)
 
 
 @on_rummy
-@pytest.mark.parametrize("moved", range(4))
+@pytest.mark.parametrize("moved", range(2))
 def test_a_stop_while_moving_in_opens_as_no_mixture_and_the_next_run_finishes(moved):
     cardcoop(*RUMMY, "--games", 2)
-    move, allowed = Path.replace, iter(range(1 + moved))  # the first puts the draft's metadata in place
+    move, allowed = shutil.move, iter(range(moved))
 
     def stopping(path, target):
         if next(allowed, None) is None:
             raise KeyboardInterrupt
         return move(path, target)
 
-    with mock.patch.object(Path, "replace", stopping):
+    with mock.patch.object(shutil, "move", stopping):
         cardcoop(*RUMMY, "--games", 3, "--overwrite", status=130)
-    assert len(minari.MinariDataset(DATA)) == 4 if moved == 0 else not (DATA / "metadata.json").exists()
+    assert not (DATA / "metadata.json").exists()
     assert "--overwrite" in refused(*RUMMY)
     assert len(list(minari.MinariDataset(DATA))) == 6 and len(contents()) == 2
 
@@ -287,6 +296,10 @@ def test_a_killed_run_keeps_the_earlier_dataset_and_no_two_runs_write_at_once():
         (["--agent", "random", "--agent", "random"], "one for each of the 2 seats"),
         (["--id", "../up-v0"], "letters, digits"),
         (["--id", "expert"], "ends in a version"),
+        (["--id", "expert-v01"], "ends in a version"),
+        (["--id", "data/expert-v0"], "namespace 'data'"),
+        (["--id", "rummy/data/expert-v0"], "namespace 'data'"),
+        (["--id", "rummy-v0/expert-v0"], "namespace 'rummy-v0'"),
         (["--reward", "dense"], "sparse"),
         (["--out", "file"], "a file is in the way"),
         (["--games", 0], "--games"),

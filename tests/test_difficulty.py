@@ -2,15 +2,13 @@
 
 from pathlib import Path
 
-import numpy as np
 import pytest
 from PIL import Image
 
 import cardcoop_env as cc
 from cardcoop_experiments import plots
-from cardcoop_experiments.difficulty import summary
-from cardcoop_experiments.difficulty.tables import Tables, tabulate
-from cardcoop_experiments.evaluation import Outcomes, evaluate
+from cardcoop_experiments.difficulty.tables import Tables
+from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.plan import benchmark_plan
 from tests.commands import cardcoop, rows_of
 
@@ -18,62 +16,10 @@ pytestmark = pytest.mark.usefixtures("scratch")
 RABBIT = cc.spec("magic_rabbit")
 
 
-def comparison(verdict, difference, margin=0.008, agent="scripted", **factors):
-    p = 0.5 if verdict == "inconclusive" or not difference else 0.001
-    interval = {
-        "p_adjusted": p,
-        "difference": difference,
-        "ci_low": difference - margin,
-        "ci_high": difference + margin,
-    }
-    row = {"game": "g", "players": 2, "variant": "v", "label": "harder", "agent": agent, "verdict": verdict, **interval}
-    return summary.Comparison(row, cc.spec("splitting_stacks"), {"skill": 1.0, "deck_reserve": 0, **factors})
-
-
-HARDER, EASIER = comparison("confirmed", -0.1), comparison("reversed", 0.05)
-
-
-@pytest.mark.parametrize(
-    ("comparisons", "verdict", "depends_on"),
-    [
-        ([HARDER, comparison("confirmed", -0.02, skill=0.4)], "holds", ""),
-        ([HARDER, comparison("saturated", 0, skill=0.4)], "holds", ""),
-        ([HARDER, comparison("reversed", 0.4, agent="random")], "holds", ""),
-        ([HARDER, comparison("inconclusive", 0.01, margin=0.1, skill=0.4)], "holds", ""),
-        ([HARDER, comparison("no effect", -0.007, 0.001, skill=0.4)], "holds", ""),
-        ([HARDER, comparison("no effect", 0.007, 0.001, skill=0.4)], "depends", "skill"),
-        ([EASIER], "reversed", ""),
-        ([HARDER, comparison("no effect", 0, skill=0.4)], "depends", "skill"),
-        ([HARDER, comparison("inconclusive", 0.005, 0.012, deck_reserve="half")], "depends", "dial (deck_reserve)"),
-        ([EASIER, comparison("confirmed", -0.1, starter_not_counted=True)], "depends", "reading (starter_not_counted)"),
-        ([comparison("no effect", 0), comparison("inconclusive", 0.012, skill=0.4)], "no effect", ""),
-        ([comparison("no effect", 0), comparison("inconclusive", 0, margin=0.1, skill=0.4)], "inconclusive", ""),
-        ([comparison("saturated", 0), comparison("confirmed", -0.4, agent="random")], "inconclusive", ""),
-    ],
-)
-def test_the_answer_follows_from_the_conditions_that_give_evidence(comparisons, verdict, depends_on):
-    answer = summary.answer(comparisons)
-    assert (answer["verdict"], answer["depends_on"]) == (verdict, depends_on)
-
-
-@pytest.mark.xdist_group("magic_rabbit")
-def test_equal_variants_are_rarely_called_anything_but_no_effect_or_inconclusive(monkeypatch):
-    monkeypatch.setattr("gc.collect", lambda: 0)  # statsmodels collects after each adjustment, which takes minutes here
-    plan = benchmark_plan(["magic_rabbit"], variants=["owl", "lovebirds", "four_doves"], num_games=2000)
-    plan.cells = [cell for cell in plan.cells if not cell.is_sketch]
-    random, zeros = np.random.default_rng(0), np.zeros(2000, int)
-    runs = [
-        tabulate(plan, lambda cell: Outcomes(random.random(2000) < 0.5, zeros + 1, zeros, zeros, zeros))
-        for _ in range(150)
-    ]
-    false_alarms = sum(any(row["verdict"] not in ("no effect", "inconclusive") for row in run.summary) for run in runs)
-    assert 0 < false_alarms <= 150 * 0.05 + 3
-
-
 def test_the_default_run_answers_all_labels_across_skill_dial_and_readings(monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     printed = cardcoop("benchmark", "--games", 300, "--out", "run").out
-    assert Path("run/summary.csv").read_text().startswith("game,players,variant,label,verdict,least,most,depends_on\n")
+    assert Path("run/summary.csv").read_text().startswith("game,players,variant,label,verdict,least,most,depends_on,")
     tables, table = Tables.read("run"), printed.partition("Win rate minus")[2].splitlines()
     labelled = [row["variant"] for row in tables.summary if row["label"]]
     assert [line.split()[0] for line in table if line.startswith("  ")] == labelled
@@ -115,6 +61,29 @@ class TestQuestions:
         both = base.won & tight.won if RABBIT.measure.wins_only else slice(None)
         assert tables.measures[0]["difference"] == pytest.approx((tight.measure - base.measure)[both].mean())
 
+    def test_a_label_that_is_not_settled_gets_more_deals_up_to_the_bound(self):
+        asked = *self.ASK, "--option", "max_turns=20", "--variant", "show_others", "--variant", "joker_rabbit"
+        assert "--max-games" in cardcoop(*asked).out
+        assert [row["verdict"] for row in Tables.read("run").summary] == ["inconclusive", "holds"]
+        assert "--max-games" not in cardcoop(*asked, "--max-games", 20_000, "--overwrite").out
+        tables = Tables.read("run")
+        assert [row["verdict"] for row in tables.summary] == ["reversed", "holds"]
+        base, close, clear = tables.results
+        assert 20_000 >= base["games"] == close["games"] > clear["games"] == 400
+        for row in tables.results:
+            setup = cc.Setup(RABBIT, None, row["variant"], max_turns=20)
+            assert evaluate(setup, "scripted", row["games"]).won.sum() == row["wins"]
+        assert tables.verdicts[1]["base_rate"] == evaluate(cc.Setup(RABBIT, max_turns=20), "scripted", 400).win_rate
+
+    def test_by_default_only_an_agent_that_is_cheap_and_gives_evidence_gets_more_deals(self):
+        def most_deals(**asked):
+            plan = benchmark_plan(["magic_rabbit"], variants=["owl"], agents=["casual", "search", "random"], **asked)
+            return [cell.looks[-1] for cell in plan.cells if cell.base]
+
+        assert most_deals() == [640_000, 20_000, 20_000]
+        assert most_deals(num_games=50) == [50, 50, 50]
+        assert most_deals(num_games=50, max_games=70) == [70, 70, 50]
+
     def test_all_combinations_come_out_sorted_and_legible(self):
         printed = cardcoop(
             *self.ASK[:4], "--games", 40, "--out", "run", "--option", "max_turns=22", "--variant", "all"
@@ -131,7 +100,7 @@ class TestQuestions:
     def test_dial_confirms_on_fresh_deals_and_says_when_nothing_fits(self):
         printed = cardcoop("dial", "magic_rabbit", "--target", 0.75, "--games", 1000, "--out", "run").out
         rows = rows_of(Path("run/dial.csv"))
-        assert list(rows[0]) == ["game", "players", "variant", "options", "agent", "win_rate", "ci_low", "ci_high"]
+        assert ",".join(rows[0]) == "game,players,variant,options,agent,win_rate,ci_low,ci_high,invalid_replies"
         gaps = [abs(float(row["win_rate"]) - 0.75) for row in rows]
         assert (gaps == sorted(gaps), gaps[0] < 0.03, "No setting" in printed) == (True, True, False)
         setup = cc.Setup(RABBIT, None, rows[0]["variant"], max_turns=int(rows[0]["options"].partition("=")[2]))

@@ -12,13 +12,12 @@ import torch
 
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent
-from cardcoop_agents.learned import torch_settings
 from cardcoop_agents.learned.bags import BagSums
 from cardcoop_agents.learned.clues import Bags
 from cardcoop_agents.learned.symmetric import SymmetricAgent, Team
 from cardcoop_env.compiler.errors import RulesError
 from cardcoop_experiments.evaluation import evaluate
-from cardcoop_experiments.reports.sheets import read_csv
+from cardcoop_experiments.store.sheets import read_csv
 from cardcoop_experiments.training import race
 from cardcoop_experiments.training import train as run_loop
 from cardcoop_experiments.training.optimizer import orthogonalised
@@ -92,8 +91,7 @@ def test_compiled_sums_refuse_a_table_that_is_not_float32():
 @pytest.mark.parametrize("network", ["plain", "symmetric", "facts"])
 def test_torchs_settings_change_no_training_and_are_left_as_they_were(network, tmp_path):
     def weights(name):
-        with torch_settings.training():
-            run_loop.train(recipe_for("splitting_stacks", network=network, **TINY), tmp_path / name, "cpu", points=1)
+        run_loop.train(recipe_for("splitting_stacks", network=network, **TINY), tmp_path / name, "cpu", points=1)
         return (tmp_path / name / "policy.safetensors").read_bytes()
 
     usual = weights("usual")

@@ -5,7 +5,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -99,7 +98,7 @@ def test_a_cluster_gets_few_jobs_at_a_time_and_gives_the_same_numbers_though_a_w
         wait_for(lambda: all((home / f"waiting-{worker.pid}").exists() for worker in workers))
         with Client(address) as client:
             # 20 are still to play, and the scheduler forgets a finished one only a moment later.
-            wait_for(lambda: client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)) < 15, seconds=30)
+            wait_for(lambda: client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)) < 15)
         workers[0].kill()
         gate.unlink()
         assert run.wait(timeout=240) == 0
@@ -154,8 +153,13 @@ def test_a_lost_local_worker_gets_one_line(home, gate):
 
 
 SEARCHER = """
-import pathlib
+import pathlib, threading, time
 from cardcoop_agents import make_agent
+
+def tell_when_searching(threads):
+    while threading.active_count() <= threads:  # the search has a thread of its own
+        time.sleep(0.01)
+    pathlib.Path("searching").touch()
 
 class make:
     imagines = True
@@ -165,7 +169,7 @@ class make:
 
     def act(self, turn):
         self.quick.act(turn)
-        pathlib.Path("searching").touch()
+        threading.Thread(target=tell_when_searching, args=[threading.active_count() + 1], daemon=True).start()
         return self.slow.act(turn)
 """
 
@@ -178,6 +182,5 @@ def test_ctrl_c_stops_a_search_that_would_take_hours(home, workers):
     command = "benchmark", "splitting_stacks", "--agent", "searcher:make", "--workers", workers
     with running(*COMMAND, *command, preexec_fn=heeding) as process:
         wait_for((home / "searching").exists)
-        time.sleep(0.3)
         process.send_signal(signal.SIGINT)
-        assert process.wait(timeout=30) == 130
+        assert process.wait(timeout=180) == 130

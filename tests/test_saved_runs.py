@@ -2,12 +2,14 @@
 
 import shutil
 import sys
+import tracemalloc
 from pathlib import Path
 
 import pytest
 
 from cardcoop_env.replay import Replay
 from cardcoop_experiments.difficulty.tables import Tables
+from cardcoop_experiments.runs import run
 from tests.commands import cardcoop, refused, rows_of
 
 pytestmark = [pytest.mark.usefixtures("scratch"), pytest.mark.xdist_group("splitting_stacks")]
@@ -47,7 +49,8 @@ def interrupted(*command):
 
 
 def contents():
-    return {path: path.read_bytes() for path in Path("run").rglob("*") if path.is_file() and path.parent.name != "jobs"}
+    files = (path for path in Path("run").rglob("*") if path.is_file())
+    return {path: path.read_bytes() for path in files if path.parent.name not in ("jobs", ".next")}
 
 
 def base_rate():
@@ -126,7 +129,42 @@ def test_overwrite_deletes_only_what_we_wrote_and_only_once_the_new_run_is_whole
     assert "Resuming" in cardcoop(*MINE, "--overwrite").errors
     assert base_rate() > 0.7
     assert [path.read_text() for path in own] == ["mine"] * 4
-    assert [path for path in [*stale, *Path("run/jobs").iterdir()] if path.exists()] == [own[2]]
+    assert [path for path in [*stale, *Path("run/jobs").iterdir(), Path("run/.next")] if path.exists()] == [own[2]]
+
+
+@pytest.mark.parametrize("moved", [0, 3, 7])
+def test_a_stop_while_the_files_move_in_is_made_good_by_the_next_command(moved, monkeypatch):
+    cardcoop(*RUN, "--agent", "random")
+    move, allowed = shutil.move, iter(range(moved))
+
+    def stopping(source, target):
+        if next(allowed, None) is None:
+            raise KeyboardInterrupt
+        move(source, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "move", stopping)
+        cardcoop(*MINE, "--overwrite", status=130)
+    assert not Path("run/run.json").exists()
+    assert "already holds" in cardcoop(*MINE).errors
+    assert base_rate() > 0.7
+
+
+def test_a_huge_run_starts_without_listing_its_jobs():
+    Path("forbidden").touch()
+    cardcoop(*MINE, status=130)  # loads what any run needs
+    tracemalloc.start()
+    cardcoop(*MINE, "--variant", "all", "--games", 100_000_000, "--overwrite", status=130)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6  # it has 195,000 jobs
+
+
+def test_the_numbers_do_not_depend_on_how_many_deals_are_read_at_once(monkeypatch):
+    for deals in 4096, 2**20:
+        monkeypatch.setattr(run, "DEALS_AT_ONCE", deals)
+        cardcoop(*RUN[:2], "--agent", "random", "--variant", "late_split", "--games", 9000, "--out", deals)
+    assert Tables.read("4096") == Tables.read(str(2**20))
 
 
 def test_a_released_run_opens_and_a_users_file_in_it_is_not_taken_for_one_of_ours():

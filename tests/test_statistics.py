@@ -1,8 +1,9 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
 from cardcoop_experiments import statistics
-from cardcoop_experiments.statistics import Estimate
 
 
 def test_wilsons_interval_by_its_formula():
@@ -51,37 +52,57 @@ def test_intervals_cover_in_simulation(gain, loss):
     assert 0.93 < np.mean([low <= gain <= high for _, low, high in single]) < 0.98
 
 
+def moments(*batches):
+    taken = statistics.Moments()
+    for values in batches:
+        taken.add(np.array(values))
+    return taken
+
+
 def test_the_mean_has_students_interval():
-    assert statistics.mean(np.array([1, 2, 3])) == pytest.approx(
-        (2, 2 - 4.3027 / 3**0.5, 2 + 4.3027 / 3**0.5), abs=1e-3
-    )
-    assert statistics.mean(np.array([4, 4])) == (4, 4, 4)
-    assert statistics.mean(np.array([4])) is None
+    assert moments([1], [], [2, 3]).mean() == pytest.approx((2, 2 - 4.3027 / 3**0.5, 2 + 4.3027 / 3**0.5), abs=1e-3)
+    assert moments([0.1] * 3).mean() == pytest.approx((0.1, 0.1, 0.1), abs=1e-15)
+    assert moments([4]).mean() is None
 
 
-def test_the_paired_t_test_by_its_table():
-    assert statistics.paired_t(np.array([-1, 0, 1]) + 4.3027 / 3**0.5) == pytest.approx(0.05, abs=1e-4)
-    assert (statistics.paired_t(np.zeros(5)), statistics.paired_t(np.ones(5))) == (1, 2 / 32)
+def test_the_t_test_by_its_table():
+    assert moments(np.array([-1, 0, 1]) + 4.3027 / 3**0.5).p_value() == pytest.approx(0.05, abs=1e-4)
+    assert (moments([0] * 5).p_value(), moments([1] * 5).p_value()) == (1, 2 / 32)
 
 
-MIDDLE, NONE, ALL = Estimate(0.5, 0.4, 0.6), Estimate(0, 0, 0.009), Estimate(1, 0.991, 1)
-HIGH = Estimate(0.97, 0.96, 0.98)
-DOWN, TINY = Estimate(-0.1, -0.15, -0.05), Estimate(-0.005, -0.009, -0.001)
+MEAN = partial(np.mean, axis=-1)
+
+
+def test_the_interval_over_seeds_is_students_for_many_deals_and_wilsons_for_one_seed():
+    def interval(scores, deals, games="ab"):
+        return statistics.over_seeds(np.array(scores), np.full(len(scores), deals), [*games][: len(scores)], MEAN, 0)
+
+    assert interval([[0.1] * 3, [0.9] * 3], 10**8) == pytest.approx((0.5, 0.5, 0.5), abs=1e-3)
+    assert interval([[0.4, 0.5, 0.6]], 10**8) == pytest.approx(moments([0.4, 0.5, 0.6]).mean(), abs=0.015)
+    assert interval([[0.3]], 400) == pytest.approx(statistics.rate(120, 400), abs=2e-3)
+    assert interval([[0.3], [0.3]], 400, games="aa") == pytest.approx(statistics.rate(120, 400), abs=2e-3)
 
 
 @pytest.mark.parametrize(
-    ("base", "variant", "difference", "p", "label", "expected"),
+    ("tasks", "seeds", "spread", "statistic"),
     [
-        (NONE, NONE, TINY, 0.001, "harder", "saturated"),
-        (ALL, ALL, TINY, 0.001, "harder", "saturated"),
-        (HIGH, HIGH, TINY, 0.001, "harder", "saturated"),
-        (ALL, HIGH, Estimate(-0.03, -0.04, -0.02), 0.001, "harder", "confirmed"),
-        (MIDDLE, MIDDLE, TINY, 0.001, "harder", "no effect"),
-        (ALL, NONE, DOWN, 0.001, "harder", "confirmed"),
-        (MIDDLE, MIDDLE, DOWN, 0.001, "easier", "reversed"),
-        (MIDDLE, MIDDLE, DOWN, 0.001, None, "harder"),
-        (MIDDLE, MIDDLE, DOWN, 0.05, "harder", "inconclusive"),
+        (1, 3, 0.1, MEAN),
+        (1, 3, 0.01, MEAN),
+        (1, 2, 0.05, MEAN),
+        (8, 3, 0.05, MEAN),
+        (8, 3, 0.05, statistics.interquartile_mean),
     ],
 )
-def test_the_first_verdict_that_fits_is_given(base, variant, difference, p, label, expected):
-    assert statistics.verdict(base, variant, difference, p, label) == expected
+def test_the_interval_over_seeds_covers_in_simulation(tasks, seeds, spread, statistic, monkeypatch):
+    """A task's seeds are scored on the same deals, so their luck with the deals is shared."""
+    monkeypatch.setattr(statistics, "DRAWS", 1000)
+    random, truths, deals, covered = np.random.default_rng(0), np.linspace(0.35, 0.7, tasks)[:, None], 1000, []
+    truth = statistic((truths + spread * random.standard_normal((tasks, 10**5))).ravel())
+    for run in range(600):
+        rates = truths + spread * random.standard_normal((tasks, seeds))
+        scores = (random.random((tasks, 1, deals)) < rates[:, :, None]).mean(axis=2)
+        _, low, high = statistics.over_seeds(
+            scores, np.full(tasks, deals), list(map(str, range(tasks))), statistic, run
+        )
+        covered.append(low <= truth <= high)
+    assert np.mean(covered) > 0.93

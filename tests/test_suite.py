@@ -1,7 +1,6 @@
 """The standard tasks, and `cardcoop suite`."""
 
 import pickle
-from functools import partial
 
 import gymnasium
 import numpy as np
@@ -10,10 +9,9 @@ import pytest
 
 import cardcoop_env as cc
 from cardcoop_env.replay import Replay
-from cardcoop_experiments import statistics
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.plan import cooperative_games
-from cardcoop_experiments.reports.sheets import read_csv
+from cardcoop_experiments.store.sheets import read_csv
 from cardcoop_experiments.suite import scores_from
 from tests.commands import cardcoop, refused
 
@@ -71,10 +69,11 @@ def test_a_task_is_taken_wherever_a_game_is(tmp_path):
     assert (usual["game"], easy["game"], usual["wins"] < easy["wins"]) == ("shamus", "shamus-easy", True)
 
 
-def test_the_interquartile_mean_drops_a_quarter_of_the_runs_at_each_end():
+def test_the_summary_is_the_mean_and_the_interquartile_mean_drops_a_quarter_of_the_runs_at_each_end():
     rates = {"a-easy": [1.0, 0.9], "b-easy": [0.6, 0.5], "a-hard": [0.4, 0.1], "b-hard": [0.0, 0.0]}
     runs = [
-        {"agent": "x", "track": "self-play", "task": task, "seed": seed, "games": 1000, "win_rate": rate}
+        {"agent": "x", "track": "self-play", "games": 1000, "invalid_replies": 0, "task": task, "seed": seed}
+        | {"win_rate": rate}
         for task, of_task in rates.items()
         for seed, rate in enumerate(of_task)
     ]
@@ -82,18 +81,9 @@ def test_the_interquartile_mean_drops_a_quarter_of_the_runs_at_each_end():
     assert {row["tasks"]: row["win_rate"] for row in scores.iqm} == pytest.approx(
         {"all": 0.4, "easy": 0.75, "hard": 0.05}
     )
+    assert [row["win_rate"] for row in scores.summary] == pytest.approx([0.4375, 0.75, 0.125])
     assert [row["win_rate"] for row in scores.tasks] == pytest.approx([0.95, 0.55, 0.25, 0])
     assert all(row["ci_low"] <= row["win_rate"] < row["ci_high"] for row in [*scores.iqm, *scores.tasks])
-
-
-def test_the_bootstrap_stays_within_each_task_and_counts_the_deals():
-    mean = partial(np.mean, axis=-1)
-    far_apart = statistics.stratified(np.array([[0.1] * 3, [0.9] * 3]), np.array([10**8] * 2), mean, 0)
-    assert far_apart == pytest.approx((0.5, 0.5, 0.5), abs=1e-3)
-    two_seeds = statistics.stratified(np.array([[0.2, 0.6]]), np.array([10**8]), mean, 0)
-    assert two_seeds == pytest.approx((0.4, 0.2, 0.6), abs=1e-3)
-    one_seed = statistics.stratified(np.array([[0.3]]), np.array([400]), mean, 0)
-    assert one_seed == pytest.approx(statistics.rate(120, 400), abs=4e-3)
 
 
 @pytest.fixture
@@ -108,7 +98,7 @@ def checkpoints(scratch):
 def test_the_suite_scores_each_seed_alone_with_the_pool_and_with_the_next(checkpoints):
     command = "suite", "--agent", "mine:load:{game}-{seed}.txt", "--task", "shamus", "--seeds", "1,2", "--games", 100
     ran = cardcoop(*command, "--out", "out")
-    assert "IQM, all (2)" in ran.out
+    assert "Mean, all (2)" in ran.out
     assert max(map(len, ran.out.splitlines())) <= 80
     runs = [row for row in read_csv(checkpoints / "out/runs.csv") if row["task"] == "shamus-hard"]
     assert [(row["track"], row["partner"]) for row in runs if row["seed"] == 1] == [

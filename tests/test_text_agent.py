@@ -2,11 +2,9 @@
 
 import asyncio
 import json
-import signal
 import subprocess
 import sys
 import threading
-from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -17,10 +15,6 @@ import cardcoop_env as cc
 from cardcoop_agents import TextAgent, turn_in
 from cardcoop_agents.text.calls import Caller
 from cardcoop_experiments.evaluation import evaluate
-from cardcoop_experiments.plan import benchmark_plan
-from cardcoop_experiments.runs import run
-from cardcoop_experiments.runs.jobs import jobs_of, models_of, play_job
-from tests.commands import COMMAND, cardcoop, refused, rows_of
 from tests.support import dealt
 from tests.text_support import KEPT, PATIENCE, SHORT, Model, first_listed, lines_of, play
 
@@ -281,92 +275,3 @@ class TestTranscript:
         for process in [subprocess.Popen([sys.executable, "-c", writer, source, letter]) for letter in "ab"]:
             assert process.wait() == 0
         assert sorted(line["reply"] for line in lines_of("calls.jsonl")) == ["a" * 50_000] * 40 + ["b" * 50_000] * 40
-
-
-RUN = "benchmark", "splitting_stacks", "--agent", "paying:make", "--variant", "base", "--option", "max_steps=3"
-RUN += "--games", "4", "--out", "run"
-# Each call adds a mark to the bill. Other files name the model, and the number of calls at which it stops.
-PAYING = """
-import os, signal
-from pathlib import Path
-from cardcoop_agents import TextAgent
-
-def reply(prompt):
-    calls = Path("bill").stat().st_size
-    if Path(f"kill-{calls}").exists():
-        os.kill(os.getpid(), signal.SIGKILL)
-    if Path(f"fail-{calls}").exists():
-        raise ConnectionError("down")
-    with open("bill", "a") as bill:
-        bill.write("$")
-    return f"This is call {calls}.\\n" + prompt.split("Legal moves: ")[1].splitlines()[0].split("; ")[0]
-
-def make(setup, seed):
-    return TextAgent(reply, setup, seed, concurrency=1, retries=0, model=Path("model").read_text() or None)
-"""
-
-
-def bill():
-    return Path("bill").stat().st_size
-
-
-def calls_in(name):
-    return [int(line["reply"].split()[3].rstrip(".")) for line in lines_of(f"run/{name}.jsonl")]
-
-
-def failing_at(calls, *command):
-    Path(f"fail-{calls}").touch()
-    line = refused(*command)
-    Path(f"fail-{calls}").unlink()
-    return line
-
-
-@pytest.mark.xdist_group("splitting_stacks")
-class TestRuns:
-    @pytest.fixture(autouse=True)
-    def paying(self, scratch):
-        for name, text in {"paying.py": PAYING, "bill": "", "model": ""}.items():
-            Path(name).write_text(text)
-
-    def test_a_killed_run_resumes_only_when_asked_to_and_pays_once(self):
-        Path("kill-6").touch()
-        assert subprocess.run([*COMMAND, *RUN], capture_output=True).returncode == -signal.SIGKILL
-        Path("kill-6").unlink()
-        assert "--resume" in refused(*RUN)
-        cardcoop(*RUN, "--resume")
-        assert (bill(), calls_in("transcript")) == (12, [*range(12)])
-        assert [path.name for path in Path("run").glob("*.jsonl*")] == ["transcript.jsonl"]
-        assert rows_of(Path("run/results.csv"))[0]["invalid_replies"] == "0"
-
-    def test_overwrite_asks_anew_and_loses_no_reply(self):
-        line = failing_at(2, *RUN)
-        assert all(part in line for part in ("down", "with --resume", "paying.py, line"))
-        assert "transcript-earlier-1.jsonl" in cardcoop(*RUN, "--overwrite").errors
-        failing_at(19, *RUN, "--overwrite", "--resume")
-        assert calls_in("transcript") == [*range(2, 14)]
-        cardcoop(*RUN, "--overwrite", "--resume")
-        kept = calls_in("transcript-earlier-1"), calls_in("transcript-earlier-2"), calls_in("transcript")
-        assert kept == ([0, 1], [*range(2, 14)], [*range(14, 26)])
-
-    def test_another_model_is_another_run(self):
-        Path("model").write_text("small")
-        failing_at(5, *RUN)
-        Path("model").write_text("large")
-        assert "different run" in refused(*RUN, "--resume")
-        failing_at(8, *RUN, "--resume", "--overwrite")
-        Path("model").write_text("small")
-        cardcoop(*RUN, "--resume")
-        assert calls_in("transcript") == [*range(5), *range(8, 15)]
-
-    def test_a_worker_that_cannot_see_the_folder_sends_its_replies_back(self, monkeypatch):
-        def elsewhere(jobs, workers, scheduler):
-            return ((job, play_job(replace(job, transcript=Path("unseen/calls.jsonl")))) for job in jobs)
-
-        monkeypatch.setattr(run, "run_jobs", elsewhere)
-        cardcoop(*RUN)
-        assert (calls_in("transcript"), Path("unseen").exists()) == ([*range(12)], False)
-
-    def test_jobs_are_small(self):
-        plan = benchmark_plan(["splitting_stacks"], (), ["base"], ["paying:make", "random"], 150)
-        sizes = [[len(job.deals) for job in jobs] for jobs in jobs_of(plan, models_of(plan)).values()]
-        assert (sizes, bill()) == ([[64, 64, 22], [150]], 0)

@@ -1,6 +1,7 @@
 import json
 import pickle
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -15,22 +16,34 @@ from cardcoop_agents import make_agent
 from cardcoop_agents.policy import policy_files, policy_folder, trained_agent
 from cardcoop_env import files
 from cardcoop_experiments.evaluation import evaluate
-from cardcoop_experiments.reports.sheets import read_csv
 from cardcoop_experiments.statistics import rate
+from cardcoop_experiments.store.sheets import read_csv
 from cardcoop_experiments.training.checkpoint import is_whole
 from cardcoop_experiments.training.facts import FactsLearner
 from cardcoop_experiments.training.recipe import recipe_for
 from cardcoop_experiments.training.train import train
-from tests.commands import COMMAND, cardcoop, refused, rows_of, running, wait_for
+from tests.commands import cardcoop, refused, rows_of
 
 STACKS = cc.Setup("splitting_stacks")
 PUBLISHED = Path(__file__).parents[1] / "experiments/results/study"
 
 
+KILLED_MIDWAY = """
+import signal
+from cardcoop_experiments.cli import main
+from cardcoop_experiments.training.facts import FactsLearner
+
+def learn(learner, as_usual=FactsLearner.learn_from_one_rollout):
+    return as_usual(learner) if learner.num_timesteps < 30_000 else signal.raise_signal(signal.SIGKILL)
+
+FactsLearner.learn_from_one_rollout = learn
+main()
+"""
+
+
 def test_training_learns_from_scratch_and_resumes_after_a_kill(tmp_path):
     command = "train", "splitting_stacks", "--steps", 160_000, "--out", tmp_path
-    with running(*COMMAND, *command):
-        wait_for(lambda: (tmp_path / "curve.csv").exists() and len(rows_of(tmp_path / "curve.csv")) >= 3)
+    assert subprocess.run([sys.executable, "-c", KILLED_MIDWAY, *map(str, command)]).returncode == -signal.SIGKILL
     early = rows_of(tmp_path / "curve.csv")
     assert "different training run" in refused(*command, "--seed", 1)
     assert "Resuming at step" in cardcoop(*command).errors

@@ -2,8 +2,10 @@
 
 import hashlib
 import inspect
+import json
 import re
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -79,6 +81,8 @@ def agent_factory(name: str) -> AgentFactory:
         return built_in
     if is_users_code(name):
         return _users_factory(name)
+    if trained and not (folder / "policy.json").exists():
+        raise ValueError(f"the training in {name} is not finished, and has saved no policy yet")
     if name and folder.is_dir():
         return partial(trained_agent, folder=folder)
     raise ValueError(f"unknown agent {name!r}; choose from {CHOICES}")
@@ -110,8 +114,19 @@ def make_agent(name: str | AgentFactory | None, setup: Setup, seed: int = 0) -> 
     return agent
 
 
+def unfinished_training(name: str) -> str | None:
+    """Says so if the name is that of a folder whose training was cut short, or is still going on."""
+    if is_built_in(name) or is_users_code(name):
+        return None
+    with suppress(OSError, ValueError, LookupError, TypeError):  # loading the policy says what else is wrong with it
+        card = json.loads(Path(name, "policy.json").expanduser().read_bytes())
+        if card["steps"] < card["recipe"]["steps"]:
+            return f"the training in {name} is not finished: {card['steps']:,} of {card['recipe']['steps']:,} steps"
+    return None
+
+
 def is_repeatable(agent: Agent) -> bool:
-    """Whether its games may be played again just to check them. One that wraps a `TextAgent` pays as that does."""
+    """Whether its games may be played again just to check them. A wrapper costs what its parts do."""
     return all(getattr(part, "repeatable", True) for part in (agent, *getattr(agent, "__dict__", {}).values()))
 
 

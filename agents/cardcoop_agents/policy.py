@@ -54,8 +54,8 @@ def policy_files(
 def load_policy(folder: Path, setup: Setup) -> tuple[str, dict[str, Array]]:
     """Its network and its weights."""
     try:
-        card = json.loads((folder / "policy.json").read_text("utf-8-sig"))
-        stored = (folder / "policy.safetensors").read_bytes()
+        card = json.loads(files.read(folder / "policy.json"))
+        stored = files.read(folder / "policy.safetensors")
         weights = safetensors.numpy.load(stored)
     except FileNotFoundError as error:
         raise ValueError(f"{folder} is not a training folder: it has no {Path(error.filename).name}") from None

@@ -10,9 +10,9 @@ from types import ModuleType
 _OWN_PACKAGES = ("cardcoop_env", "cardcoop_agents")
 
 
-def source_digest(module: ModuleType) -> str:
-    """A digest of the module's file and of every project file that it imports, directly or not."""
-    packages = (*_OWN_PACKAGES, module.__name__.partition(".")[0])
+def source_digest(module: ModuleType, shared: tuple[str, ...] = _OWN_PACKAGES) -> str:
+    """A digest of the module's file and of all that it imports, directly or not, from its package and the `shared`."""
+    packages = (*shared, module.__name__.partition(".")[0])
     files: dict[str, str] = {}
     pending = [module.__name__]
     while pending:
@@ -30,7 +30,8 @@ def _snapshot(module: ModuleType) -> tuple[object, str, list[str]]:
     """
     snapshot: tuple[object, str, list[str]] | None = vars(module).get("__snapshot__")
     if snapshot is None or snapshot[0] is not module.__spec__:
-        source = Path(module.__file__).read_bytes() if module.__file__ else b""
+        path = getattr(module, "__file__", None)  # a notebook has none
+        source = Path(path).read_bytes() if path else b""
         names = []
         for node in ast.parse(source).body:
             if isinstance(node, ast.Import):

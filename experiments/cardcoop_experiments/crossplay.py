@@ -1,6 +1,6 @@
 """Every pairing of some agents, in every seating."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
@@ -8,13 +8,16 @@ import numpy as np
 
 from cardcoop_agents import make_agent
 from cardcoop_env import Setup
-from cardcoop_env.compiler.records import Array
 from cardcoop_experiments import plots, statistics
 from cardcoop_experiments.difficulty.tables import result_row
-from cardcoop_experiments.plan import Cell, Plan, require_winnable
+from cardcoop_experiments.difficulty.tallies import tally
+from cardcoop_experiments.plan import require_winnable
+from cardcoop_experiments.plan.cells import Cell, Plan, require_few_cells
 from cardcoop_experiments.reports.pages import page
-from cardcoop_experiments.reports.sheets import Record, as_csv, read_csv
-from cardcoop_experiments.runs.run import Manner, Output, Run, carry_out
+from cardcoop_experiments.runs.run import Run, RunOptions, carry_out
+from cardcoop_experiments.store.folder import Output
+from cardcoop_experiments.store.records import Record
+from cardcoop_experiments.store.sheets import as_csv, read_csv
 
 GAP = ("gap", "gap_ci_low", "gap_ci_high")  # the win rate less the mean of the two agents' self-play, deal by deal
 
@@ -26,6 +29,7 @@ def crossplay_plan(setup: Setup, agents: Sequence[str], games: int, seed: int) -
         raise ValueError(
             "cross-play needs two or more different agents, each given with --agent, and two or more players"
         )
+    require_few_cells(len(agents) * (1 + (len(agents) - 1) * (2 ** (setup.players - 1) - 1)), "agents")
     for agent in agents:
         make_agent(agent, setup)
     seatings = (
@@ -37,18 +41,25 @@ def crossplay_plan(setup: Setup, agents: Sequence[str], games: int, seed: int) -
     return Plan(seed, [Cell(setup, team, games) for team in dict.fromkeys(seatings)])
 
 
-def _pair_rows(won: Mapping[Cell, Array]) -> list[Record]:
+def _gap(run: Run, mixed: Sequence[Cell], alone: Sequence[Cell]) -> statistics.Estimate | None:
+    gaps = statistics.Moments()
+    for pieces in zip(*map(run.outcomes, [*mixed, *alone]), strict=True):
+        won = [piece.won for piece in pieces]
+        gaps.add(np.mean(won[: len(mixed)], axis=0) - np.mean(won[len(mixed) :], axis=0))
+    return gaps.mean()
+
+
+def _pair_rows(run: Run, results: dict[Cell, Record]) -> list[Record]:
     """Pools the seatings that have the same agent in seat 0 and the same other agent."""
     by_pair: dict[tuple[str, str], list[Cell]] = {}
-    for cell in won:
+    for cell in results:
         first = cell.team[0]
         by_pair.setdefault((first, next((agent for agent in cell.team if agent != first), first)), []).append(cell)
-    by_deal = {pair: np.mean([won[cell] for cell in cells], axis=0) for pair, cells in by_pair.items()}
     rows = []
     for (first, second), cells in by_pair.items():
         setup, games = cells[0].setup, cells[0].games
-        wins = float(by_deal[first, second].sum())
-        gap = statistics.mean(by_deal[first, second] - (by_deal[first, first] + by_deal[second, second]) / 2)
+        wins = sum(results[cell]["wins"] for cell in cells) / len(cells)
+        gap = None if first == second else _gap(run, cells, [*by_pair[first, first], *by_pair[second, second]])
         rows.append(
             {
                 "game": setup.spec.full_name,
@@ -61,17 +72,19 @@ def _pair_rows(won: Mapping[Cell, Array]) -> list[Record]:
                 "games": games,
                 # Seatings share their deals, so each deal counts once. That can only widen the interval.
                 **statistics.rate(wins, games).columns("win_rate"),
-                **dict(zip(GAP, gap if gap and first != second else [None] * 3, strict=True)),
+                **dict(zip(GAP, gap or [None] * 3, strict=True)),
+                "invalid_replies": sum(results[cell]["invalid_replies"] for cell in cells),
             }
         )
     return rows
 
 
 def _output_of(run: Run) -> Output:
-    results = [result_row(cell, run.outcomes(cell)) for cell in run.plan.cells]
-    pairs = _pair_rows({cell: run.outcomes(cell).won for cell in run.plan.cells})
+    run.play(run.plan.cells)
+    by_cell = {cell: result_row(cell, tally(cell, run.outcomes(cell))) for cell in run.plan.cells}
+    results, pairs = list(by_cell.values()), _pair_rows(run, by_cell)
     plot = plots.as_png(plots.heat_map(pairs))
-    report = page("crossplay.html", run.record, plot=plot, pairs=pairs, results=results)
+    report = page("crossplay.html", run.store.record, plot=plot, pairs=pairs, results=results)
     return {
         "results.csv": as_csv(results),
         "crossplay.csv": as_csv(pairs),
@@ -80,7 +93,7 @@ def _output_of(run: Run) -> Output:
     }
 
 
-def run_crossplay(plan: Plan, folder: Path, manner: Manner) -> list[Record]:
+def run_crossplay(plan: Plan, folder: Path, options: RunOptions) -> list[Record]:
     """Writes the run's files, and returns the rows of `crossplay.csv`."""
-    carry_out(plan, folder, manner, _output_of)
+    carry_out(plan, folder, options, _output_of)
     return read_csv(folder / "crossplay.csv")

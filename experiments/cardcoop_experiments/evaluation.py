@@ -65,10 +65,14 @@ def _members(team: Team) -> list[str | AgentFactory]:
     return [team] if isinstance(team, str) or callable(team) else list(team)
 
 
+def block_size(team: Team) -> int:
+    factories = [getattr(factory, "func", factory) for factory in map(_factory, _members(team))]
+    return IMAGINING_BLOCK if any(getattr(factory, "imagines", False) for factory in factories) else BLOCK
+
+
 def blocks(team: Team, games: int) -> Iterator[range]:
     """The deals of an evaluation, in the pieces that can be played apart."""
-    factories = [getattr(factory, "func", factory) for factory in map(_factory, _members(team))]
-    size = IMAGINING_BLOCK if any(getattr(factory, "imagines", False) for factory in factories) else BLOCK
+    size = block_size(team)
     return (range(start, min(start + size, games)) for start in range(0, games, size))
 
 

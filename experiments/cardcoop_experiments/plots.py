@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from cardcoop_experiments.reports.sheets import Record
+from cardcoop_experiments.store.records import Record
 
 LONGEST_NAME = 30
 MARKERS = "osD^vP"

@@ -1,20 +1,19 @@
-"""Intervals, tests and verdicts. All intervals are at 95%."""
+"""Intervals and tests. An interval is at 95% unless it is given another `alpha`."""
 
 from collections.abc import Callable, Sequence
-from math import sqrt
+from dataclasses import dataclass
+from math import inf, sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from cardcoop_env.compiler.records import Array
 
 ALPHA = 0.05
-ONE_POINT, FIVE_POINTS = 0.01, 0.05
-RESAMPLES = 5000
-_Z = float(stats.norm.isf(ALPHA / 2))
+DRAWS = 20_000
 
 
 class Estimate(NamedTuple):
@@ -32,31 +31,60 @@ def rate(successes: float, trials: int) -> Estimate:
     return Estimate(successes / trials, float(low) if successes else 0.0, float(high) if successes < trials else 1.0)
 
 
-def mean(values: Array) -> Estimate | None:
-    """A mean with Student's interval, or None for fewer than two values."""
-    if len(values) < 2:
-        return None
-    centre = float(np.mean(values, dtype=float))
-    margin = float(stats.t.isf(ALPHA / 2, len(values) - 1) * stats.sem(values.astype(float))) if np.ptp(values) else 0.0
-    return Estimate(centre, centre - margin, centre + margin)
+@dataclass
+class Moments:
+    """What a mean and its test need of some values, so that any number of them can be taken in by the batch."""
+
+    count: int = 0
+    total: float = 0.0
+    squares: float = 0.0
+    least: float = inf
+    most: float = -inf
+
+    def add(self, values: Array) -> "Moments":
+        values = np.asarray(values, float)
+        self.count += len(values)
+        self.total += float(values.sum())
+        self.squares += float(np.square(values).sum())
+        self.least, self.most = float(values.min(initial=self.least)), float(values.max(initial=self.most))
+        return self
+
+    @property
+    def standard_error(self) -> float:
+        if self.least == self.most:
+            return 0.0
+        return sqrt(max(self.squares - self.total**2 / self.count, 0) / (self.count - 1) / self.count)
+
+    def mean(self) -> Estimate | None:
+        """With Student's interval, or None for fewer than two values."""
+        if self.count < 2:
+            return None
+        centre, margin = self.total / self.count, float(stats.t.isf(ALPHA / 2, self.count - 1)) * self.standard_error
+        return Estimate(centre, centre - margin, centre + margin)
+
+    def p_value(self) -> float:
+        """Against a mean of zero: Student's two-sided test or, where all values are equal, the sign test."""
+        if not self.standard_error:
+            return mcnemar(self.count if self.total else 0, 0)
+        return float(2 * stats.t.sf(abs(self.total / self.count) / self.standard_error, self.count - 1))
 
 
-def paired_difference(gained: int, lost: int, pairs: int) -> Estimate:
+def paired_difference(gained: int, lost: int, pairs: int, alpha: float = ALPHA) -> Estimate:
     """Variant minus base, with Tango's score interval (Statistics in Medicine 17, 1998).
 
     `gained` counts the deals that only the variant won, and `lost` those that only the base game won.
     """
-    difference = (gained - lost) / pairs
-    return Estimate(difference, -_upper_limit(lost, gained, pairs), _upper_limit(gained, lost, pairs))
+    difference, z = (gained - lost) / pairs, -float(special.ndtri(alpha / 2))
+    return Estimate(difference, -_upper_limit(lost, gained, pairs, z), _upper_limit(gained, lost, pairs, z))
 
 
-def _upper_limit(gained: int, lost: int, pairs: int) -> float:
+def _upper_limit(gained: int, lost: int, pairs: int, z: float) -> float:
     def beyond(difference: float) -> float:
         linear = -gained - lost + (2 * pairs - gained + lost) * difference
         root = sqrt(max(linear**2 + 8 * pairs * lost * difference * (1 - difference), 0))
         chance_of_loss = (root - linear) / (4 * pairs)  # the most likely one, given this difference
         variance = pairs * (2 * chance_of_loss + difference * (1 - difference))
-        return pairs * difference - (gained - lost) - _Z * sqrt(max(variance, 0))
+        return pairs * difference - (gained - lost) - z * sqrt(max(variance, 0))
 
     if gained == pairs:
         return 1.0
@@ -68,31 +96,8 @@ def mcnemar(gained: int, lost: int) -> float:
     return float(stats.binomtest(gained, gained + lost).pvalue) if gained + lost else 1.0
 
 
-def paired_t(differences: Array) -> float:
-    """The two-sided p-value of Student's test or, where all differences are equal, of the sign test."""
-    if np.ptp(differences):
-        return float(stats.ttest_1samp(differences, 0).pvalue)
-    return mcnemar(int(np.count_nonzero(differences)), 0)
-
-
 def holm(p_values: Sequence[float]) -> list[float]:
     return [float(p) for p in multipletests(p_values, method="holm")[1]] if p_values else []
-
-
-def verdict(base: Estimate, variant: Estimate, difference: Estimate, p_adjusted: float, label: str | None) -> str:
-    room = min(max(base.high, variant.high), 1 - min(base.low, variant.low))
-    tiny, unsure = difference.low > -ONE_POINT and difference.high < ONE_POINT, p_adjusted >= ALPHA
-    # Near a ceiling or a floor an effect can still be found, but finding none shows nothing.
-    if room < (FIVE_POINTS if tiny or unsure else ONE_POINT):
-        return "saturated"
-    if tiny:
-        return "no effect"
-    if unsure:
-        return "inconclusive"
-    found = "easier" if difference.value > 0 else "harder"
-    if label is None:
-        return found
-    return "confirmed" if found == label else "reversed"
 
 
 def interquartile_mean(scores: Array) -> Array:
@@ -100,15 +105,29 @@ def interquartile_mean(scores: Array) -> Array:
     return np.asarray(stats.trim_mean(scores, 0.25, axis=-1))
 
 
-def stratified(scores: Array, deals: Array, statistic: Callable[[Array], Any], seed: int) -> Estimate:
-    """A statistic of win rates by [task, training seed], with a percentile bootstrap within each task.
+def over_seeds(
+    scores: Array, deals: Array, games: Sequence[str], statistic: Callable[[Array], Any], seed: int
+) -> Estimate:
+    """A statistic of win rates by [task, training seed], with an interval for other seeds on other deals.
 
-    Each draw takes a task's seeds anew, and then each one's rate from Jeffreys's posterior for the task's `deals`, so
-    that a single seed has an interval too.
+    Each draw moves a task's rates twice: by Student's t for the mean of its seeds, and along Wilson's interval for its
+    `deals`. Tasks of one of the `games` are played on the same deals, so the second move is the same for them.
+    Resampling the seeds would not do: three of them have too few different means, and cover only about 78%.
     """
-    chance, (tasks, seeds) = np.random.default_rng(seed), scores.shape
-    rates = scores[np.arange(tasks)[:, None], chance.integers(seeds, size=(RESAMPLES, tasks, seeds))]
-    rates = chance.beta(rates * deals[:, None] + 0.5, (1 - rates) * deals[:, None] + 0.5)
-    low, high = np.quantile(statistic(rates.reshape(RESAMPLES, -1)), [ALPHA / 2, 1 - ALPHA / 2])
+    random, (tasks, seeds) = np.random.default_rng(seed), scores.shape
+    names, game_of = np.unique(games, return_inverse=True)
+    z = random.standard_normal((DRAWS, len(names)))[:, game_of, None]
+    draws = _wilson_bound(scores, deals[:, None], z)
+    if seeds > 1:
+        draws += (random.standard_t(seeds - 1, (DRAWS, tasks)) * stats.sem(scores, axis=1))[:, :, None]
+    centres = draws.mean(axis=2, keepdims=True)
+    draws += centres.clip(0, 1) - centres
+    low, high = np.quantile(statistic(draws.reshape(DRAWS, -1)), [ALPHA / 2, 1 - ALPHA / 2]).clip(0, 1)
     value = float(statistic(scores.ravel()))
     return Estimate(value, min(float(low), value), max(float(high), value))
+
+
+def _wilson_bound(rates: Array, trials: Array, z: Array) -> Array:
+    spread = np.sqrt(rates * (1 - rates) / trials + (z / (2 * trials)) ** 2)
+    bounds: Array = (rates + z**2 / (2 * trials) + z * spread) / (1 + z**2 / trials)
+    return bounds

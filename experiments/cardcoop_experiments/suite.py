@@ -1,7 +1,7 @@
 """Agents' scores on the standard tasks, over training seeds, by themselves and with partners that they never met."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import partial
 from math import ceil
 from pathlib import Path
@@ -11,14 +11,17 @@ import numpy as np
 
 import cardcoop_env as cc
 from cardcoop_agents import make_agent
-from cardcoop_agents.lookup import BuiltIn
+from cardcoop_agents.lookup import BuiltIn, unfinished_training
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.options import checked_count
 from cardcoop_env.games.tasks import TASK_VERSION
 from cardcoop_experiments import statistics
-from cardcoop_experiments.plan import MAX_CELLS, MAX_GAMES, Cell, Plan
-from cardcoop_experiments.reports.sheets import Record, as_csv, read_csv
-from cardcoop_experiments.runs.run import Manner, Output, Run, carry_out
+from cardcoop_experiments.difficulty.tallies import tally
+from cardcoop_experiments.plan.cells import MAX_GAMES, Cell, Plan, require_few_cells
+from cardcoop_experiments.runs.run import Run, RunOptions, carry_out
+from cardcoop_experiments.store.folder import Output
+from cardcoop_experiments.store.records import Record
+from cardcoop_experiments.store.sheets import as_csv, read_csv
 
 SELF_PLAY, PARTNERS, OTHER_SEEDS = TRACKS = ("self-play", "partners", "other-seeds")
 POOL = tuple(map(BuiltIn, ("casual", "scripted", "selfplay")))
@@ -45,9 +48,11 @@ class SuitePlan(Plan):
         return [*super().identity_parts(), list(self.entries)]
 
 
-class Scores(NamedTuple):
-    """The rows of `iqm.csv`, `tasks.csv` and `runs.csv`."""
+@dataclass
+class Scores:
+    """The rows of the CSV files of these names. `summary` has the means over the tasks."""
 
+    summary: list[Record]
     iqm: list[Record]
     tasks: list[Record]
     runs: list[Record]
@@ -109,9 +114,10 @@ def suite_plan(
     plan.cells = [cell for cells in plan.entries.values() for cell in cells]
     if not plan.cells:
         raise ValueError(f"the track {OTHER_SEEDS} needs two or more seeds, and {{seed}} in an agent's name")
-    if len(plan.cells) > MAX_CELLS:
-        raise ValueError(f"a run may have {MAX_CELLS:,} cells; name fewer agents, tasks or seeds")
+    require_few_cells(len(plan.cells), "agents, tasks or seeds")
     for setup, agent in dict.fromkeys((cell.setup, agent) for cell in plan.cells for agent in cell.team):
+        if caveat := unfinished_training(agent):
+            raise ValueError(f"{caveat}; the command that began it finishes it")
         make_agent(agent, setup)  # one that is missing is refused before anything runs
     return plan
 
@@ -123,33 +129,48 @@ def _estimate(rows: Sequence[Record], statistic: Callable[[Array], Any], seed: i
         by_task.setdefault(row["task"], {}).setdefault(row["seed"], []).append(row["win_rate"])
     scores = np.array([[np.mean(rates) for rates in by_seed.values()] for by_seed in by_task.values()])
     deals = np.array(list({row["task"]: row["games"] for row in rows}.values()))
-    return {"seeds": scores.shape[1], **statistics.stratified(scores, deals, statistic, seed).columns("win_rate")}
+    games = [task.rpartition("-")[0] for task in by_task]
+    return {
+        "seeds": scores.shape[1],
+        **statistics.over_seeds(scores, deals, games, statistic, seed).columns("win_rate"),
+        "invalid_replies": sum(row["invalid_replies"] for row in rows),
+    }
 
 
 def scores_from(runs: list[Record], seed: int) -> Scores:
-    scores = Scores([], [], runs)
+    scores, mean = Scores([], [], [], runs), partial(np.mean, axis=-1)
     for agent, track in dict.fromkeys((row["agent"], row["track"]) for row in runs):
         names = {"agent": agent, "track": track}
         own = [row for row in runs if (row["agent"], row["track"]) == (agent, track)]
         for task in dict.fromkeys(row["task"] for row in own):
             rows = [row for row in own if row["task"] == task]
-            estimate = _estimate(rows, partial(np.mean, axis=-1), seed)
-            scores.tasks.append({**names, "task": task, "version": TASK_VERSION, **estimate})
+            scores.tasks.append({**names, "task": task, "version": TASK_VERSION, **_estimate(rows, mean, seed)})
         for group, ending in ("all", ""), ("easy", "-easy"), ("hard", "-hard"):
             if rows := [row for row in own if row["task"].endswith(ending)]:
-                counted = {"tasks": group, "count": len({row["task"] for row in rows})}
-                scores.iqm.append({**names, **counted, **_estimate(rows, statistics.interquartile_mean, seed)})
+                counted = {**names, "tasks": group, "count": len({row["task"] for row in rows})}
+                scores.summary.append(counted | _estimate(rows, mean, seed))
+                scores.iqm.append(counted | _estimate(rows, statistics.interquartile_mean, seed))
     return scores
 
 
-def run_suite(plan: SuitePlan, folder: str | Path, manner: Manner | None = None) -> Scores:
+def _run_row(run: Run, entry: Entry, cells: Sequence[Cell]) -> Record:
+    seatings = [tally(cell, run.outcomes(cell)) for cell in cells]
+    return {
+        **entry._asdict(),
+        "games": cells[0].games,
+        "win_rate": sum(one.wins for one in seatings) / sum(cell.games for cell in cells),
+        "invalid_replies": sum(one.invalid_replies for one in seatings),
+    }
+
+
+def run_suite(plan: SuitePlan, folder: str | Path, options: RunOptions | None = None) -> Scores:
+    """Plays what the folder lacks of the plan, and writes the scores there. A finished folder is checked and read."""
+
     def output_of(run: Run) -> Output:
-        runs = [
-            {**entry._asdict(), "games": cells[0].games, "win_rate": np.mean([run.outcomes(one).won for one in cells])}
-            for entry, cells in plan.entries.items()
-        ]
-        return {f"{name}.csv": as_csv(rows) for name, rows in scores_from(runs, plan.seed)._asdict().items()}
+        run.play(plan.cells)
+        scores = scores_from([_run_row(run, *entry) for entry in plan.entries.items()], plan.seed)
+        return {f"{name}.csv": as_csv(rows) for name, rows in vars(scores).items()}
 
     folder = Path(folder).expanduser()
-    carry_out(plan, folder, manner or Manner(), output_of)
-    return Scores(*(read_csv(folder / f"{name}.csv") for name in Scores._fields))
+    carry_out(plan, folder, options or RunOptions(), output_of)
+    return Scores(*(read_csv(folder / f"{table.name}.csv") for table in fields(Scores)))

@@ -97,13 +97,16 @@ class Account:
 
     def __init__(self, ledgers: Nested, model: str | None) -> None:
         self.ledgers, inner_first = tuple(dict.fromkeys(ledgers)), ledgers[::-1]
-        self.may_call = all(ledger.may_call for ledger in ledgers)
         self.transcript = next((ledger.transcript for ledger in inner_first if ledger.transcript), None)
         self.block = next((ledger for ledger in inner_first if isinstance(ledger, BlockLedger)), None)
         with _lock:
             for ledger in self.ledgers:
                 if model not in ledger.models:
                     ledger.models.append(model)
+
+    @property
+    def may_call(self) -> bool:
+        return all(ledger.may_call for ledger in self.ledgers)
 
     def saved_in(self, path: Path) -> dict[bytes, str]:
         """Outside an evaluation nothing tells games apart, so the file is checked and no reply is reused."""

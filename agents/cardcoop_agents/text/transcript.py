@@ -78,6 +78,13 @@ def saved_replies(path: Path, evaluation: str | None = None, deals: range = rang
     return replies
 
 
+def excerpt(path: Path, game: str, variant: str, deals: range) -> bytes:
+    """The lines that may answer questions about these games, for a worker that cannot read the file."""
+    records = _records(path, json.dumps(variant)) if path.exists() else ()
+    wanted = (one for one in records if (one.get("game"), one.get("variant")) == (game, variant))
+    return b"".join(as_line(one) for one in wanted if one["deal"] in deals)
+
+
 def as_line(record: Mapping[str, Any]) -> bytes:
     return json.dumps({"format": FORMAT, **record}).encode() + b"\n"
 

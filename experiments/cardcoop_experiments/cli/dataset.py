@@ -16,6 +16,7 @@ from cardcoop_experiments.cli.arguments import (
     Options,
     Overwrite,
     Players,
+    Resume,
     Seed,
     Variant,
     game_named,
@@ -43,12 +44,14 @@ def dataset(
         str | None, typer.Option("--id", help="Minari's id for it, such as expert-v0.", show_default="GAME-AGENT-v0")
     ] = None,
     overwrite: Overwrite = False,
+    resume: Resume = False,
 ) -> None:
     """Write agents' games as a Minari dataset, with an episode for each seat's view of each game."""
     if not all(map(find_spec, ("minari", "h5py"))):
         raise ValueError("datasets need the datasets extra; in a clone of cardcoop, run: pip install '.[datasets]'")
     from cardcoop_agents.lookup import default_agent
-    from cardcoop_experiments.dataset.writing import default_id, write_dataset
+    from cardcoop_experiments.dataset.ids import default_id
+    from cardcoop_experiments.dataset.writing import write_dataset
 
     game = game_named(game)
     setup = Setup(game, players, variant, **parse_options(option))
@@ -64,6 +67,7 @@ def dataset(
             reward=reward,
             raw=raw,
             overwrite=overwrite,
+            resume=resume,
             on_games=lambda done: status.update(f"{done:,} of {games:,} games" if done < games else "Indexing"),
         )
     print(

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from cardcoop_experiments.cli.arguments import Seed, game_named
+from cardcoop_experiments.cli.arguments import Overwrite, Seed, game_named
 from cardcoop_experiments.cli.suite import Seeds, Tasks
 from cardcoop_experiments.cli.train import require_train_extra
-from cardcoop_experiments.difficulty.variants import whole_numbers
+from cardcoop_experiments.plan.variants import whole_numbers
 
 Folder = Annotated[Path, typer.Option(help="The output folder. The same command resumes there.", show_default=False)]
 Trainers = Annotated[int, typer.Option(min=1, max=256, help="Runs to train at once, each on a core.")]
@@ -47,13 +47,14 @@ def race(
     symmetric: Minutes = 1,
     seed: Seed = 0,
     workers: Trainers = 1,
+    overwrite: Overwrite = False,
 ) -> None:
     """Train the plain and symmetric networks for so much CPU time each, and plot their win rates against it."""
     require_train_extra()
     from cardcoop_experiments.training.race import race as run_race
 
     seconds = {"plain": 60.0 * plain, "symmetric": 60.0 * symmetric}
-    points = run_race(list(map(game_named, games)), seconds, out.expanduser(), seed, workers)
+    points = run_race(list(map(game_named, games)), seconds, out.expanduser(), seed, workers, overwrite)
     for (game, network), last in {(point["game"], point["network"]): point for point in points}.items():
         print(f"{game}, {network}: {last['win_rate']:.1%} after {last['cpu_seconds']:.0f} CPU-seconds")
     print(f"race.csv and race.png are in {out}")

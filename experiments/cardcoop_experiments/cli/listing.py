@@ -6,7 +6,7 @@ from rich.text import Text
 
 import cardcoop_env as cc
 from cardcoop_env.games.tasks import TASKS
-from cardcoop_experiments.difficulty.variants import as_text
+from cardcoop_experiments.plan.variants import as_text
 
 
 def list_games() -> None:

@@ -37,7 +37,6 @@ Variants = Annotated[
 Sweeps = Annotated[
     list[str] | None, typer.Option("--option", help="Repeatable: name=value, or a sweep, as name=18..24 or 18,20,22.")
 ]
-USUAL_GAMES, RANKING_GAMES = 20_000, 2000
 
 
 def benchmark(
@@ -52,6 +51,15 @@ def benchmark(
         int | None,
         typer.Option(min=1, max=100_000_000, help="Deals for each cell.", show_default="20000, or 2000 under `all`"),
     ] = None,
+    max_games: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=100_000_000,
+            help="The most deals for a cell whose label is not settled.",
+            show_default="32 times as many, or --games if given",
+        ),
+    ] = None,
     seed: Seed = 0,
     out: Out = None,
     save_losses: Annotated[int, typer.Option(min=0, max=100, help="Save replays of this many lost games a cell.")] = 0,
@@ -64,15 +72,12 @@ def benchmark(
     resume: Resume = False,
 ) -> None:
     """Judge each Easier or Harder label across skills, settings and readings, or for the agents and options named."""
-    from cardcoop_experiments.difficulty.variants import ALL, Change
     from cardcoop_experiments.plan import MANY_VARIANTS, benchmark_plan
-    from cardcoop_experiments.runs.pool import usual_workers
+    from cardcoop_experiments.pool import usual_workers
 
-    ranking = any(ALL in Change.parse(text).variants for text in variants or ())
-    chosen, deals = [*map(game_named, names or ())], games or (RANKING_GAMES if ranking else USUAL_GAMES)
     with Console(stderr=True).status("Planning"):
-        asked = chosen, players or (), variants or (), agents or (), deals, seed, parse_options(option)
-        plan = benchmark_plan(*asked, workers=workers or usual_workers())
+        chosen = [*map(game_named, names or ())], players or (), variants or (), agents or ()
+        plan = benchmark_plan(*chosen, games, seed, parse_options(option), workers or usual_workers(), max_games)
     plan.losses_kept = save_losses
 
     from cardcoop_experiments.benchmark import run_benchmark
@@ -88,10 +93,11 @@ def benchmark(
         if not option:
             console.print(terminal.base_rates(tables.results), "")
         plan.notes += terminal.troubles(tables.results)
-    for note in plan.notes:
+    rows = [row for row in tables.summary if row["label"] or names or variants]
+    for note in *plan.notes, *terminal.advice(rows):
         print(f"Note: {note}.")
     print(f"The tables and report.html are in {folder}")
-    if rows := [row for row in tables.summary if row["label"] or names or variants]:
+    if rows:
         console.print("", terminal.summary_table(rows))
 
 
@@ -116,12 +122,11 @@ def dial(
     """Find the settings and variants at which an agent wins a chosen share of games."""
     from cardcoop_experiments.difficulty.dial import dial_plan, run_dial
     from cardcoop_experiments.reports.terminal import dial_table
-    from cardcoop_experiments.runs.run import Manner, default_folder
+    from cardcoop_experiments.runs.run import RunOptions, default_folder
 
-    with Console(stderr=True).status("Searching"):
-        plan = dial_plan(game_named(game), target, agent, players, variants or (), games, seed, parse_options(option))
+    plan = dial_plan(game_named(game), target, agent, players, variants or (), games, seed, parse_options(option))
     folder = out or default_folder("dial", plan)
-    rows = run_dial(plan, folder, Manner(workers, scheduler, overwrite, resume))
+    rows = run_dial(plan, folder, RunOptions(workers, scheduler, overwrite, resume))
     Console().print(dial_table(rows, plan.cells[0].games), "")
     print(f"All {len(rows)} are in {folder / 'dial.csv'}")
     nearest = f"{rows[0]['variant']} {rows[0]['options']}".strip() + f", at {rows[0]['win_rate']:.1%}"
@@ -149,20 +154,20 @@ def crossplay(
     """Play every pairing of the agents, in every seating."""
     from cardcoop_experiments.crossplay import crossplay_plan, run_crossplay
     from cardcoop_experiments.reports.terminal import plain_table
-    from cardcoop_experiments.reports.wording import gap, win_rate
-    from cardcoop_experiments.runs.run import Manner, default_folder
+    from cardcoop_experiments.reports.wording import gap, score
+    from cardcoop_experiments.runs.run import RunOptions, default_folder
 
     game = game_named(game)
     plan = crossplay_plan(Setup(game, players, variant, **parse_options(option)), agents or (), games, seed)
     folder = out or default_folder("crossplay", plan)
-    pairs = run_crossplay(plan, folder, Manner(workers, scheduler, overwrite, resume))
+    pairs = run_crossplay(plan, folder, RunOptions(workers, scheduler, overwrite, resume))
     alone = plain_table(f"{game}, self-play", "Agent", "Win % [95%]")
     mixed = plain_table(f"{game}, cross-play", "Seat 0", "The other agent", "Win % [95%]", "Gap to self-play")
     for row in pairs:
         if row["kind"] == "self-play":
-            alone.add_row(Text(row["first"]), Text(win_rate(row)))
+            alone.add_row(Text(row["first"]), Text(score(row)))
         else:
-            mixed.add_row(*map(Text, [row["first"], row["second"], win_rate(row), gap(row)]))
+            mixed.add_row(*map(Text, [row["first"], row["second"], score(row), gap(row)]))
     Console().print(alone, "", mixed, "")
     print(f"The tables, the heat map and report.html are in {folder}")
 
@@ -180,7 +185,7 @@ def study(
 ) -> None:
     """Run the published study of all labels, at every player count and with every agent."""
     from cardcoop_experiments.benchmark import run_benchmark
-    from cardcoop_experiments.difficulty.study import PARTS
+    from cardcoop_experiments.study import PARTS
 
     for unknown in set(part or ()) - set(PARTS):
         raise ValueError(f"the study has no part {unknown!r}; choose from {', '.join(PARTS)}")

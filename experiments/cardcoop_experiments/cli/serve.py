@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cardcoop_experiments.cli.arguments import AGENTS, GAMES, Games, Overwrite, Seed, game_named, parse_options
+from cardcoop_experiments.cli.arguments import AGENTS, GAMES, Games, Overwrite, Resume, Seed, game_named, parse_options
 from cardcoop_experiments.play.web import limits
 
 
@@ -52,21 +52,31 @@ def playtests(
     game: Annotated[list[str] | None, typer.Option(help="Your own game, if it is not installed: module:SPEC.")] = None,
     csv: Annotated[Path | None, typer.Option(help="Also write the rows to this file.", show_default=False)] = None,
     overwrite: Overwrite = False,
+    resume: Resume = False,
 ) -> None:
     """Give people's win rates in the saved games, by variant and partner, beside the agents'."""
     from rich.console import Console
     from rich.text import Text
 
+    from cardcoop_agents.text.ledger import Ledger
     from cardcoop_env import files
     from cardcoop_experiments.play import playtests
-    from cardcoop_experiments.reports.sheets import as_csv
+    from cardcoop_experiments.store.records import identity_of
+    from cardcoop_experiments.store.replies import Replies
+    from cardcoop_experiments.store.sheets import as_csv
 
     for name in game or ():
         game_named(name)
     if csv:
         files.require_free(csv, overwrite, "--overwrite")
     played, remarks = playtests.read(folder.expanduser())
-    rows = playtests.rows_of(played, agent or (), games, seed, remarks)
+    replies = Replies(folder.expanduser() / "agents", identity_of(agent, seed))
+    if resume:
+        replies.reopen()
+    replies.settle(resume, overwrite)
+    with replies.saying_how_to_resume(), Ledger(replies.unfinished):
+        rows = playtests.rows_of(played, agent or (), games, seed, remarks)
+    replies.finish()
     console = Console(highlight=False)
     for table in playtests.tables_of(rows):
         console.print(table, "")

@@ -6,7 +6,7 @@ import typer
 from rich.console import Console
 
 from cardcoop_experiments.cli.arguments import AGENTS, Games, Out, Overwrite, Resume, Scheduler, Seed, Workers
-from cardcoop_experiments.difficulty.variants import whole_numbers
+from cardcoop_experiments.plan.variants import whole_numbers
 
 PATTERNS = "In a name, {task}, {game} and {seed} stand for each task, its game, and each training seed."
 Tasks = Annotated[
@@ -33,14 +33,14 @@ def suite(
 ) -> None:
     """Score agents on the standard tasks, over training seeds, in self-play and with held-out partners."""
     from cardcoop_experiments.reports.terminal import suite_tables
-    from cardcoop_experiments.runs.run import Manner, default_folder
+    from cardcoop_experiments.runs.run import RunOptions, default_folder
     from cardcoop_experiments.suite import run_suite, suite_plan
 
     with Console(stderr=True).status("Planning"):
         numbers = () if seeds is None else whole_numbers("--seeds", seeds)
         plan = suite_plan(agents or (), tasks or (), numbers, tracks or (), games, seed)
     folder = out or default_folder("suite", plan)
-    scores = run_suite(plan, folder, Manner(workers, scheduler, overwrite, resume))
-    for table in suite_tables(scores.tasks, scores.iqm):
+    scores = run_suite(plan, folder, RunOptions(workers, scheduler, overwrite, resume))
+    for table in suite_tables(scores.tasks, scores.summary):
         Console().print(table, "")
-    print(f"iqm.csv, tasks.csv and runs.csv are in {folder}")
+    print(f"summary.csv, tasks.csv, runs.csv and iqm.csv are in {folder}")

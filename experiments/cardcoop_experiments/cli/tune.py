@@ -25,7 +25,7 @@ def tune(
     """Tune the weights of a game's scripted team."""
     from cardcoop_experiments import tuning
     from cardcoop_experiments.plan import require_winnable
-    from cardcoop_experiments.runs.folder import as_json, command_line
+    from cardcoop_experiments.store.records import as_json, command_line
 
     game = require_winnable(game_named(game)).full_name
     counts: list[int | None] = [*players] if players else [None]

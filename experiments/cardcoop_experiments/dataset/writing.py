@@ -1,10 +1,10 @@
 """Writes the games of an evaluation as a Minari dataset."""
 
-import json
-import re
 import shutil
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,8 @@ from gymnasium import spaces
 from minari.serialization import serialize_space
 
 from cardcoop_agents import AgentFactory
-from cardcoop_agents.lookup import default_agent, is_built_in
+from cardcoop_agents.lookup import default_agent, is_built_in, unfinished_training
+from cardcoop_agents.text.ledger import Ledger
 from cardcoop_env import Setup, files
 from cardcoop_env.adapters.inputs import Inputs
 from cardcoop_env.core.batch import checked_switch, is_shaped
@@ -21,15 +22,17 @@ from cardcoop_env.core.options import checked_count
 from cardcoop_env.games import BUILT_IN
 from cardcoop_env.registry import reference_to
 from cardcoop_experiments.dataset.episodes import Episodes, episodes_of, in_pieces, play
-from cardcoop_experiments.dataset.folder import EPISODES, METADATA, OUR_KEY, drafted
 from cardcoop_experiments.dataset.hdf5 import Column, Tree, episode_file
+from cardcoop_experiments.dataset.ids import DATA, default_id, home_of, mark_namespaces
 from cardcoop_experiments.evaluation import Team, blocks
-from cardcoop_experiments.runs.folder import versions
+from cardcoop_experiments.store.folder import Kind, open_store
+from cardcoop_experiments.store.migrations import migrate_dataset
+from cardcoop_experiments.store.records import identity_of, versions
+from cardcoop_experiments.store.replies import Replies
 
-FORMAT = 1
+DATASET = Kind("dataset", f"{DATA}/metadata.json", key="cardcoop", resumes=False, elsewhere="--out or --id")
+FORMAT, EPISODES = 2, f"{DATA}/main_data.hdf5"
 MINARI_FORMAT = "0.5.0"  # a Minari refuses what a later one wrote, so this is the oldest whose layout we keep to
-MAX_ID = 200
-ID = re.compile(r"([-\w]{2,}/)*[-\w]+-v\d+")
 
 
 @dataclass
@@ -56,25 +59,36 @@ def write_dataset(
     reward: str = "sparse",
     raw: bool = False,
     overwrite: bool = False,
+    resume: bool = False,
     on_games: Callable[[int], None] | None = None,
 ) -> Written:
     """Writes what `evaluate(setup, team, games, seed)` plays into `out`, which serves as MINARI_DATASETS_PATH.
 
-    `on_games` is told how many games have been written so far.
+    `resume` reuses the replies that a text agent gave in a run that was cut short. `on_games` is told how many games
+    have been written so far.
     """
     members = [team] if isinstance(team, str) or callable(team) else list(team)
     names, shaped, raw = [*map(_name_of, members)], is_shaped(reward), checked_switch("raw", raw)
     pending, inputs = blocks(members, checked_count("games", games)), Inputs(setup, scale=True)
-    dataset_id = _checked_id(default_id(setup, members) if dataset_id is None else dataset_id)
-    home = Path(out).expanduser().absolute() / dataset_id
+    dataset_id, root = default_id(setup, names) if dataset_id is None else dataset_id, Path(out).expanduser().absolute()
+    home = home_of(dataset_id, root)
     # A lone agent in a competitive game holds one seat, and its opponents' moves are not its own.
     one_seat = len(members) == 1 and setup.spec.kind == "competitive"
     portable = len(set(names)) == 1 and isinstance(members[0], str) and is_built_in(members[0]) and not one_seat
-    written = Written(dataset_id, home / "data", names[0] if portable else default_agent(setup.name))
+    written = Written(dataset_id, home / DATA, names[0] if portable else default_agent(setup.name))
     description = _description(setup, written, names, reward, raw)
 
-    with drafted(home, overwrite) as draft:
-        with episode_file(draft / EPISODES) as file:
+    named = dict.fromkeys(member for member in members if isinstance(member, str))
+    notes = list(filter(None, map(unfinished_training, named)))
+    record = {"format": FORMAT, "identity": identity_of(setup.name, setup.keywords, names, int(seed))}
+    record |= {"agents": names, "seed": int(seed), "notes": notes, "versions": versions()}
+
+    with open_store(home, DATASET, record, overwrite, migrate_dataset) as store:
+        for note in notes:
+            print(f"Note: {note}.", file=sys.stderr)
+        (replies := Replies(home, store.record["identity"])).settle(resume, overwrite)
+        store.own([EPISODES])
+        with replies.saying_how_to_resume(), Ledger(replies.unfinished), episode_file(store.work / EPISODES) as file:
             for deals in pending:
                 outcomes, played = play(setup, members, deals, seed)
                 for piece in in_pieces(played):
@@ -85,17 +99,20 @@ def write_dataset(
                 written.games, written.episodes = deals.stop, file.episodes
                 written.wins += int(outcomes.won.sum())
                 written.invalid_replies += int(outcomes.invalid_replies.sum())
-                _require_room(home.parent, draft, file.size, written.games, games)
+                _require_room(home, file.size, written.games, games)
                 if on_games:
                     on_games(written.games)
             if not written.episodes:
                 raise ValueError("every game ended before the agent's seat could move, so there is nothing to write")
-        written.size = (draft / EPISODES).stat().st_size
+        written.size = (store.work / EPISODES).stat().st_size
         totals = {"total_episodes": written.episodes, "total_steps": written.steps}
-        ours = {"format": FORMAT, "agents": names, "seed": int(seed), "games": written.games, "wins": written.wins}
-        ours |= {"invalid_replies": written.invalid_replies, "versions": versions()}
-        metadata = description | totals | {"dataset_size": round(written.size / 1e6, 1), OUR_KEY: ours}
-        files.replace({draft / METADATA: json.dumps(metadata, indent=2) + "\n"})
+        mark_namespaces(dataset_id, root)
+        store.finish(
+            {},
+            {"games": written.games, "wins": written.wins, "invalid_replies": written.invalid_replies},
+            beside=description | totals | {"dataset_size": round(written.size / 1e6, 1)},
+            before_moving=partial(replies.finish, replaces_earlier=True),
+        )
     return written
 
 
@@ -103,25 +120,8 @@ def _name_of(agent: str | AgentFactory) -> str:
     return agent if isinstance(agent, str) else getattr(agent, "__name__", type(agent).__name__)
 
 
-def default_id(setup: Setup, team: Sequence[str | AgentFactory], game: str | None = None) -> str:
-    """Such as `rummy_4x4-3p-jokers-scripted-v0`. `game` is what to call the game, if not by its name."""
-    players = [] if setup.players == setup.spec.default_players else [f"{setup.players}p"]
-    agents = [Path(_name_of(agent)).name or "agent" for agent in team]
-    parts = [game or setup.name, *players, *setup.variants, *agents]
-    return re.sub(r"[^-\w]+", "_", "-".join(parts))[: MAX_ID // 2] + "-v0"
-
-
-def _checked_id(dataset_id: str) -> str:
-    if len(dataset_id) > MAX_ID or not ID.fullmatch(dataset_id):
-        raise ValueError(
-            f"a dataset's id has at most {MAX_ID} letters, digits, _ and -, and ends in a version, "
-            f"as in expert-v0 or rummy/expert-v0, not {dataset_id!r}"
-        )
-    return dataset_id
-
-
-def _require_room(out: Path, draft: Path, size: int, done: int, games: int) -> None:
-    needed, free = size * (games - done) // done, shutil.disk_usage(draft).free
+def _require_room(out: Path, size: int, done: int, games: int) -> None:
+    needed, free = size * (games - done) // done, shutil.disk_usage(out).free
     if needed > free:
         raise ValueError(
             f"{games:,} games need about {(size + needed) / 1e6:,.0f} MB, and {out} has room for "

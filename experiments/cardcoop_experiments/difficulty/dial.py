@@ -1,19 +1,36 @@
 """Which variants and settings give an agent a chosen win rate. Each is found on some deals and confirmed on others."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cardcoop_env import Setup
 from cardcoop_env.core.spec import GameSpec
-from cardcoop_experiments.difficulty.conditions import Condition, base_teams
-from cardcoop_experiments.difficulty.settings import TRIAL_GAMES, DialSearch
 from cardcoop_experiments.difficulty.tables import result_row
-from cardcoop_experiments.plan import Cell, Plan, benchmark_plan, require_winnable
-from cardcoop_experiments.reports.sheets import Record, as_csv, read_csv
-from cardcoop_experiments.runs.run import Manner, Output, Run, carry_out
+from cardcoop_experiments.difficulty.tallies import tally
+from cardcoop_experiments.plan import benchmark_plan, require_winnable
+from cardcoop_experiments.plan.cells import Cell, Plan
+from cardcoop_experiments.plan.conditions import Condition, base_teams
+from cardcoop_experiments.plan.dial_search import TRIAL_GAMES, TRIAL_SEEDS, DialSearch, playable_settings
+from cardcoop_experiments.runs.run import Run, RunOptions, carry_out
+from cardcoop_experiments.store.folder import Output
+from cardcoop_experiments.store.records import Record
+from cardcoop_experiments.store.sheets import as_csv, read_csv
 
-COLUMNS = ("game", "players", "variant", "options", "agent", "win_rate", "ci_low", "ci_high")
+COLUMNS = ("game", "players", "variant", "options", "agent", "win_rate", "ci_low", "ci_high", "invalid_replies")
+
+
+@dataclass
+class DialPlan(Plan):
+    """Its cells are all that could be confirmed. The search picks two from each of the `dials`."""
+
+    target: float = 0.5
+    dials: list[list[Cell]] = field(default_factory=list)  # each variant's settings, from easiest to hardest
+
+    def identity_parts(self) -> list[object]:
+        return [*super().identity_parts(), self.target]
 
 
 def dial_plan(
@@ -25,48 +42,56 @@ def dial_plan(
     num_games: int = 10_000,
     seed: int = 0,
     options: Mapping[str, Any] | None = None,
-) -> Plan:
-    """For the base game and each variant, the two settings of the dial that lie either side of the target."""
+) -> DialPlan:
+    """Plans to find, for the base game and each variant, the settings of the dial either side of a target win rate.
+
+    `agent` is by default the game's scripted team. Each setting found is confirmed on `num_games` fresh deals.
+    """
     spec = require_winnable(game)
     if not 0 <= target <= 1:
         raise ValueError(f"the target is a win rate from 0 to 1, such as 0.5, not {target:g}")
     team = Condition(agent) if agent else base_teams(spec.name)[-1]
     count, games = players or spec.default_players, team.games(num_games)
-    plan = Plan(seed, target=target)
-    for cell in benchmark_plan([spec], [count], variants, [team.agent], games, seed, options).cells:
-        for setting in _settings_to_try(cell, target, seed):
-            setup = _setup_of(cell, setting)
-            plan.cells.append(
-                Cell(setup, cell.team, games, change=cell.change, condition=Condition(team.agent, setting))
-            )
-    return plan
+    dials = list(map(_along_dial, benchmark_plan([spec], [count], variants, [team.agent], games, seed, options).cells))
+    return DialPlan(seed, [cell for cells in dials for cell in cells], target=target, dials=dials)
 
 
-def _setup_of(cell: Cell, setting: Mapping[str, Any]) -> Setup:
-    spec, players = cell.setup.spec, cell.setup.players
-    return cell.change.applied(spec, players, setting) if cell.change else Setup(spec, players, **setting)
+def _along_dial(cell: Cell) -> list[Cell]:
+    spec, players, given = cell.setup.spec, cell.setup.players, dict(cell.condition.options if cell.condition else {})
+
+    def setup_with(setting: Mapping[str, Any]) -> Setup:
+        options = {**given, **setting}
+        return cell.change.applied(spec, players, options) if cell.change else Setup(spec, players, **options)
+
+    if not spec.dial or spec.dial.option in {*given, *(cell.change.sets(spec) if cell.change else ())}:
+        return [replace(cell, base=None)]
+    return [
+        replace(cell, setup=setup, base=None, condition=Condition(cell.team[0], {**given, spec.dial.option: value}))
+        for value, setup in playable_settings(spec.dial, setup_with).items()
+    ]
 
 
-def _settings_to_try(cell: Cell, target: float, seed: int) -> list[dict[str, Any]]:
-    spec, given = cell.setup.spec, dict(cell.condition.options if cell.condition else {})
-    dial = spec.dial
-    if not dial or dial.option in {*given, *(cell.change.sets(spec) if cell.change else ())}:
-        return [given]
-    trials = min(max(cell.games // 5, min(cell.games, 200)), TRIAL_GAMES)
-    search = DialSearch(
-        lambda value: _setup_of(cell, {**given, dial.option: value}), dial.values, cell.team[0], seed, trials
-    )
-    return [{**given, dial.option: value} for value in search.around(target)]
+def _trial_rate(run: Run, dial: Sequence[Cell], place: int) -> float:
+    games = dial[place].games
+    trial = replace(dial[place], games=min(max(games // 5, min(games, 200)), TRIAL_GAMES), seed_offset=TRIAL_SEEDS)
+    run.play([trial])
+    return tally(trial, run.outcomes(trial)).wins / trial.games
 
 
-def run_dial(plan: Plan, folder: str | Path, manner: Manner | None = None) -> list[Record]:
-    """Writes `dial.csv`, nearest first, and returns its rows."""
+def run_dial(plan: DialPlan, folder: str | Path, options: RunOptions | None = None) -> list[Record]:
+    """Searches and confirms, writes `dial.csv`, and returns its rows, nearest to the target first."""
 
     def output_of(run: Run) -> Output:
-        rows = [result_row(cell, run.outcomes(cell)) for cell in plan.cells]
+        cells = [
+            dial[place]
+            for dial in plan.dials
+            for place in DialSearch(range(len(dial)), partial(_trial_rate, run, dial)).around(plan.target)
+        ]
+        run.play(cells)
+        rows = [result_row(cell, tally(cell, run.outcomes(cell))) for cell in cells]
         rows.sort(key=lambda row: abs(row["win_rate"] - plan.target))
         return {"dial.csv": as_csv([{name: row[name] for name in COLUMNS} for row in rows])}
 
     folder = Path(folder).expanduser()
-    carry_out(plan, folder, manner or Manner(), output_of)
+    carry_out(plan, folder, options or RunOptions(), output_of)
     return read_csv(folder / "dial.csv")

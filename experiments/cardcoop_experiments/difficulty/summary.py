@@ -1,65 +1,58 @@
-"""One answer for each variant, from its comparisons under all conditions."""
+"""A variant's row in the summary: its answer, the range of its differences, and what they turn on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from statistics import fmean
-from typing import Any, NamedTuple
 
-from cardcoop_agents.lookup import PREFIX
-from cardcoop_env.core.spec import GameSpec
-from cardcoop_experiments.reports.sheets import Record
-from cardcoop_experiments.statistics import ALPHA
+from cardcoop_experiments.difficulty.verdicts import Comparison, answer, evidence_in, unsettled
+from cardcoop_experiments.store.records import Record
 
-COLUMNS = ("game", "players", "variant", "label", "verdict", "least", "most", "depends_on")
-NEGLIGIBLE = 0.03  # the least margin that 20,000 deals can always settle, one way or the other
-EASIER, NONE, HARDER = 1, 0, -1
+COLUMNS = ("game", "players", "variant", "label", "verdict", "least", "most", "depends_on", "fades", "unsettled")
 
 
-class Comparison(NamedTuple):
-    row: Record  # of verdicts.csv
-    spec: GameSpec
-    factors: Mapping[str, Any]
-
-    @property
-    def is_random(self) -> bool:
-        return bool(self.row["agent"].removeprefix(PREFIX) == "random")
-
-    @property
-    def is_evidence(self) -> bool:
-        """Random play is even over steps, not over moves, so its effects come from how moves are cut into steps."""
-        return self.row["verdict"] != "saturated" and not self.is_random
-
-    @property
-    def is_significant(self) -> bool:
-        return self.row["verdict"] in ("confirmed", "reversed", "easier", "harder")
-
-    @property
-    def is_negligible(self) -> bool:
-        return bool(self.row["ci_low"] > -NEGLIGIBLE and self.row["ci_high"] < NEGLIGIBLE)
+def summary_row(comparisons: Sequence[Comparison]) -> Record:
+    cell, verdict, evidence = comparisons[0].cell, answer(comparisons), evidence_in(comparisons)
+    telling = [one for one in evidence if not one.is_saturated]
+    differences = [one.sure.value for one in telling or evidence or comparisons]
+    has_effect = any(one.effect for one in evidence)
+    return {
+        "game": cell.setup.spec.full_name,
+        "players": cell.setup.players,
+        "variant": cell.variant,
+        "label": cell.label,
+        "verdict": verdict,
+        "least": min(differences),
+        "most": max(differences),
+        "depends_on": _deciding_factors(evidence) if verdict == "depends" else "",
+        "fades": _places([one for one in telling if one.is_within_margin and has_effect], telling),
+        "unsettled": _places(unsettled(evidence), telling),
+    }
 
 
-def _findings(evidence: Sequence[Comparison]) -> list[tuple[Comparison, int]]:
-    """The conditions that show an effect, and those that show its absence."""
-    effects = [(one, EASIER if one.row["difference"] > 0 else HARDER) for one in evidence if one.is_significant]
-    sizeable = {way for one, way in effects if min(way * one.row["ci_low"], way * one.row["ci_high"]) > NEGLIGIBLE}
+def _places(chosen: Sequence[Comparison], among: Sequence[Comparison]) -> str:
+    """Some conditions in words, as in `for casual; at max_deals=19`. An agent's name stands for all of its own."""
+    places = []
+    for agent in dict.fromkeys(one.cell.agent for one in chosen):
+        own = [one.cell.changed_options for one in chosen if one.cell.agent == agent]
+        if len(own) == sum(one.cell.agent == agent for one in among):
+            places.append(f"for {agent}")
+            continue
+        of_others = {one.cell.changed_options for one in among if one.cell.agent != agent}
+        for options in own:
+            who = f"for {agent} " if options in of_others else ""
+            places.append(who + (f"at {options}" if options else "as the game stands"))
+    return "; ".join(places)
 
-    def shows_none(one: Comparison) -> bool:
-        if one.row["p_adjusted"] < ALPHA and any(way * one.row["difference"] > 0 for _, way in effects):
-            return False  # under a point, but surely the same way
-        lacks = any(min(way * one.row["ci_low"], way * one.row["ci_high"]) <= 0 for way in sizeable)
-        return one.row["verdict"] == "no effect" or (lacks and one.is_negligible)
 
-    return [*effects, *((one, NONE) for one in evidence if not one.is_significant and shows_none(one))]
-
-
-def _deciding_factors(findings: Sequence[tuple[Comparison, int]]) -> str:
-    """What differs between the most alike conditions that disagree, as in `skill; reading (a, b)`."""
-    contrasts = [
-        [name for name in {**one.factors, **other.factors} if one.factors.get(name) != other.factors.get(name)]
-        for (one, way), (other, other_way) in combinations(findings, 2)
-        if way != other_way
+def _deciding_factors(evidence: Sequence[Comparison]) -> str:
+    """What differs between the most alike conditions with opposite effects, as in `skill; reading (a, b)`."""
+    opposed = [
+        (one.cell.factors, other.cell.factors)
+        for one, other in combinations([one for one in evidence if one.effect], 2)
+        if one.effect != other.effect
     ]
-    fewest, spec = min(map(len, contrasts)), findings[0][0].spec
+    contrasts = [[name for name in {**one, **other} if one.get(name) != other.get(name)] for one, other in opposed]
+    fewest, spec = min(map(len, contrasts)), evidence[0].cell.setup.spec
     kinds: dict[str, list[str]] = {}
     for name in dict.fromkeys(name for names in contrasts if len(names) == fewest for name in names):
         if spec.dial and name == spec.dial.option:
@@ -71,40 +64,16 @@ def _deciding_factors(findings: Sequence[tuple[Comparison, int]]) -> str:
     return "; ".join(f"{kind} ({', '.join(names)})" if names else kind for kind, names in kinds.items())
 
 
-def answer(comparisons: Sequence[Comparison]) -> Record:
-    first, evidence = comparisons[0].row, [one for one in comparisons if one.is_evidence]
-    findings = _findings(evidence)
-    ways, depends_on = {way for _, way in findings}, ""
-    if len(ways) > 1:
-        verdict, depends_on = "depends", _deciding_factors(findings)
-    elif ways - {NONE}:
-        found = "easier" if EASIER in ways else "harder"
-        verdict = found if not first["label"] else "holds" if found == first["label"] else "reversed"
-    else:
-        verdict = "no effect" if evidence and all(one.is_negligible for one in evidence) else "inconclusive"
-    differences = [one.row["difference"] for one in evidence]
-    return {
-        **{name: first[name] for name in COLUMNS[:4]},
-        "verdict": verdict,
-        "least": min(differences, default=None),
-        "most": max(differences, default=None),
-        "depends_on": depends_on,
-    }
-
-
-def by_variant(comparisons: Sequence[Comparison]) -> list[list[Comparison]]:
-    grouped: dict[tuple[Any, ...], list[Comparison]] = {}
-    for one in comparisons:
-        grouped.setdefault((one.row["game"], one.row["players"], one.row["variant"]), []).append(one)
-    return list(grouped.values())
-
-
 def mean_difference(comparisons: Sequence[Comparison]) -> float:
     """What a ranking goes by. Saturated conditions count, so that all variants are averaged over the same ones."""
-    teams = [one for one in comparisons if not one.is_random] or comparisons
-    return fmean(one.row["difference"] for one in teams)
+    return fmean(one.sure.value for one in evidence_in(comparisons) or comparisons)
 
 
 def ranked(variants: Sequence[list[Comparison]]) -> list[list[Comparison]]:
     """Within each game, from easiest to hardest."""
-    return sorted(variants, key=lambda rows: (rows[0].row["game"], rows[0].row["players"], -mean_difference(rows)))
+
+    def place(comparisons: list[Comparison]) -> tuple[str, int, float]:
+        setup = comparisons[0].cell.setup
+        return setup.spec.full_name, setup.players, -mean_difference(comparisons)
+
+    return sorted(variants, key=place)

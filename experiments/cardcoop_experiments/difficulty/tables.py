@@ -1,23 +1,25 @@
-"""A run's outcomes as rows: results, endings, comparisons and the summary."""
+"""A benchmark's games as rows: results, endings, comparisons and the summary."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import lru_cache
 from pathlib import Path
-
-import numpy as np
+from typing import NamedTuple
 
 from cardcoop_env.core.game import TRUNCATED
 from cardcoop_env.core.position import outcome_name
 from cardcoop_experiments import statistics
 from cardcoop_experiments.difficulty import summary
-from cardcoop_experiments.evaluation import Outcomes
-from cardcoop_experiments.plan import Cell, Plan
-from cardcoop_experiments.reports.sheets import Record, as_csv, read_csv
+from cardcoop_experiments.difficulty.tallies import Pairs, Tally, pairs, tally
+from cardcoop_experiments.difficulty.verdicts import Comparison, by_variant, compare
+from cardcoop_experiments.plan.cells import Cell
+from cardcoop_experiments.runs.run import Run
+from cardcoop_experiments.store.records import Record
+from cardcoop_experiments.store.sheets import as_csv, read_csv
 
 _COMPARED = ("game", "players", "variant", "label", "agent")
 _DIFFERENCE = ("difference", "ci_low", "ci_high", "p_adjusted")
-_VERDICTS = (*_COMPARED, *_DIFFERENCE, "verdict", "base_rate", "variant_rate", "games", "p", "options")
+_RATES = ("base_rate", "variant_rate", "games")
+_VERDICTS = (*_COMPARED, *_DIFFERENCE, "verdict", *_RATES, "p", "options", "sure_low", "sure_high")
 COLUMNS = {
     "verdicts": _VERDICTS,
     "curves": _VERDICTS,
@@ -28,7 +30,7 @@ COLUMNS = {
 
 @dataclass(frozen=True)
 class Tables:
-    """The rows of the files of these names."""
+    """A benchmark's results: the rows of the CSV files of these names, each row a dictionary."""
 
     results: list[Record]
     endings: list[Record]
@@ -42,42 +44,48 @@ class Tables:
 
     @classmethod
     def read(cls, folder: str | Path) -> "Tables":
-        """Release 0.1 wrote only the first three."""
-        paths = [Path(folder, f"{field.name}.csv") for field in fields(cls)]
-        return cls(*(read_csv(path) if path.exists() or path in paths[:3] else [] for path in paths))
+        """Reads the folder of a benchmark of any release. A table that it lacks, other than the results, is empty."""
+        results, *others = (Path(folder, f"{field.name}.csv") for field in fields(cls))
+        return cls(read_csv(results), *(read_csv(path) if path.exists() else [] for path in others))
 
 
-def comparisons_of(plan: Plan, verdicts: Sequence[Record]) -> list[list[summary.Comparison]]:
-    """Each variant's, in the order of the summary."""
-    cells = [cell for cell in plan.cells if cell.base and not cell.is_sketch]
-    rows = [summary.Comparison(row, cell.setup.spec, cell.factors) for row, cell in zip(verdicts, cells, strict=True)]
-    return summary.ranked(summary.by_variant(rows)) if plan.ranked else summary.by_variant(rows)
+class Judged(NamedTuple):
+    tables: Tables
+    cells: list[Cell]  # of `tables.results`
+    variants: list[list[Comparison]]  # of `tables.summary`
+    rows: dict[Comparison, Record]  # of `tables.verdicts` and `tables.curves`
 
 
-def tabulate(plan: Plan, outcomes_of: Callable[[Cell], Outcomes]) -> Tables:
-    """Holds one cell's outcomes at a time, and its base's."""
-    results, endings, measures = [], [], []
-    compared: list[tuple[Cell, int, int, int]] = []
-    base_outcomes = lru_cache(1)(outcomes_of)
-    for cell in plan.cells:
-        outcomes, base = outcomes_of(cell) if cell.base else base_outcomes(cell), base_outcomes(cell.base or cell)
-        if cell.base:
-            gained, lost = int((outcomes.won & ~base.won).sum()), int((base.won & ~outcomes.won).sum())
-            compared.append((cell, int(base.won.sum()), gained, lost))
-        if not cell.is_sketch:
-            results.append(result_row(cell, outcomes))
-            endings += _ending_rows(cell, outcomes)
-            measures += _measure_rows(cell, outcomes, base) if cell.base else []
-    for row, p_adjusted in zip(measures, statistics.holm([row["p"] for row in measures]), strict=True):
-        row["p_adjusted"] = p_adjusted
-    verdicts, curves = (_judged([one for one in compared if one[0].is_sketch == sketch]) for sketch in (False, True))
-    return Tables(results, endings, verdicts, measures, [*map(summary.answer, comparisons_of(plan, verdicts))], curves)
+def judge(run: Run) -> Judged:
+    """Plays the run's plan, with more deals wherever a label needs them."""
+    plan = run.plan
 
+    def play(cells: Sequence[Cell]) -> list[Pairs]:
+        bases = {cell: cell.base for cell in cells if cell.base}
+        run.play([*bases.values(), *bases])
+        return [pairs(cell, run.outcomes(cell), run.outcomes(base)) for cell, base in bases.items()]
 
-def _judged(compared: Sequence[tuple[Cell, int, int, int]]) -> list[Record]:
-    p_values = [statistics.mcnemar(gained, lost) for *_, gained, lost in compared]
-    tests = zip(compared, p_values, statistics.holm(p_values), strict=True)
-    return [_verdict_row(*counts, p, p_adjusted) for counts, p, p_adjusted in tests]
+    run.play(plan.cells)
+    compared = [cell for cell in plan.cells if cell.base]
+    comparisons = compare(compared, play)
+    deals = {cell: cell.games for cell in plan.cells}
+    for cell, one in zip(compared, comparisons, strict=True):
+        assert cell.base is not None
+        deals[cell], deals[cell.base] = one.cell.games, max(deals[cell.base], one.cell.games)
+    cells = [cell.on_deals(games) for cell, games in deals.items() if not cell.is_sketch]
+    tallies = [tally(cell, run.outcomes(cell)) for cell in cells]
+    proper, sketches = ([one for one in comparisons if one.cell.is_sketch == sketch] for sketch in (False, True))
+    verdicts, curves = _verdict_rows(proper), _verdict_rows(sketches)
+    variants = summary.ranked(by_variant(proper)) if plan.ranked else by_variant(proper)
+    tables = Tables(
+        results=list(map(result_row, cells, tallies)),
+        endings=[row for rows in map(_ending_rows, cells, tallies) for row in rows],
+        verdicts=verdicts,
+        measures=_measure_rows(proper),
+        summary=list(map(summary.summary_row, variants)),
+        curves=curves,
+    )
+    return Judged(tables, cells, variants, dict(zip([*proper, *sketches], [*verdicts, *curves], strict=True)))
 
 
 def _names(cell: Cell) -> Record:
@@ -85,60 +93,58 @@ def _names(cell: Cell) -> Record:
     return {"game": setup.spec.full_name, "players": setup.players, "variant": cell.variant, "agent": cell.agent}
 
 
-def result_row(cell: Cell, outcomes: Outcomes) -> Record:
-    wins, measure = int(outcomes.won.sum()), cell.setup.spec.measure
-    rate = statistics.rate(wins, cell.games)
-    secondary = statistics.mean(outcomes.measure[outcomes.won] if measure.wins_only else outcomes.measure)
+def result_row(cell: Cell, counted: Tally) -> Record:
+    measure = counted.measure.mean() or [None] * 3
     return {
         **_names(cell),
         "games": cell.games,
-        "wins": wins,
-        **rate.columns("win_rate"),
-        "truncated": int((outcomes.outcome == TRUNCATED).sum()),
-        "mean_steps": float(outcomes.steps.mean()),
-        "measure": measure.name,
-        **dict(zip(("measure_mean", "measure_ci_low", "measure_ci_high"), secondary or [None] * 3, strict=True)),
-        "invalid_replies": int(outcomes.invalid_replies.sum()),
+        "wins": counted.wins,
+        **statistics.rate(counted.wins, cell.games).columns("win_rate"),
+        "truncated": counted.endings[TRUNCATED],
+        "mean_steps": counted.steps / cell.games,
+        "measure": cell.setup.spec.measure.name,
+        **dict(zip(("measure_mean", "measure_ci_low", "measure_ci_high"), measure, strict=True)),
+        "invalid_replies": counted.invalid_replies,
         "options": cell.changed_options,
     }
 
 
-def _ending_rows(cell: Cell, outcomes: Outcomes) -> list[Record]:
+def _ending_rows(cell: Cell, counted: Tally) -> list[Record]:
     return [
         {
             **_names(cell),
-            "ending": outcome_name(cell.setup.spec, int(code)),
-            "count": int(count),
-            "wins": int(outcomes.won[outcomes.outcome == code].sum()),
-            **statistics.rate(int(count), cell.games).columns("share"),
+            "ending": outcome_name(cell.setup.spec, code),
+            "count": count,
+            "wins": counted.wins_by_ending[code],
+            **statistics.rate(count, cell.games).columns("share"),
             "options": cell.changed_options,
         }
-        for code, count in zip(*np.unique(outcomes.outcome, return_counts=True), strict=True)
+        for code, count in sorted(counted.endings.items())
     ]
 
 
-def _verdict_row(cell: Cell, base_wins: int, gained: int, lost: int, p: float, p_adjusted: float) -> Record:
-    base, variant = statistics.rate(base_wins, cell.games), statistics.rate(base_wins + gained - lost, cell.games)
-    difference = statistics.paired_difference(gained, lost, cell.games)
-    return {
-        **_names(cell),
-        "label": cell.label,
-        **difference.columns("difference"),
-        "p_adjusted": p_adjusted,
-        "verdict": statistics.verdict(base, variant, difference, p_adjusted, cell.label),
-        "base_rate": base.value,
-        "variant_rate": variant.value,
-        "games": cell.games,
-        "p": p,
-        "options": cell.changed_options,
-    }
+def _adjusted(comparisons: Sequence[Comparison], p_values: Sequence[float]) -> list[Record]:
+    """The columns that all comparisons have. A p-value is adjusted for its looks, and then over the run (Holm)."""
+    adjusted = statistics.holm([min(p * one.looks, 1) for one, p in zip(comparisons, p_values, strict=True)])
+    return [
+        {**_names(one.cell), "label": one.cell.label, "p": p, "p_adjusted": holm, "options": one.cell.changed_options}
+        for one, p, holm in zip(comparisons, p_values, adjusted, strict=True)
+    ]
 
 
-def _measure_rows(cell: Cell, outcomes: Outcomes, base: Outcomes) -> list[Record]:
-    """A measure of wins is compared on the deals that both won."""
-    measure, changes = cell.setup.spec.measure, outcomes.measure.astype(float) - base.measure
-    changes = changes[outcomes.won & base.won] if measure.wins_only else changes
-    if not (difference := statistics.mean(changes)):
-        return []
-    paired = {**difference.columns("difference"), "pairs": len(changes), "p": statistics.paired_t(changes)}
-    return [{**_names(cell), "label": cell.label, "measure": measure.name, **paired, "options": cell.changed_options}]
+def _verdict_rows(comparisons: Sequence[Comparison]) -> list[Record]:
+    rows = _adjusted(comparisons, [statistics.mcnemar(one.pairs.gained, one.pairs.lost) for one in comparisons])
+    for row, one in zip(rows, comparisons, strict=True):
+        row |= statistics.paired_difference(one.pairs.gained, one.pairs.lost, one.cell.games).columns("difference")
+        row |= dict(zip(_RATES, (*one.rates, one.cell.games), strict=True))
+        row |= {"verdict": one.verdict, "sure_low": one.sure.low, "sure_high": one.sure.high}
+    return rows
+
+
+def _measure_rows(comparisons: Sequence[Comparison]) -> list[Record]:
+    changes = {one: change for one in comparisons if (change := one.pairs.measure_change.mean())}
+    rows = _adjusted(list(changes), [one.pairs.measure_change.p_value() for one in changes])
+    for row, (one, change) in zip(rows, changes.items(), strict=True):
+        row |= change.columns("difference")
+        row |= {"measure": one.cell.setup.spec.measure.name, "pairs": one.pairs.measure_change.count}
+    return rows

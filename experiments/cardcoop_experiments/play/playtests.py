@@ -12,20 +12,21 @@ from rich.text import Text
 
 from cardcoop_agents import agent_factory
 from cardcoop_agents.casual import has_casual_team
-from cardcoop_agents.lookup import BuiltIn, default_agent
+from cardcoop_agents.lookup import BuiltIn, default_agent, unfinished_training
+from cardcoop_agents.text.calls import CallError
 from cardcoop_env import Setup, files
 from cardcoop_env.core.prose import one_line
 from cardcoop_env.replay import PERSON, Ending, Replay, ending_of
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.play.web.course import changed_options
 from cardcoop_experiments.reports import wording
-from cardcoop_experiments.reports.sheets import Record
 from cardcoop_experiments.reports.terminal import plain_table
 from cardcoop_experiments.statistics import rate
+from cardcoop_experiments.store.records import Record
 
 COLUMNS = (
     *("game", "players", "options", "variant", "label", "team", "partner", "games", "wins", "win_rate"),
-    *("ci_low", "ci_high", "abandoned", "hinted", "assigned_at_random", "median_seconds"),
+    *("ci_low", "ci_high", "abandoned", "hinted", "assigned_at_random", "median_seconds", "invalid_replies"),
 )
 PEOPLE = "people"
 
@@ -124,6 +125,7 @@ def rows_of(played: Sequence[Played], agents: Sequence[str], games: int, seed: i
 
     for name in agents:
         agent_factory(name)
+        remarks += [f"Note: {caveat}."] if (caveat := unfinished_training(name)) else []
     rows = []
     for _, same_cell in groupby(sorted(played, key=lambda game: (cell(game), game.partner)), cell):
         by_partner = [list(group) for _, group in groupby(same_cell, lambda game: game.partner)]
@@ -135,11 +137,14 @@ def rows_of(played: Sequence[Played], agents: Sequence[str], games: int, seed: i
         usual = [default_agent(setup.name), *([BuiltIn("casual")] if has_casual_team(setup.name) else [])]
         for agent in () if setup.spec.kind == "story" else agents or usual:
             try:
-                wins = int(evaluate(setup, agent, games, seed).won.sum())
+                outcomes = evaluate(setup, agent, games, seed)
+            except CallError:
+                raise
             except ValueError as error:
                 remarks.append(f"No rate for {agent} in {setup.name}, {setup.variant_name}: {error}")
             else:
-                rows.append(common | {"team": str(agent), **_rate(setup, wins, games)})
+                played_by = {"team": str(agent), "invalid_replies": int(outcomes.invalid_replies.sum())}
+                rows.append(common | played_by | _rate(setup, int(outcomes.won.sum()), games))
     return rows
 
 
@@ -157,7 +162,7 @@ def tables_of(rows: Sequence[Record]) -> Iterator[Table]:
                     "" if place else variant + label,
                     one_line(who),
                     f"{row['games']:,} told" if row["wins"] is None else f"{row['wins']:,}/{row['games']:,}",
-                    "" if row["win_rate"] is None else wording.win_rate(row),
+                    "" if row["win_rate"] is None else wording.score(row),
                     *("" if row[column] is None else str(row[column]) for column in ("hinted", "abandoned")),
                 ]
                 table.add_row(*map(Text, cells), style=None if row["partner"] else "dim")

@@ -6,13 +6,15 @@ from typing import Any
 
 from cardcoop_env.core.options import is_whole
 from cardcoop_experiments import plots
-from cardcoop_experiments.difficulty.conditions import AGENT, SKILL
-from cardcoop_experiments.difficulty.summary import NEGLIGIBLE, Comparison, mean_difference
-from cardcoop_experiments.difficulty.tables import Tables, comparisons_of
-from cardcoop_experiments.plan import MANY_VARIANTS, Cell, Plan
+from cardcoop_experiments.difficulty.summary import mean_difference
+from cardcoop_experiments.difficulty.tables import Judged
+from cardcoop_experiments.difficulty.verdicts import MARGIN, Comparison, by_variant
+from cardcoop_experiments.plan import MANY_VARIANTS
+from cardcoop_experiments.plan.cells import Cell
+from cardcoop_experiments.plan.conditions import AGENT, SKILL
 from cardcoop_experiments.reports.pages import page
-from cardcoop_experiments.reports.sheets import Record
 from cardcoop_experiments.reports.wording import ByCell
+from cardcoop_experiments.store.records import Record
 
 Lines = dict[str, list[Record]]
 
@@ -42,9 +44,9 @@ def _panels(cells: Sequence[tuple[Cell, Record]]) -> dict[str, Lines]:
     return {axis: lines for axis in axes if (lines := _lines_along(axis, cells))}
 
 
-def _sweeps(plan: Plan, tables: Tables) -> Iterator[bytes]:
+def _sweeps(judged: Judged) -> Iterator[bytes]:
     """Win rates against each option that the user swept."""
-    played = zip((cell for cell in plan.cells if not cell.is_sketch), tables.results, strict=True)
+    played = zip(judged.cells, judged.tables.results, strict=True)
     named = [(cell, row) for cell, row in played if AGENT in cell.factors]
     for (game, players), cells in groupby(named, lambda pair: (pair[1]["game"], pair[1]["players"])):
         for axis, lines in _panels(list(cells)).items():
@@ -52,41 +54,39 @@ def _sweeps(plan: Plan, tables: Tables) -> Iterator[bytes]:
                 yield plots.as_png(plots.curves(lines, "x", axis, f"{game}, {players} players"))
 
 
+def _table_of(comparisons: Sequence[Comparison]) -> str:
+    setup = comparisons[0].cell.setup
+    return f"{setup.spec.full_name}, {setup.players} players"
+
+
 def _rankings(variants: Sequence[list[Comparison]]) -> Iterator[bytes]:
-    for (game, players), group in groupby(variants, lambda rows: (rows[0].row["game"], rows[0].row["players"])):
-        rows = [{"variant": one[0].row["variant"], "difference": mean_difference(one)} for one in group]
-        yield plots.as_png(plots.ranking(rows, f"{game}, {players} players"))
+    for title, group in groupby(variants, _table_of):
+        rows = [{"variant": one[0].cell.variant, "difference": mean_difference(one)} for one in group]
+        yield plots.as_png(plots.ranking(rows, title))
 
 
-def _variant_of(row: Record) -> tuple[Any, ...]:
-    return row["game"], row["players"], row["variant"]
-
-
-def benchmark_page(plan: Plan, record: Record, tables: Tables) -> str:
-    variants = comparisons_of(plan, tables.verdicts)
-    plotted: dict[tuple[Any, ...], list[tuple[Cell, Record]]] = {}
-    compared = sorted((cell for cell in plan.cells if cell.base), key=lambda cell: cell.is_sketch)
-    for cell, row in zip(compared, [*tables.verdicts, *tables.curves], strict=True):
-        if cell.agent != "random":
-            plotted.setdefault(_variant_of(row), []).append((cell, row))
-    many = len(variants) > MANY_VARIANTS and (plan.ranked or len(variants) > 2 * MANY_VARIANTS)
-    overview, details = list(_sweeps(plan, tables)), []
-    if plan.ranked or many:
+def benchmark_page(judged: Judged, record: Record, is_ranked: bool) -> str:
+    tables, variants = judged.tables, judged.variants
+    with_sketches = {group[0]: group for group in by_variant(list(judged.rows))}
+    many = len(variants) > MANY_VARIANTS and (is_ranked or len(variants) > 2 * MANY_VARIANTS)
+    overview, details = list(_sweeps(judged)), []
+    if is_ranked or many:
         overview += _rankings(variants)
     for comparisons in [] if many else variants:
-        rows = [one.row for one in comparisons]
-        panels = _panels(plotted.get(_variant_of(rows[0]), []))
-        details.append((rows, plots.as_png(plots.effects(panels)) if panels else None))
+        plotted = [one for one in with_sketches[comparisons[0]] if one.cell.agent != "random"]
+        panels = _panels([(one.cell, judged.rows[one]) for one in plotted])
+        plot = plots.as_png(plots.effects(panels)) if panels else None
+        details.append(([judged.rows[one] for one in comparisons], plot))
     if details and not overview and not any(plot for _, plot in details):
         overview.append(plots.as_png(plots.differences(tables.verdicts)))
     return page(
         "benchmark.html",
         record,
         tables=tables,
-        means=list(map(mean_difference, variants)) if plan.ranked else None,
+        means=list(map(mean_difference, variants)) if is_ranked else None,
         overview=overview,
         details=details,
-        margin=round(100 * NEGLIGIBLE),
+        margin=round(100 * MARGIN),
         measures_of=ByCell(tables.measures),
         endings_of=ByCell(tables.endings),
     )

@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cardcoop_experiments.reports import wording
-from cardcoop_experiments.reports.sheets import Record
+from cardcoop_experiments.store.records import Record
 
 
 def page(template: str, run: Record, **content: Any) -> str:

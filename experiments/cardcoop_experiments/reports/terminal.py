@@ -11,14 +11,14 @@ from rich.text import Text
 from cardcoop_experiments.difficulty.tables import Tables
 from cardcoop_experiments.plan import MANY_VARIANTS
 from cardcoop_experiments.reports import wording
-from cardcoop_experiments.reports.sheets import Record
+from cardcoop_experiments.store.records import Record
 
 STYLES = {
     **dict.fromkeys(("confirmed", "holds"), "green"),
     **dict.fromkeys(("inconclusive", "saturated"), "dim"),
     **{"reversed": "bold red", "depends": "yellow"},
 }
-RANKED_ENDS = 10
+RANKED_ENDS, MOST_PLACES = 10, 2
 
 
 def plain_table(title: str, *headers: str) -> Table:
@@ -41,11 +41,13 @@ def cell_tables(tables: Tables) -> Iterator[Table | Text]:
     ):
         rows = list(group)
         base, swept = rows[0], len({row["options"] for row in rows}) > 1
-        title = f"{game}, {players} players, {agent}, {base['games']:,} games {'' if swept else base['options']}"
+        fewest = min(row["games"] for row in rows)
+        title = f"{game}, {players} players, {agent}, {fewest:,} games {'' if swept else base['options']}"
         table = plain_table(title.strip(), "Variant", "Label", "Win % [95%]", "Minus base", "Verdict")
         for row in rows:
             name = f"{row['variant']} {row['options']}" if swept else row["variant"]
-            cells = [Text(name), Text(), Text(wording.win_rate(row))]
+            name += "" if row["games"] == fewest else f" ({row['games']:,} games)"
+            cells = [Text(name), Text(), Text(wording.score(row))]
             for judged in verdicts_of(row):
                 cells[1] = Text(judged["label"] or "")
                 cells += [Text(wording.difference(judged)), _verdict(judged["verdict"])]
@@ -67,9 +69,28 @@ def base_rates(results: Sequence[Record]) -> Table:
     agents = list(dict.fromkeys(row["agent"] for row in plain))
     table = plain_table("Base games: win % [95%]", "Game", *agents)
     for (game, players), group in groupby(plain, lambda row: (row["game"], row["players"])):
-        rates = {row["agent"]: wording.win_rate(row).replace("100.0", "100") for row in group}
+        rates = {row["agent"]: wording.score(row).replace("100.0", "100") for row in group}
         table.add_row(f"{game} ({players})", *(Text(rates.get(agent, "")) for agent in agents))
     return table
+
+
+def _qualified(row: Record) -> str:
+    """What follows a verdict, in short. `summary.csv` has it in full."""
+    if row["depends_on"]:
+        return " on " + ", ".join(part.partition(" (")[0] for part in row["depends_on"].split("; "))
+    lead, places = ("", row["unsettled"]) if row["unsettled"] else (", fades", row["fades"])
+    if places.count("; ") >= MOST_PLACES:
+        places = f"in {places.count('; ') + 1} conditions"
+    return f"{lead} {places}" if places else ""
+
+
+def advice(summary: Sequence[Record]) -> Iterator[str]:
+    """What to try about the answers that are inconclusive."""
+    inconclusive = [row for row in summary if row["verdict"] == "inconclusive"]
+    if any(row["unsettled"] for row in inconclusive):
+        yield "more deals may settle what is inconclusive; allow them with --max-games"
+    if any(not row["unsettled"] for row in inconclusive):
+        yield "a label cannot be judged by random play, or where nearly all games are won or lost; see `cardcoop dial`"
 
 
 def summary_table(summary: Sequence[Record]) -> Table:
@@ -82,8 +103,7 @@ def summary_table(summary: Sequence[Record]) -> Table:
         skipped = range(RANKED_ENDS, len(rows) - RANKED_ENDS) if len(rows) > MANY_VARIANTS else range(0)
         for place, row in enumerate(rows):
             if place not in skipped:
-                kinds = ", ".join(part.partition(" (")[0] for part in row["depends_on"].split("; "))
-                verdict = _verdict(row["verdict"], f" on {kinds}" if kinds else "")
+                verdict = _verdict(row["verdict"], _qualified(row))
                 name = row["variant"].replace("+", " + ") if skipped else row["variant"]
                 table.add_row(Padding(Text(name), (0, 0, 0, 2)), row["label"] or "", wording.extremes(row), verdict)
             elif place == skipped.start:
@@ -96,17 +116,17 @@ def dial_table(rows: Sequence[Record], games: int) -> Table:
     title = f"{first['game']}, {first['players']} players, {first['agent']}, on {games:,} fresh deals"
     table = plain_table(title, "Variant", "Options", "Win % [95%]")
     for row in rows[: 2 * RANKED_ENDS]:
-        table.add_row(Text(row["variant"].replace("+", " + ")), Text(row["options"]), Text(wording.win_rate(row)))
+        table.add_row(Text(row["variant"].replace("+", " + ")), Text(row["options"]), Text(wording.score(row)))
     return table
 
 
-def suite_tables(tasks: Sequence[Record], iqm: Sequence[Record]) -> Iterator[Table]:
+def suite_tables(tasks: Sequence[Record], summary: Sequence[Record]) -> Iterator[Table]:
     """One for each agent, with a column for each track."""
     for agent, own in groupby(tasks, lambda row: row["agent"]):
         lines: dict[str, dict[str, Text]] = {}
-        for row in (*own, *(row for row in iqm if row["agent"] == agent)):
-            name = row.get("task") or f"IQM, {row['tasks']} ({row['count']})"
-            lines.setdefault(name, {})[row["track"]] = Text(wording.win_rate(row), "" if "task" in row else "bold")
+        for row in (*own, *(row for row in summary if row["agent"] == agent)):
+            name = row.get("task") or f"Mean, {row['tasks']} ({row['count']})"
+            lines.setdefault(name, {})[row["track"]] = Text(wording.score(row), "" if "task" in row else "bold")
         table = plain_table(f"{agent}: win % [95%]", "Task", *next(iter(lines.values())))
         for name, by_track in lines.items():
             table.add_row(name, *by_track.values())

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cardcoop_experiments.reports.sheets import Record
+from cardcoop_experiments.store.records import Record
 
 CELL = ("game", "players", "variant", "agent", "options")
 
@@ -11,9 +11,19 @@ def win_rate(row: Record) -> str:
     return f"{100 * row['win_rate']:.1f} [{100 * row['ci_low']:.1f}, {100 * row['ci_high']:.1f}]"
 
 
+def score(row: Record) -> str:
+    """The win rate, with any invalid replies beside it, since those games may hold random moves."""
+    invalid = row.get("invalid_replies")
+    return win_rate(row) + (f" invalid replies: {invalid:,}" if invalid else "")
+
+
 def difference(row: Record, scale: float = 100, digits: int = 1) -> str:
     value, low, high = (f"{scale * row[key]:+z.{digits}f}" for key in ("difference", "ci_low", "ci_high"))
     return f"{value} [{low}, {high}]"
+
+
+def sure(row: Record) -> str:
+    return f"{100 * row['sure_low']:+z.1f} to {100 * row['sure_high']:+z.1f}"
 
 
 def gap(row: Record) -> str:
@@ -22,8 +32,6 @@ def gap(row: Record) -> str:
 
 
 def extremes(row: Record) -> str:
-    if row["least"] is None:
-        return ""
     return " to ".join(dict.fromkeys(f"{100 * row[key]:+z.1f}" for key in ("least", "most")))
 
 

@@ -1,28 +1,30 @@
-"""Plays jobs here, on local cores or on a Dask cluster. Each yields a job and its file's content as it finishes."""
+"""Plays jobs here, on local cores or on a Dask cluster."""
 
 import logging
 import pickle
 import sys
-import sysconfig
-import threading
 import uuid
-from collections.abc import Generator, Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
 from contextlib import ExitStack, contextmanager, suppress
-from importlib import invalidate_caches
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
-from cardcoop_experiments.plan import Plan
+from cardcoop_agents.text import transcript as transcripts
+from cardcoop_agents.text.ledger import Ledger
+from cardcoop_experiments.plan.cells import Plan
+from cardcoop_experiments.pool import WorkersLostError, local_pool, new_stop_flag, usual_workers
 from cardcoop_experiments.runs.audit import needs_audit
+from cardcoop_experiments.runs.in_worker import PROCESS, Report, work_on, work_on_cluster
 from cardcoop_experiments.runs.jobs import Job, play_job
-from cardcoop_experiments.runs.pool import WorkersLostError, local_pool, usual_workers
 
 CONNECTING_SECONDS = 10
 LONG_RUN = 500_000  # deals, which outweigh the start of more processes
 JOBS_PER_WORKER = 4  # sent ahead; all at once would fill the scheduler's memory
-_PROCESS = uuid.uuid4().hex
-Finished = Generator[tuple[Job, bytes]]
+Save = Callable[[Job, bytes], None]
+Play = Callable[[Iterable[Job], Save], None]
 
 
 def workers_for(plan: Plan) -> int:
@@ -31,24 +33,129 @@ def workers_for(plan: Plan) -> int:
     return usual_workers() if is_long and not any(map(needs_audit, plan.cells)) else 1
 
 
-def run_jobs(jobs: Iterable[Job], workers: int = 1, scheduler: str | None = None) -> Finished:
+@contextmanager
+def open_workers(count: int, scheduler: str | None, transcript: Path, has_models: bool) -> Iterator[Play]:
+    """Gives a function that plays jobs, and hands over the content of each one's file as it finishes."""
+
+    def play_here(jobs: Iterable[Job], save: Save) -> None:
+        for job in jobs:
+            with Ledger(transcript):
+                content = play_job(job)
+            save(job, content)
+
     if scheduler:
-        return _on_cluster(iter(jobs), scheduler)
-    return ((job, play_job(job)) for job in jobs) if workers == 1 else _on_cores(iter(jobs), workers)
+        with _dask_client(scheduler) as client:
+            yield _Cluster(client, transcript, has_models).play
+    elif count > 1:
+        with local_pool(count, stop_flag := new_stop_flag()) as pool:
+            yield _Cores(pool, count, stop_flag, transcript, has_models).play
+    else:
+        yield play_here
 
 
-def _on_cores(jobs: Iterator[Job], workers: int) -> Finished:
-    sent: dict[futures.Future[bytes], Job] = {}
-    with local_pool(workers) as pool:
-        while True:
-            sent |= {pool.submit(play_job, job): job for job in islice(jobs, JOBS_PER_WORKER * workers - len(sent))}
-            if not sent:
-                return
-            for future in futures.wait(sent, timeout=0.5, return_when=futures.FIRST_COMPLETED).done:
-                yield sent.pop(future), future.result()
+class _Workers(ABC):
+    def __init__(self, transcript: Path, has_models: bool) -> None:
+        self.transcript, self.has_models = transcript, has_models
+        self.sent: dict[Any, Job] = {}
+
+    @abstractmethod
+    def threads(self) -> int: ...
+
+    @abstractmethod
+    def submit(self, job: Job) -> Any: ...
+
+    @abstractmethod
+    def wait_a_moment(self) -> None:
+        """Returns when a job that was sent has finished, or within a second."""
+
+    @abstractmethod
+    def tell_to_stop(self) -> None: ...
+
+    def play(self, jobs: Iterable[Job], save: Save) -> None:
+        waiting = iter(jobs)
+        try:
+            while True:
+                room = max(JOBS_PER_WORKER * max(self.threads(), 1) - len(self.sent), 0)
+                for job in islice(waiting, room):
+                    self.sent[self.submit(job)] = job
+                if not self.sent:
+                    return
+                self._receive(save)
+        except (Exception, KeyboardInterrupt):
+            if self.has_models or self.transcript.exists():
+                with suppress(Exception):  # the first error is the one to report
+                    self._wind_down(save)
+            raise
+
+    def _receive(self, save: Save, raises: bool = True) -> None:
+        self.wait_a_moment()
+        for future in [future for future in self.sent if future.done()]:
+            job = self.sent.pop(future)
+            report: Report = future.result() if raises or not future.exception() else Report()
+            if report.replies:
+                transcripts.append(self.transcript, report.replies)
+            if report.content:
+                save(job, report.content)
+            if report.error and raises:
+                raise report.error
+
+    def _wind_down(self, save: Save) -> None:
+        """Calls under way are paid for, so the workers start no more and are left to keep those replies."""
+        self.tell_to_stop()
+        while self.threads() and any(needs_audit(job.cell) for job in self.sent.values()):
+            self._receive(save, raises=False)
 
 
-def _on_cluster(jobs: Iterator[Job], scheduler: str) -> Finished:
+class _Cores(_Workers):
+    def __init__(self, pool: futures.Executor, count: int, stop_flag: Any, transcript: Path, has_models: bool) -> None:
+        super().__init__(transcript, has_models)
+        self.pool, self.count, self.stop_flag = pool, count, stop_flag
+
+    def threads(self) -> int:
+        return self.count
+
+    def submit(self, job: Job) -> Any:
+        return self.pool.submit(work_on, job, self.transcript)
+
+    def wait_a_moment(self) -> None:
+        futures.wait(self.sent, timeout=0.5, return_when=futures.FIRST_COMPLETED)
+
+    def tell_to_stop(self) -> None:
+        self.stop_flag.value = True
+
+
+class _Cluster(_Workers):
+    def __init__(self, client: Any, transcript: Path, has_models: bool) -> None:
+        super().__init__(transcript, has_models)
+        self.client, self.run, self._threads = client, f"{PROCESS}-{uuid.uuid4().hex}", 1
+
+    def threads(self) -> int:
+        if self.client.status != "running":
+            raise futures.CancelledError
+        had_workers, self._threads = self._threads > 0, sum(self.client.nthreads().values())
+        if had_workers and not self._threads:
+            print("The cluster has no worker now; the run goes on when one joins.", file=sys.stderr)
+        return self._threads
+
+    def submit(self, job: Job) -> Any:
+        known = transcripts.excerpt(self.transcript, job.cell.setup.name, job.cell.setup.variant_name, job.deals)
+        return self.client.submit(work_on_cluster, self.run, pickle.dumps(job), self.transcript, known, pure=False)
+
+    def wait_a_moment(self) -> None:
+        import distributed
+
+        with suppress(TimeoutError):
+            distributed.wait(list(self.sent), timeout=1, return_when="FIRST_COMPLETED")
+
+    def tell_to_stop(self) -> None:
+        import distributed
+
+        if self.threads():
+            distributed.Event(self.run, self.client).set()
+
+
+@contextmanager
+def _dask_client(scheduler: str) -> Iterator[Any]:
     try:
         import distributed
         from distributed.client import ClosedClientError
@@ -61,7 +168,7 @@ def _on_cluster(jobs: Iterator[Job], scheduler: str) -> Finished:
         except OSError:
             raise WorkersLostError(f"no Dask scheduler answers at {scheduler}") from None
         try:
-            yield from _through(client, jobs, distributed.wait)
+            yield client
         except distributed.KilledWorker as error:
             raise WorkersLostError(f"{error.allowed_failures + 1} Dask workers in a row died on one job") from None
         except (futures.CancelledError, CommClosedError, ClosedClientError):
@@ -69,25 +176,6 @@ def _on_cluster(jobs: Iterator[Job], scheduler: str) -> Finished:
         finally:
             with suppress(OSError):
                 client.close(timeout=1)
-
-
-def _through(client: Any, jobs: Iterator[Job], wait: Any) -> Finished:
-    run, threads = f"{_PROCESS}-{uuid.uuid4().hex}", 1
-    sent: dict[Any, Job] = {}
-    while True:
-        if client.status != "running":
-            raise futures.CancelledError
-        had_workers, threads = threads > 0, sum(client.nthreads().values())
-        if had_workers and not threads:
-            print("The cluster has no worker now; the run goes on when one joins.", file=sys.stderr)
-        for job in islice(jobs, max(JOBS_PER_WORKER * max(threads, 1) - len(sent), 0)):
-            sent[client.submit(play_with_fresh_modules, run, pickle.dumps(job), pure=False)] = job
-        if not sent:
-            return
-        with suppress(TimeoutError):
-            wait(list(sent), timeout=1, return_when="FIRST_COMPLETED")
-        for future in [future for future in sent if future.done()]:
-            yield sent.pop(future), future.result()
 
 
 @contextmanager
@@ -99,22 +187,3 @@ def _silenced(package: str) -> Iterator[None]:
             stack.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.CRITICAL + 1)
         yield
-
-
-_LIBRARIES = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "platstdlib", "purelib", "platlib"))
-_OWN_PACKAGES = ("cardcoop_env", "cardcoop_agents", "cardcoop_experiments")
-_last_run = [""]
-_changing_runs = threading.Lock()
-
-
-def play_with_fresh_modules(run: str, job: bytes) -> bytes:
-    """A Dask worker outlives a run, so each run first drops the modules that are not installed libraries."""
-    with _changing_runs:
-        if _last_run[0] != run and not run.startswith(_PROCESS):  # a worker may be a thread of the run itself
-            _last_run[0] = run
-            for name, module in list(sys.modules.items()):
-                source = getattr(module, "__dict__", {}).get("__file__") or _LIBRARIES[0]
-                if not (name.startswith(("__", *_OWN_PACKAGES)) or source.startswith(_LIBRARIES)):
-                    del sys.modules[name]
-            invalidate_caches()
-    return play_job(pickle.loads(job))

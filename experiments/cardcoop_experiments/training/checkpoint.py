@@ -9,7 +9,7 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from cardcoop_env import files
-from cardcoop_experiments.reports.sheets import Record
+from cardcoop_experiments.store.records import Record
 from cardcoop_experiments.training.learner import Learner
 
 FORMAT = "1"

@@ -1,24 +1,28 @@
 """How fast the networks learn by the clock: each has so much CPU time on one core, and as many steps as fit in it."""
 
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import torch
 from stable_baselines3.common.logger import configure
 
+from cardcoop_agents.learned import torch_settings
 from cardcoop_env import files
 from cardcoop_experiments import plots, statistics
 from cardcoop_experiments.evaluation import evaluate
-from cardcoop_experiments.reports.sheets import Record, as_csv, read_csv
-from cardcoop_experiments.runs.folder import as_json, claimed, new_record
-from cardcoop_experiments.runs.pool import in_order
+from cardcoop_experiments.pool import in_order
+from cardcoop_experiments.store.folder import Kind, open_store
+from cardcoop_experiments.store.migrations import migrate_race
+from cardcoop_experiments.store.records import Record, identity_of, new_record
+from cardcoop_experiments.store.sheets import as_csv, read_csv
 from cardcoop_experiments.training.learner import Learner
 from cardcoop_experiments.training.recipe import Recipe, recipe_for
 from cardcoop_experiments.training.train import LEARNERS, LEARNING, seed_for
 
+RACE, FORMAT = Kind("race", "race.json"), 2
 SHARES = (0.025, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0)  # of a run's time, at which it is scored
 DEALS, DEAL_SEED = 1000, 0
 WITHOUT_CONVENTIONS = {"magic_rabbit": {"hide_claims": True}}
@@ -30,9 +34,9 @@ def _new_learner(recipe: Recipe) -> Learner:
     return learner
 
 
+@torch_settings.training()
 def timed_curve(recipe: Recipe, seconds: float) -> list[Record]:
     """The clock counts building the learner and learning. It leaves out compiling and scoring."""
-    torch.set_num_threads(1)
     _new_learner(replace(recipe, rollout=2)).learn_from_one_rollout()  # compiles
     started = time.process_time()
     learner = _new_learner(recipe)
@@ -51,24 +55,35 @@ def timed_curve(recipe: Recipe, seconds: float) -> list[Record]:
     return curve
 
 
-def _kept_curve(folder: Path, seconds: Mapping[str, float], recipe: Recipe) -> list[Record]:
-    path = folder / "runs" / f"{recipe.network}-{recipe.identity()}.csv"
-    if not path.exists():
-        files.replace({path: as_csv(timed_curve(recipe, seconds[recipe.network]))})
-    return read_csv(path)
+def _save_curve(folder: Path, seconds: Mapping[str, float], named: tuple[str, Recipe]) -> None:
+    name, recipe = named
+    files.replace({folder / name: as_csv(timed_curve(recipe, seconds[recipe.network]))})
 
 
-def race(games: Sequence[str], seconds: Mapping[str, float], folder: Path, seed: int, workers: int = 1) -> list[Record]:
+def race(
+    games: Sequence[str],
+    seconds: Mapping[str, float],
+    folder: Path,
+    seed: int,
+    workers: int = 1,
+    overwrite: bool = False,
+) -> list[Record]:
     """Gives each network its `seconds` on each game, and returns the curves' points. A finished run is not repeated."""
     recipes = [
         recipe_for(game, network=network, seed=seed, options=WITHOUT_CONVENTIONS.get(game))
         for game in dict.fromkeys(games)
         for network in seconds
     ]
-    identity = files.digest_of(repr([seconds, seed]))[:16]
-    with claimed(folder / "race.json", identity, "race", overwrite=None):
-        files.replace({folder / "race.json": as_json(new_record(identity))})
-        curves = in_order(partial(_kept_curve, folder, seconds), recipes, workers)
-        points = [point for curve in curves for point in curve]
-        files.replace({folder / "race.csv": as_csv(points), folder / "race.png": plots.as_png(plots.races(points))})
+    curves = {f"runs/{recipe.network}-{recipe.identity()}.csv": recipe for recipe in recipes}
+    record = new_record(FORMAT, identity_of(seconds, list(curves)))
+    with open_store(folder, RACE, record, overwrite, migrate_race) as store:
+        if store.is_finished:
+            store.require_unchanged(".csv")
+            print(f"{folder} already holds this race; --overwrite runs it again.", file=sys.stderr)
+            return read_csv(folder / "race.csv")
+        store.own(list(curves))
+        missing = [(name, recipe) for name, recipe in curves.items() if not (store.work / name).exists()]
+        list(in_order(partial(_save_curve, store.work, seconds), missing, workers))
+        points = [point for name in curves for point in read_csv(store.work / name)]
+        store.finish({"race.csv": as_csv(points), "race.png": plots.as_png(plots.races(points))})
     return points

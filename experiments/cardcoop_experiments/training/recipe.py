@@ -1,7 +1,5 @@
 """What a training run is to do, and each game's defaults."""
 
-import hashlib
-import json
 import tomllib
 from dataclasses import asdict, dataclass, field, replace
 from importlib.resources import files
@@ -13,6 +11,7 @@ from cardcoop_agents.teams import facts_of
 from cardcoop_env import Setup, spec
 from cardcoop_env.core.options import checked_count
 from cardcoop_experiments.plan import require_winnable
+from cardcoop_experiments.store.records import game_identity, identity_of
 
 MOST_WIDTH = 1024
 SHORTEST_FADE = 300_000  # steps; with fewer, the shaped reward is gone before the first games have ended
@@ -83,12 +82,8 @@ class Recipe:
         return [Setup(self.game, self.players, variant, **self.options | eased) for variant in self.variants]
 
     def identity(self) -> str:
-        setup = self.setups()[0]
-        # A run of release 0.1 knew only the facts network, and must still be found to be the same.
-        newer = ("network", "width", "fade", "memory", "own_weights") if self.network == "facts" else ()
-        settings = {name: value for name, value in asdict(self).items() if name not in newer}
-        whole = json.dumps([settings, setup.spec.version, setup.layout_hash])
-        return hashlib.sha256(whole.encode()).hexdigest()[:16]
+        """Equal for two recipes that would train alike, on a game that has not been edited."""
+        return identity_of(asdict(self), list(map(game_identity, self.setups())))
 
 
 def recipe_for(game: str, players: int | None = None, **choices: Any) -> Recipe:

@@ -1,9 +1,11 @@
 """A training run from top to bottom: learn, evaluate on other deals, checkpoint, and plot."""
 
+import sys
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
+from functools import partial
 from math import ceil
 from pathlib import Path
 
@@ -12,15 +14,17 @@ from rich.console import Console
 from rich.progress import Progress
 from stable_baselines3.common.logger import configure
 
-from cardcoop_agents.policy import policy_files
-from cardcoop_env import files
+from cardcoop_agents.learned import torch_settings
+from cardcoop_agents.policy import load_policy, policy_files
 from cardcoop_env.core.streams import Purpose, key_for
 from cardcoop_experiments import plots, statistics
 from cardcoop_experiments.evaluation import evaluate
-from cardcoop_experiments.reports.sheets import Record, as_csv
-from cardcoop_experiments.training.checkpoint import History, load_checkpoint, save_checkpoint
+from cardcoop_experiments.store.folder import Kind, Output, Store, open_store
+from cardcoop_experiments.store.migrations import migrate_training
+from cardcoop_experiments.store.records import Record, new_record
+from cardcoop_experiments.store.sheets import as_csv, read_csv
+from cardcoop_experiments.training.checkpoint import History, is_whole, load_checkpoint, save_checkpoint
 from cardcoop_experiments.training.facts import FactsLearner
-from cardcoop_experiments.training.folder import CHECKPOINT, LOGS, TrainingFolder, training_folder
 from cardcoop_experiments.training.learner import Learner
 from cardcoop_experiments.training.plain import PlainLearner
 from cardcoop_experiments.training.recipe import Recipe
@@ -31,6 +35,8 @@ LEARNERS: dict[str, Callable[[Recipe, int, str], Learner]] = {
     "symmetric": SymmetricLearner,
     "facts": FactsLearner,
 }
+TRAINING, FORMAT = Kind("training run", "train.json"), 2
+CHECKPOINT, CURVE, LOGS = "checkpoint.safetensors", "curve.csv", "tensorboard"
 CHECKPOINT_SECONDS = 30
 LEARNING, EVALUATING, STANDARDISING = range(3)
 
@@ -64,7 +70,7 @@ def kept_point(recipe: Recipe, curve: list[Record]) -> Record:
     return max(reversed(curve), key=lambda point: point["win_rate"]) if recipe.network == "facts" else curve[-1]
 
 
-def _publish(folder: Path, recipe: Recipe, command: str, best: dict[str, torch.Tensor], history: History) -> None:
+def _output(recipe: Recipe, command: str, best: dict[str, torch.Tensor], history: History) -> Output:
     record = {
         "command": command,
         "seed": recipe.seed,
@@ -77,12 +83,11 @@ def _publish(folder: Path, recipe: Recipe, command: str, best: dict[str, torch.T
     weights = {name: tensor.cpu().numpy() for name, tensor in best.items()}
     title = f"{recipe.game}, {recipe.players} players"
     plot = plots.as_png(plots.curves({"policy": history.curve}, "steps", "training steps", title))
-    output = {
-        "curve.csv": as_csv(history.curve, list(history.curve[-1])),
+    return {
+        CURVE: as_csv(history.curve, list(history.curve[-1])),
         "curve.png": plot,
         **policy_files(recipe.setups()[0], recipe.network, weights, record),
     }
-    files.replace({folder / name: content for name, content in output.items()})
 
 
 def train(
@@ -91,14 +96,36 @@ def train(
     """Trains into the folder, or resumes the same run there, and returns a curve of about so many points."""
     if device != "auto" and torch.device(device).type == "cuda" and not torch.cuda.is_available():
         raise ValueError(f"the device {device} was asked for, and torch finds no GPU; use cpu or auto")
-    torch.set_num_threads(1)  # the network is too small to gain from more
-    with training_folder(Path(folder).expanduser(), recipe, overwrite) as place:
-        return place.finished_curve() or _learn(recipe, place, device, points)
+    folder, record = Path(folder).expanduser(), new_record(FORMAT, recipe.identity()) | {"recipe": asdict(recipe)}
+    migrate = partial(migrate_training, folder, record, recipe.setups()[0])
+    with torch_settings.training(), open_store(folder, TRAINING, record, overwrite, migrate) as store:
+        if overwrite and store.earlier:
+            store.work_aside(can_resume=lambda draft: is_whole(draft / CHECKPOINT))
+        if curve := _finished_curve(recipe, store):
+            print(f"{folder} already holds this run, finished; --overwrite trains anew.", file=sys.stderr)
+            return curve
+        if any(store.work.glob("policy.*")) and not (store.work / CHECKPOINT).exists():
+            raise ValueError(
+                f"{folder} has a policy and no {CHECKPOINT}, so it cannot resume; "
+                "choose another --out, or pass --overwrite to train anew"
+            )
+        best, history = _learn(recipe, store, device, points)
+        store.finish(_output(recipe, store.record["command"], best, history))
+        return history.curve
 
 
-def _learn(recipe: Recipe, place: TrainingFolder, device: str, points: int) -> list[Record]:
-    folder, console, started = place.path, Console(stderr=True), time.process_time()
-    checkpoint, command = folder / CHECKPOINT, place.record["command"]
+def _finished_curve(recipe: Recipe, store: Store) -> list[Record]:
+    """Nothing if a finished run's files are damaged, since its checkpoint can then make them again."""
+    with suppress(OSError, ValueError):
+        if store.is_finished and load_policy(store.folder, recipe.setups()[0]):
+            store.require_unchanged(".csv")
+            return read_csv(store.folder / CURVE)
+    return []
+
+
+def _learn(recipe: Recipe, store: Store, device: str, points: int) -> tuple[dict[str, torch.Tensor], History]:
+    """Trains to the end, saving as it goes. Returns the weights to keep."""
+    console, started, checkpoint = Console(stderr=True), time.process_time(), store.work / CHECKPOINT
     with ExitStack() as stack:
         learner = LEARNERS[recipe.network](recipe, seed_for(recipe, LEARNING), device)
         best: dict[str, torch.Tensor] = {}
@@ -109,8 +136,10 @@ def _learn(recipe: Recipe, place: TrainingFolder, device: str, points: int) -> l
             console.print(f"Resuming at step {history.steps:,} of {recipe.steps:,}.")
         else:
             learner.start(seed_for(recipe, STANDARDISING))
-        with place.noting_logs():
-            learner.set_logger(logger := configure(str(folder / LOGS), ["tensorboard"]))
+        logs = set(store.work.glob(f"{LOGS}/*"))
+        learner.set_logger(logger := configure(str(store.work / LOGS), ["tensorboard"]))
+        # TensorBoard names its own files, so those that have appeared are ours.
+        store.own([CHECKPOINT, *(f"{LOGS}/{path.name}" for path in set(store.work.glob(f"{LOGS}/*")) - logs)])
         stack.callback(logger.close)
         started -= history.cpu_seconds
         progress = stack.enter_context(Progress(console=console))
@@ -130,11 +159,11 @@ def _learn(recipe: Recipe, place: TrainingFolder, device: str, points: int) -> l
             if due or time.monotonic() - saved > CHECKPOINT_SECONDS:
                 history.steps, history.cpu_seconds, saved = steps, time.process_time() - started, time.monotonic()
                 save_checkpoint(checkpoint, learner, best, history)
-            if due or steps >= recipe.steps:
-                _publish(folder, recipe, command, best, history)
             progress.update(bar, completed=steps, description=f"Training, winning {history.curve[-1]['win_rate']:.0%}")
             if steps >= recipe.steps:
-                return history.curve
+                return best, history
+            if due and steps:  # untrained weights are no policy
+                store.save(_output(recipe, store.record["command"], best, history))
             if stage != recipe.stage_at(steps):
                 stage = recipe.stage_at(steps)
                 learner.batch.deal_from(recipe.setups(stage))

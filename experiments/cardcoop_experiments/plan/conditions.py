@@ -7,16 +7,16 @@ from functools import partial
 from typing import Any
 
 from cardcoop_agents.casual import default_skill, has_casual_team
-from cardcoop_agents.lookup import BuiltIn
+from cardcoop_agents.lookup import PREFIX, BuiltIn
 from cardcoop_agents.teams import script_of
 from cardcoop_env import Setup
 from cardcoop_env.core.layout import OPEN_HANDS
 from cardcoop_env.core.setup import UnplayableError
 from cardcoop_env.core.spec import GameSpec
 from cardcoop_env.games import BUILT_IN
-from cardcoop_experiments.difficulty.settings import DialSearch
 from cardcoop_experiments.evaluation import evaluate
-from cardcoop_experiments.runs.pool import in_order
+from cardcoop_experiments.plan.dial_search import TRIAL_GAMES, TRIAL_SEEDS, DialSearch, playable_settings
+from cardcoop_experiments.pool import in_order
 
 RANDOM, CASUAL, SCRIPTED, SEARCH = map(BuiltIn, ("random", "casual", "scripted", "search"))
 SKILL, AGENT, HALF = "skill", "agent", "half"
@@ -36,6 +36,11 @@ class Condition:
     factors: Mapping[str, Any] = field(default_factory=dict)
     is_sketch: bool = False
     most_games: int | None = None
+
+    @property
+    def is_evidence(self) -> bool:
+        """Random play is even over steps, not over moves, so its effects come from how moves are cut into steps."""
+        return not self.is_sketch and self.agent.removeprefix(PREFIX) != RANDOM
 
     def games(self, asked: int) -> int:
         return min(max(asked // SKETCH_SHARE, 1) if self.is_sketch else asked, self.most_games or asked)
@@ -67,10 +72,10 @@ def _readings(spec: GameSpec, players: int) -> Iterator[dict[str, bool]]:
 
 
 def _search(spec: GameSpec, players: int, reading: Mapping[str, bool], seed: int) -> DialSearch:
-    dial = spec.dial
-    assert dial is not None
+    assert spec.dial is not None
+    setups = playable_settings(spec.dial, lambda setting: Setup(spec, players, (), **reading, **setting))
     return DialSearch(
-        lambda value: Setup(spec, players, (), **reading, **{dial.option: value}), dial.values, SCRIPTED, seed
+        list(setups), lambda value: evaluate(setups[value], SCRIPTED, TRIAL_GAMES, TRIAL_SEEDS + seed).win_rate
     )
 
 

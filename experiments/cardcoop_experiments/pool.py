@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -18,15 +18,28 @@ class WorkersLostError(OSError):
     """The work has stopped through no fault of its own."""
 
 
+_stopping: Any = None  # in a worker: the flag that it shares with its run
+
+
+def new_stop_flag() -> Any:
+    """It has no lock, which a killed worker might hold for ever."""
+    return multiprocessing.RawValue("b")
+
+
+def is_told_to_stop() -> bool:
+    """In a worker: whether its run has raised the flag that it gave to `local_pool`."""
+    return bool(_stopping is not None and _stopping.value)
+
+
 def usual_workers() -> int:
     return min(os.cpu_count() or 1, 4)
 
 
 @contextmanager
-def local_pool(workers: int) -> Iterator[ProcessPoolExecutor]:
+def local_pool(workers: int, stop_flag: Any = None) -> Iterator[ProcessPoolExecutor]:
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # each worker has one core, and BLAS reads this as it loads
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_follow_parent)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent, (stop_flag,))
     try:
         yield pool
     except BrokenProcessPool:
@@ -48,8 +61,10 @@ def in_order(work: Callable[[Item], Result], items: Iterable[Item], workers: int
             yield from pool.map(work, items)
 
 
-def _follow_parent() -> None:
+def _follow_parent(stop_flag: Any) -> None:
     """Leaves Ctrl-C to the run, and ends this worker when the run is killed, which would leave it waiting for ever."""
+    global _stopping
+    _stopping = stop_flag
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = multiprocessing.parent_process()
     assert parent is not None

@@ -1,129 +1,21 @@
-"""What a run will play: cells, and which of them are compared."""
+"""What a benchmark will play: which variants, under which conditions, and on how many deals."""
 
-import hashlib
-import json
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import cardcoop_env as cc
-from cardcoop_agents import make_agent
-from cardcoop_agents.lookup import fingerprint
-from cardcoop_env.compiler.sources import source_digest
 from cardcoop_env.core.options import checked_count
 from cardcoop_env.core.setup import UnplayableError
 from cardcoop_env.core.spec import GameSpec
 from cardcoop_env.games import BUILT_IN
-from cardcoop_experiments import evaluation
-from cardcoop_experiments.difficulty.conditions import AGENT, Condition, base_teams, default_conditions_of
-from cardcoop_experiments.difficulty.variants import ALL, Change, as_text, settings_of
+from cardcoop_experiments.plan.cells import MAX_GAMES, Deals, Plan
+from cardcoop_experiments.plan.conditions import AGENT, Condition, base_teams, default_conditions_of
+from cardcoop_experiments.plan.variants import ALL, Change, settings_of
 
-MAX_GAMES = 100_000_000
-MAX_CELLS = 50_000
+USUAL_GAMES, RANKING_GAMES = 20_000, 2000
+USUAL_GROWTH = 32
 MANY_VARIANTS = 40  # more than these are ranked, not shown one by one
-
-
-@dataclass(frozen=True, eq=False)
-class Cell:
-    """One team on one setup. If it has a `base`, the two are compared on the same deals."""
-
-    setup: cc.Setup
-    team: tuple[str, ...]  # one agent, or one for each seat
-    games: int
-    base: "Cell | None" = None
-    change: Change | None = None
-    condition: Condition | None = None
-
-    @property
-    def variant(self) -> str:
-        return self.change.name if self.change else self.setup.variant_name
-
-    @property
-    def agent(self) -> str:
-        return " / ".join(self.team)
-
-    @property
-    def label(self) -> str | None:
-        if self.change and (self.change.label or self.change.options):
-            return self.change.label
-        labels = {self.setup.spec.variants[name].label for name in self.setup.variants}
-        return labels.pop() if len(labels) == 1 else None
-
-    @property
-    def factors(self) -> Mapping[str, Any]:
-        return self.condition.factors if self.condition else {}
-
-    @property
-    def is_sketch(self) -> bool:
-        return bool(self.condition and self.condition.is_sketch)
-
-    @cached_property
-    def changed_options(self) -> str:
-        """The options that were set, and that the variant's name does not tell."""
-        if self.condition:
-            return as_text(self.condition.options)
-        try:
-            usual = cc.Setup(self.setup.spec, self.setup.players, self.setup.variants).options
-        except UnplayableError:
-            usual = {}
-        return as_text({name: value for name, value in self.setup.options.items() if usual.get(name) != value})
-
-    def code_digest(self) -> str:
-        """Covers the rules, the agents and the evaluator."""
-        rules = (sys.modules.get(function.__module__) for function in vars(self.setup.spec.rules).values())
-        parts = [*map(source_digest, [*dict.fromkeys(filter(None, rules)), evaluation])]
-        parts += [fingerprint(agent, self.setup) for agent in self.team]
-        return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
-
-
-@dataclass
-class Plan:
-    seed: int
-    cells: list[Cell] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # what was left out, and why
-    losses_kept: int = 0
-    ranked: bool = False  # whether the summary goes from easiest to hardest
-    target: float | None = None  # the win rate that a dial is to give
-
-    def add(self, spec: GameSpec, players: int, changes: Sequence[Change], condition: Condition, games: int) -> None:
-        """Adds a base game, and those of the changes to it that can be played under the condition."""
-        setup, team, games = cc.Setup(spec, players, **condition.options), (condition.agent,), condition.games(games)
-        make_agent(condition.agent, setup)  # an agent that cannot play this game is refused before anything runs
-        self.cells.append(base := Cell(setup, team, games, condition=condition))
-        for change in changes:
-            with suppress(UnplayableError):
-                self.cells.append(
-                    Cell(change.applied(spec, players, condition.options), team, games, base, change, condition)
-                )
-        if len(self.cells) > MAX_CELLS:
-            raise ValueError(f"a run may have {MAX_CELLS:,} cells; name fewer variants, agents or option values")
-
-    def code_digests(self) -> list[str]:
-        alike = {(cell.setup.spec, cell.setup.players, cell.team): cell for cell in self.cells}
-        digests = {key: cell.code_digest() for key, cell in alike.items()}
-        return [digests[cell.setup.spec, cell.setup.players, cell.team] for cell in self.cells]
-
-    def identity(self) -> str:
-        """Equal for two plans exactly when they would give the same files."""
-        return hashlib.sha256(json.dumps(self.identity_parts()).encode()).hexdigest()[:16]
-
-    def identity_parts(self) -> list[object]:
-        cells = [
-            [
-                cell.setup.spec.full_name,
-                cell.setup.keywords,
-                cell.team,
-                cell.games,
-                cell.variant,
-                cell.label,
-                cell.changed_options,
-            ]
-            for cell in self.cells
-        ]
-        return [self.seed, self.losses_kept, self.ranked, self.target, cells, self.code_digests()]
 
 
 def cooperative_games() -> list[str]:
@@ -154,21 +46,25 @@ def benchmark_plan(
     players: Sequence[int] = (),
     variants: Sequence[str] = (),
     agents: Sequence[str] = (),
-    num_games: int = 10_000,
+    num_games: int | None = None,
     seed: int = 0,
     options: Mapping[str, Any] | None = None,
     workers: int = 1,
+    max_games: int | None = None,
 ) -> Plan:
     """Each variant and option goes to the games that have it, and must fit at least one.
 
     With no agents and no options, variants are judged under the default conditions, and finding those plays some games.
     For several built-in games, `workers` processes share that.
+
+    Each cell plays `num_games` deals, and a comparison that leaves its label unsettled goes on up to `max_games`. With
+    neither number it may go on to 32 times the usual deals, unless its agent searches or costs money.
     """
     specs = list(dict.fromkeys(map(require_winnable, games or cooperative_games())))
     options, asked = options or {}, {text: Change.parse(text) for text in variants}
-    checked_count("games", num_games, MAX_GAMES)
     _require_known(specs, list(options), asked)
     plan = Plan(seed, ranked=any(ALL in change.variants for change in asked.values()))
+    deals = _deals(num_games, max_games, RANKING_GAMES if plan.ranked else USUAL_GAMES)
     tables, played = [], set()
     for spec in specs:
         wanted = {text: change for text, change in asked.items() if change.fits(spec)}
@@ -199,13 +95,27 @@ def benchmark_plan(
     for spec, count, settings, compared in tables:
         if agents or options or not compared:
             for condition in _named_conditions(spec, agents, settings):
-                plan.add(spec, count, compared, condition, num_games)
+                plan.add(spec, count, compared, condition, deals)
             continue
         for condition in next(found):
             # A variant that fixes an option means something else beside a base game that has that option moved.
             if unaffected := [change for change in compared if not change.sets(spec) & set(condition.options)]:
-                plan.add(spec, count, unaffected, condition, num_games)
+                plan.add(spec, count, unaffected, condition, deals)
     return plan
+
+
+def _deals(num_games: int | None, max_games: int | None, usual: int) -> Deals:
+    if max_games is None:
+        return Deals(usual, USUAL_GROWTH * usual) if num_games is None else Deals(_checked("games", num_games))
+    most = _checked("max_games", max_games)
+    first = min(usual, most) if num_games is None else _checked("games", num_games)
+    if most < first:
+        raise ValueError(f"the most deals for a cell, {most:,}, are fewer than the {first:,} that each is to play")
+    return Deals(first, most, most)
+
+
+def _checked(name: str, games: int) -> int:
+    return checked_count(name, games, MAX_GAMES)
 
 
 def _named_conditions(spec: GameSpec, agents: Sequence[str], settings: list[dict[str, Any]]) -> Iterator[Condition]:

@@ -6,10 +6,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-Record = dict[str, Any]
+from cardcoop_experiments.store.records import Record
 
 TEXT_COLUMNS = {
-    *("game", "variant", "agent", "label", "verdict", "depends_on", "measure", "ending", "options"),
+    *(
+        "game",
+        "variant",
+        "agent",
+        "label",
+        "verdict",
+        "depends_on",
+        "fades",
+        "unsettled",
+        "measure",
+        "ending",
+        "options",
+    ),
     *("first", "second", "kind", "track", "task", "tasks", "partner", "network"),
 }
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet would run an agent's name such as "=cmd"

@@ -1,15 +1,16 @@
-"""The published study. Each part is a run of its own, and so has its own Holm adjustment."""
+"""The published study. Each part is a run of its own, with its own 5% chance of an error."""
 
 from collections.abc import Callable
+from typing import Any
 
 import cardcoop_env as cc
 from cardcoop_agents.lookup import BuiltIn
 from cardcoop_env.core.layout import OPEN_HANDS
-from cardcoop_experiments.difficulty.conditions import SCRIPTED, SEARCH
-from cardcoop_experiments.plan import Plan, benchmark_plan, cooperative_games, labelled_variants
+from cardcoop_experiments.plan import USUAL_GAMES, USUAL_GROWTH, benchmark_plan, cooperative_games, labelled_variants
+from cardcoop_experiments.plan.cells import MAX_GAMES, Plan
+from cardcoop_experiments.plan.conditions import SCRIPTED, SEARCH
 
-LABEL_GAMES, OTHER_COUNT_GAMES, POLICY_GAMES, OPEN_HANDS_GAMES = 100_000, 10_000, 10_000, 20_000
-SELFPLAY_GAMES = 4000
+POLICY_GAMES, SELFPLAY_GAMES, OPEN_HANDS_GAMES = 10_000, 4000, 20_000
 # Where search is quick, more games buy the power to see small differences.
 SEARCH_GAMES, MORE_SEARCH_GAMES = (
     500,
@@ -29,20 +30,24 @@ def _labels(game: str, players: int) -> list[str]:
     return [setup.variant_name for setup in labelled_variants(game, players)] or ["base"]
 
 
+def _as_by_default(seed: int, scale: float, **asked: Any) -> Plan:
+    games = _scaled(USUAL_GAMES, scale)
+    return benchmark_plan(num_games=games, max_games=min(USUAL_GROWTH * games, MAX_GAMES), seed=seed, **asked)
+
+
 def labels(seed: int, scale: float) -> Plan:
-    """The default benchmark, on more deals."""
-    return benchmark_plan(num_games=_scaled(LABEL_GAMES, scale), seed=seed)
+    """The default benchmark."""
+    return _as_by_default(seed, scale)
 
 
 def players(seed: int, scale: float) -> Plan:
     """The same at every other player count."""
-    games = _scaled(OTHER_COUNT_GAMES, scale)
     tables = [(game, count) for game in cooperative_games() for count in cc.spec(game).players]
     others = [(game, count) for game, count in tables if count != cc.spec(game).default_players]
     return _joined(
         seed,
         [
-            benchmark_plan([game], [count], _labels(game, count), (), games, seed)
+            _as_by_default(seed, scale, games=[game], players=[count], variants=_labels(game, count))
             for game, count in others
             if labelled_variants(game, count)
         ],
