@@ -1,6 +1,8 @@
 """The findings' tables and the README's headline come from the published files. `pytest --rewrite` refreshes them."""
 
 import json
+import re
+import textwrap
 from collections import Counter
 from itertools import chain
 from pathlib import Path
@@ -14,8 +16,8 @@ from cardcoop_env.games.tasks import TASKS
 from cardcoop_experiments.difficulty.tables import Tables
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.reports import wording
-from cardcoop_experiments.reports.sheets import read_csv
-from cardcoop_experiments.suite import STEPS, TRACKS
+from cardcoop_experiments.store.sheets import read_csv
+from cardcoop_experiments.suite import STEPS, TRACKS, scores_from
 from tests.tables import table, with_generated
 
 ROOT = Path(__file__).parents[1]
@@ -43,6 +45,10 @@ def points(rows):
     )
 
 
+def paragraph(text, indent=""):
+    return textwrap.fill(text, 120, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False)
+
+
 def headline():
     counts = Counter(row["verdict"] for row in ANSWERS)
     always = sum(
@@ -50,19 +56,50 @@ def headline():
         for one in ANSWERS
     )
     assert set(counts) <= {"holds", "reversed", "depends", "no effect"}
-    return (
+    depend = "depends" if counts["depends"] == 1 else "depend"
+    return paragraph(
         f"Of the {len(ANSWERS)} Easier and Harder labels, **{counts['holds']} hold, {counts['reversed']} are reversed, "
-        f"{counts['depends']} depend on the conditions and {counts['no effect']} has no effect** at\n"
-        f"the default player count. {always} hold at every player count."
+        f"{counts['depends']} {depend} on the conditions and {counts['no effect']} have no effect** of three points or "
+        f"more, at the default player count. {always} hold at every player count."
     )
 
 
 def answers():
     def row(one):
         verdict = f"**{one['verdict']}**" + (f" on {one['depends_on']}" if one["depends_on"] else "")
-        return [title(one), f"`{one['variant']}`", one["label"], verdict, wording.extremes(one)]
+        fades = "" if one["depends_on"] else one["fades"]
+        return [title(one), f"`{one['variant']}`", one["label"], verdict, wording.extremes(one), fades]
 
-    return table(["Game (players)", "Variant", "Label", "Answer", "Points"], map(row, ANSWERS))
+    return table(["Game (players)", "Variant", "Label", "Answer", "Points", "Fades"], map(row, ANSWERS))
+
+
+def speed():
+    """From the tables of the speed page, which has the method."""
+    page = (ROOT / "docs/speed.md").read_text("utf-8")
+    mean, against_oh_hell = re.search(r"can be won is ([\d.]+)M steps a second, (\d+) times", page).groups()
+    games = [line.split(" | ") for line in page.splitlines() if re.match(r"\| `\w+` \| [\d.]+M \|", line)]
+    loops = sorted(int(cells[5].rstrip("x")) for cells in games)
+    hanabi = re.search(r"as shipped \| [\d.]+M \| (\d+)x", page)[1]
+    return paragraph(
+        f"- **Speed.** A batch makes {mean}M steps a second on one core (the games' geometric mean), which is "
+        f"{against_oh_hell} times OpenSpiel's Oh Hell, stepped from Python. Our Hanabi is {hanabi} times as fast as "
+        f"OpenSpiel's, and the PettingZoo loop {loops[0]} to {loops[-1]} times as fast as `hanabi_v5`. "
+        "See [the figures](docs/speed.md).",
+        indent="  ",
+    )
+
+
+def learning():
+    means = matching(suite_rows("summary"), track="self-play", tasks="all")
+    mean = {row["agent"]: f"{row['win_rate']:.0%}" for row in means}
+    ahead, behind = against_scripted("symmetric", "self-play")
+    return paragraph(
+        f"- **Learning.** On sixteen [standard tasks](docs/suite.md), after {STEPS / 1e6:g}M steps each, sb3-contrib's "
+        f"PPO with an MLP wins {mean['plain']} on average, our own PPO and network {mean['symmetric']}, and our "
+        f"scripted teams {mean['scripted']}. Our learner is ahead of the scripted team on {ahead} tasks and behind on "
+        f"{behind}. Both learners start from scratch, with settings that were tuned for each game.",
+        indent="  ",
+    )
 
 
 def conditions():
@@ -150,14 +187,23 @@ def task_options():
     )
 
 
+def against_scripted(agent, track):
+    """On how many tasks the agent's win rate is above the scripted team's, and on how many below."""
+    own, scripted = (matching(suite_rows("tasks"), agent=name, track=track) for name in (agent, "scripted"))
+    leads = [round(one["win_rate"] - other["win_rate"], 3) for one, other in zip(own, scripted, strict=False)]
+    return sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads)
+
+
 def summaries():
-    rows = suite_rows("iqm")
+    rows = suite_rows("summary")
 
     def row(agent, track):
-        return [track, agent, *map(wording.win_rate, matching(rows, agent=agent, track=track))]
+        counts = against_scripted(agent, track)
+        means = map(wording.win_rate, matching(rows, agent=agent, track=track))
+        return [track, agent, *means, "{} above, {} below".format(*counts) if any(counts) else ""]
 
     pairs = [(agent, track) for track in TRACKS for agent in SUITE_AGENTS if matching(rows, agent=agent, track=track)]
-    return table(["Track", "Agent", "All 16", "Easy", "Hard"], (row(*pair) for pair in pairs))
+    return table(["Track", "Agent", "All 16", "Easy", "Hard", "Against scripted"], (row(*pair) for pair in pairs))
 
 
 def race():
@@ -175,7 +221,7 @@ def race():
 @pytest.mark.parametrize(
     ("page", "parts"),
     [
-        ("README.md", [headline]),
+        ("README.md", [headline, speed, learning]),
         ("docs/findings.md", [headline, answers, conditions, by_players, ladder, hidden_hands]),
         ("docs/training.md", [selfplay, race]),
         ("docs/suite.md", [task_options, tasks, summaries]),
@@ -193,6 +239,14 @@ def test_the_page_says_what_the_files_do(page, parts, rewrite):
 def test_todays_code_gives_a_published_cell(agent):
     (row,) = matching(LABELS.results, game="controlled_infection", variant="no_doctors", agent=agent, options="")
     assert evaluate(cc.Setup(row["game"], variants=row["variant"]), agent, row["games"]).won.sum() == row["wins"]
+
+
+@pytest.mark.parametrize("part", ["learners", "teams", "search"])
+def test_the_suites_published_scores_follow_from_its_runs(part):
+    folder = ROOT / "experiments/results/suite" / part
+    for name, rows in vars(scores_from(read_csv(folder / "runs.csv"), seed=0)).items():
+        for published, row in zip(read_csv(folder / f"{name}.csv"), rows, strict=True):
+            assert published == pytest.approx(row, abs=0.02 if row.get("seeds", 1) > 1 else 0.002)
 
 
 @pytest.mark.parametrize("task", [task for task in cc.tasks() if task.endswith("-easy")])
