@@ -20,6 +20,7 @@ lint: .venv/.installed-dev node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 	npm run --silent lint
 
 # A short benchmark, and Gymnasium's statistics, on the oldest releases of our dependencies that pyproject.toml allows.

@@ -1,5 +1,6 @@
 """All that a game's author imports. `cardcoop new` writes a game to start from."""
 
+from cardcoop_env.arguments import is_whole
 from cardcoop_env.compiler.bits import count, has, highest, lowest, members, nth
 from cardcoop_env.compiler.buffers import (
     copy_field,
@@ -15,9 +16,11 @@ from cardcoop_env.compiler.buffers import (
 from cardcoop_env.compiler.checks import require
 from cardcoop_env.compiler.jit import rule
 from cardcoop_env.compiler.records import Array, Float, Int, Row, dtype_of
-from cardcoop_env.core import cards
-from cardcoop_env.core.axes import Axis, Deck, Symmetry, other_seats, seats
-from cardcoop_env.core.cards import (
+from cardcoop_env.core.news import remarks
+from cardcoop_env.core.views import player_name
+from cardcoop_env.declare import cards
+from cardcoop_env.declare.axes import Axis, Deck, Symmetry, other_seats, seats
+from cardcoop_env.declare.cards import (
     ACE,
     ACES,
     ALL_RANKS,
@@ -55,7 +58,8 @@ from cardcoop_env.core.cards import (
     whole_suit,
     with_ranks,
 )
-from cardcoop_env.core.game import (
+from cardcoop_env.declare.fields import Field
+from cardcoop_env.declare.game import (
     PLAYING,
     Game,
     allow,
@@ -68,19 +72,16 @@ from cardcoop_env.core.game import (
     win,
     win_for,
 )
-from cardcoop_env.core.hands import deal_hands, deal_named_hands, redeal_other_hands
-from cardcoop_env.core.layout import Field
-from cardcoop_env.core.moves import Move
-from cardcoop_env.core.news import remarks
-from cardcoop_env.core.options import OPEN_HANDS_OPTION, Dial, Option, Options, Variant, is_whole
-from cardcoop_env.core.plain_words import player_name
-from cardcoop_env.core.spec import Chronicle, Clock, GameSpec, Measure, Places, Rules, View, Words
-from cardcoop_env.core.start import Named, Start
-from cardcoop_env.core.streams import below, deal, pick, random_bits, take_from
-from cardcoop_env.render import scene as scenes
-from cardcoop_env.render.scene import Scene
-from cardcoop_env.render.table import scene_for
-from cardcoop_env.render.targets import Target
+from cardcoop_env.declare.hands import deal_hands, deal_named_hands, redeal_other_hands
+from cardcoop_env.declare.moves import Move
+from cardcoop_env.declare.options import OPEN_HANDS_OPTION, Dial, Option, Options, Variant
+from cardcoop_env.declare.spec import Chronicle, Clock, GameSpec, Measure, Places, Rules, View, Words
+from cardcoop_env.declare.start import Named, Start
+from cardcoop_env.declare.streams import below, deal, pick, random_bits, take_from
+from cardcoop_env.present import scene as scenes
+from cardcoop_env.present.scene import Scene
+from cardcoop_env.present.scene_header import scene_for
+from cardcoop_env.present.targets import Target
 
 __all__ = [
     "ACE",

@@ -14,7 +14,7 @@ import gymnasium
 import pettingzoo
 
 from cardcoop_env import imports
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.games import BUILT_IN
 from cardcoop_env.games.tasks import TASK_VERSION, TASKS
 

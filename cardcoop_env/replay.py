@@ -11,8 +11,9 @@ from cardcoop_env.compiler.bits import members
 from cardcoop_env.core.match import Match
 from cardcoop_env.core.position import Position, outcome_name
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.core.start import HANDS, LAYOUT
-from cardcoop_env.core.story import Story, new_match
+from cardcoop_env.declare.start import HANDS, LAYOUT
+from cardcoop_env.present.match import DescribedMatch
+from cardcoop_env.present.story import Story, new_match
 from cardcoop_env.registry import games, spec
 
 MAX_BYTES = 16 << 20
@@ -115,7 +116,7 @@ class Replay(BaseModel):
         except ValidationError as error:
             raise ValueError(_first_fault(error)) from None
 
-    def positions(self) -> Iterator[Match]:
+    def positions(self) -> Iterator[DescribedMatch]:
         """One match, yielded after the deal and again after each move."""
         if self.game not in games():  # a file must never make us import what it names
             raise ValueError(
@@ -161,7 +162,7 @@ class Replay(BaseModel):
         if finished != bool(ending) or (playtest.outcome, playtest.winners) != (ending or (None, [])):
             raise ValueError("the playtest's outcome is not the one that its moves lead to")
 
-    def final_position(self) -> Match:
+    def final_position(self) -> DescribedMatch:
         """The game after its last move, ready to be played on."""
         *_, match = self.positions()
         return match

@@ -2,9 +2,9 @@
 
 from itertools import combinations
 
-from cardcoop_env.render.draw import bands, sprite_of
-from cardcoop_env.render.lettering import wrap
-from cardcoop_env.render.scene import WIDTH, Badge, Card, Piece, Scene, Text, Token
+from cardcoop_env.present.drawing.draw import bands, sprite_of
+from cardcoop_env.present.drawing.lettering import wrap
+from cardcoop_env.present.scene import WIDTH, Badge, Card, Piece, Scene, Text, Token
 
 Bounds = tuple[int, int, int, int]
 

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 import cardcoop_env as cc
-from cardcoop_env.core.cards import CARD_NAMES
+from cardcoop_env.declare.cards import CARD_NAMES
 from cardcoop_env.testing.positions import dealt, legal_actions, moves, playable, positions
 
 __all__ = ["dealt", "legal_actions", "moves", "playable", "positions"]

@@ -9,7 +9,7 @@ import pytest
 import cardcoop_env as cc
 from cardcoop_env.authoring import CARDS, Field
 from cardcoop_env.core.encoding import Encoding
-from cardcoop_env.core.layout import Layout
+from cardcoop_env.declare.fields import Layout
 from cardcoop_env.replay import Replay
 from tests.support import dealt, moves, play
 

@@ -22,7 +22,8 @@ from tests.commands import COMMAND, cardcoop, refused, running, wait_for
 minari = pytest.importorskip("minari")
 h5py = pytest.importorskip("h5py")
 
-from cardcoop_experiments.dataset import episodes, hdf5  # noqa: E402
+from cardcoop_env.core import episodes  # noqa: E402
+from cardcoop_experiments.dataset import hdf5  # noqa: E402
 from cardcoop_experiments.dataset.writing import write_dataset  # noqa: E402
 
 RUMMY = ("dataset", "rummy_4x4", "--agent", "random", "--out", "out")

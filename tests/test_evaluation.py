@@ -6,8 +6,8 @@ import pytest
 
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent, turn_in
-from cardcoop_agents.scripted import ScriptedAgent, weights_class
-from cardcoop_env.adapters.learner import LearnerBatch
+from cardcoop_agents.teams.scripted import ScriptedAgent, weights_class
+from cardcoop_env.core.learner_batch import LearnerBatch
 from cardcoop_experiments.evaluation import BLOCK, evaluate
 from cardcoop_experiments.tuning import tune
 from tests.support import dealt, is_over, moves, positions

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import cardcoop_env as cc
-from cardcoop_agents.casual import default_skill
 from cardcoop_agents.policy import policy_folder
+from cardcoop_agents.teams.casual import default_skill
 from cardcoop_env.games.tasks import TASKS
 from cardcoop_experiments.difficulty.tables import Tables
 from cardcoop_experiments.evaluation import evaluate

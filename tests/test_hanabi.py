@@ -12,7 +12,7 @@ from scipy.stats import chisquare
 
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent, register_team, turn_in
-from cardcoop_env.core.labels import group_of
+from cardcoop_env.core.relabel import group_of
 
 PACKAGE = Path(__file__).parents[1] / "examples" / "hanabi"
 with pytest.MonkeyPatch.context() as patch:

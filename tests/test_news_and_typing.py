@@ -7,9 +7,9 @@ import pytest
 
 import cardcoop_env as cc
 from cardcoop_env.core.match import Match
-from cardcoop_env.core.news import news, verdict
-from cardcoop_env.core.typed_moves import moves_meant
-from cardcoop_env.render.picture import scene_of
+from cardcoop_env.present.picture import scene_of
+from cardcoop_env.present.text import news, verdict
+from cardcoop_env.present.typed_moves import moves_meant
 from tests.contract.test_playthroughs import stored
 
 

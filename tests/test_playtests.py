@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import cardcoop_env as cc
-from cardcoop_env.core.story import new_match
+from cardcoop_env.present.story import new_match
 from cardcoop_env.replay import Playtest, Replay
 from cardcoop_experiments.evaluation import evaluate
 from tests.commands import cardcoop, refused, rows_of

@@ -13,9 +13,9 @@ from scipy.stats import chisquare
 from cardcoop_env.compiler.bits import count, highest, lowest, members, nth
 from cardcoop_env.compiler.buffers import load_mask, local_ints, read_bits, store_mask, write_bits
 from cardcoop_env.compiler.records import Int, Row, dtype_of
-from cardcoop_env.core.cards import rank_of, suit_of
-from cardcoop_env.core.game import Game, allow_each, legal_among
-from cardcoop_env.core.streams import deal, pick
+from cardcoop_env.declare.cards import rank_of, suit_of
+from cardcoop_env.declare.game import Game, allow_each, legal_among
+from cardcoop_env.declare.streams import deal, pick
 
 words = st.integers(-(2**63), 2**63 - 1)
 

@@ -16,12 +16,12 @@ import pytest
 from PIL import Image
 
 import cardcoop_env as cc
-from cardcoop_env.render import fonts, lettering
-from cardcoop_env.render.draw import draw
-from cardcoop_env.render.lettering import printable, text_width, wrap
-from cardcoop_env.render.picture import scene_of
-from cardcoop_env.render.scene import CARD_WIDTH, WIDTH, Align, Scene, Seat, TokenKind
-from cardcoop_env.render.window import Window
+from cardcoop_env.present.drawing import fonts, lettering
+from cardcoop_env.present.drawing.draw import draw
+from cardcoop_env.present.drawing.lettering import printable, text_width, wrap
+from cardcoop_env.present.picture import scene_of
+from cardcoop_env.present.scene import CARD_WIDTH, WIDTH, Align, Scene, Seat, TokenKind
+from cardcoop_env.present.window import Window
 from tests.picture_checks import overflows
 
 DECK = [rank + suit for suit in "CDHS" for rank in "A23456789TJQK"] + ["JK1", "JK2"]

@@ -13,8 +13,8 @@ import safetensors.numpy
 
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent
-from cardcoop_agents.learned.clues import Reader
 from cardcoop_agents.lookup import is_built_in
+from cardcoop_agents.networks.clues import Reader
 from cardcoop_agents.policy import FactsAgent
 from tests.torch_settings import USERS_SETTINGS, torch_state
 

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import cardcoop_env as cc
-from cardcoop_env.adapters.learner import LearnerBatch
+from cardcoop_env.core.learner_batch import LearnerBatch
 
 with warnings.catch_warnings(action="ignore"):  # TorchRL's own, on import
     from torchrl.collectors import Collector

@@ -8,9 +8,9 @@ import pytest
 
 import cardcoop_env as cc
 from cardcoop_agents import register_team
-from cardcoop_env.core.plain_words import player_name
-from cardcoop_env.core.spec import Words
-from cardcoop_env.core.story import new_match
+from cardcoop_env.core.views import player_name
+from cardcoop_env.declare.spec import Words
+from cardcoop_env.present.story import new_match
 from cardcoop_env.replay import Replay
 from cardcoop_experiments.play.web.clicks import clickable_moves
 from cardcoop_experiments.play.web.course import Course

@@ -11,7 +11,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 from websockets.sync.client import connect
 
 from cardcoop_agents import make_agent, turn_in
-from cardcoop_env.core.story import new_match
+from cardcoop_env.present.story import new_match
 from cardcoop_env.replay import Replay
 from cardcoop_experiments.play.web.app import make_app
 from cardcoop_experiments.play.web.course import Course

@@ -5,11 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from cardcoop_env import Setup
-from cardcoop_env.compiler.buffers import load_mask, local_ints
-from cardcoop_env.compiler.jit import driver
-from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.game import MOVE_WORDS
+from cardcoop_env import Array, Setup
+from cardcoop_env.authoring import local_ints
+from cardcoop_env.declare.game import MOVE_WORDS
+from cardcoop_env.kernels import driver, load_mask
 
 
 @cache

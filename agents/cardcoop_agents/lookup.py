@@ -9,15 +9,15 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from cardcoop_agents.casual import CasualAgent
-from cardcoop_agents.interface import Agent, AgentFactory
+from cardcoop_agents.planning.search import SearchAgent
 from cardcoop_agents.policy import policy_folder, shipped_agent, trained_agent
 from cardcoop_agents.random import RandomAgent
-from cardcoop_agents.scripted import ScriptedAgent, weights_of
-from cardcoop_agents.search import SearchAgent
 from cardcoop_agents.teams import casual_of, facts_of, script_of
+from cardcoop_agents.teams.casual import CasualAgent
+from cardcoop_agents.teams.scripted import ScriptedAgent, weights_of
 from cardcoop_env import Setup, imports
-from cardcoop_env.compiler.sources import source_digest
+from cardcoop_env.engine import Agent, AgentFactory
+from cardcoop_env.sources import source_digest
 
 BUILT_IN: dict[str, AgentFactory] = {
     "random": RandomAgent,

@@ -4,10 +4,9 @@ Each is drawn for a topic, a number that stands for a whole move or a thing to r
 `rethink`. A team calls that once for each whole move, so that a move cut into several steps goes wrong no more often.
 """
 
-from cardcoop_env.compiler.jit import rule
-from cardcoop_env.compiler.records import Float, Int, dtype_of
-from cardcoop_env.core.game import scale
-from cardcoop_env.core.streams import branch
+from cardcoop_env.authoring import Float, Int, dtype_of, rule
+from cardcoop_env.declare.game import scale
+from cardcoop_env.declare.streams import branch
 
 _STEPS = 1 << 24
 

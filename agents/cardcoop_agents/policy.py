@@ -2,7 +2,7 @@
 
 The `facts` network runs on NumPy. It scores each legal move from the move's facts (see `cardcoop_agents.facts`), an
 embedding of the action, and a context made from the observation and each fact's largest value. The agent takes the
-best-scored move. The other networks are in `cardcoop_agents.learned`.
+best-scored move. The other networks are in `cardcoop_agents.networks`.
 """
 
 import json
@@ -16,12 +16,11 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
-from cardcoop_agents.facts import fact_names, legal_moves_with_facts
-from cardcoop_agents.interface import Agent, Turn
-from cardcoop_agents.learned.clues import Reader
+from cardcoop_agents.networks.clues import Reader
 from cardcoop_agents.teams import file_of
-from cardcoop_env import Setup, files
-from cardcoop_env.compiler.records import Array
+from cardcoop_agents.teams.facts import fact_names, legal_moves_with_facts
+from cardcoop_env import Array, Setup, files
+from cardcoop_env.engine import Agent, Turn
 
 FORMATS = {"facts": 1, "plain": 2, "symmetric": 2}  # format 2 names its network
 
@@ -81,7 +80,7 @@ def trained_agent(setup: Setup, seed: int = 0, *, folder: str | PathLike[str]) -
         return FactsAgent(setup, weights)
     if not find_spec("torch"):
         raise ValueError(f"a {network} policy needs torch to play; in a clone of cardcoop, run: pip install '.[train]'")
-    from cardcoop_agents.learned import plain, symmetric
+    from cardcoop_agents.networks import plain, symmetric
 
     return plain.PlainAgent(setup, weights) if network == "plain" else symmetric.SymmetricAgent(setup, weights)
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from cardcoop_agents.interface import Turn
-from cardcoop_env import Setup
-from cardcoop_env.compiler.jit import driver
-from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.game import scale
-from cardcoop_env.core.streams import Purpose, branch, key_for
+from cardcoop_env import Array, Setup
+from cardcoop_env.declare.game import scale
+from cardcoop_env.declare.streams import branch
+from cardcoop_env.engine import Turn
+from cardcoop_env.kernels import driver
+from cardcoop_env.seeds import Purpose, key_for
 
 
 @driver()

@@ -11,20 +11,21 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from cardcoop_env.adapters.plain import MaskInInfo
+from cardcoop_env.adapters.mask_in_info import MaskInInfo
+from cardcoop_env.arguments import checked_switch, is_shaped
 from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.batch import checked_switch, is_shaped
 from cardcoop_env.core.deals import scores_of
-from cardcoop_env.core.game import PLAYING, TRUNCATED
 from cardcoop_env.core.match import Match
 from cardcoop_env.core.position import IllegalActionError
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.core.spec import GameSpec
-from cardcoop_env.core.story import Story
+from cardcoop_env.declare.game import PLAYING, TRUNCATED
+from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.files import FilePath
+from cardcoop_env.present.match import DescribedMatch
+from cardcoop_env.present.story import Story
 
 if TYPE_CHECKING:
-    from cardcoop_env.render.window import Window
+    from cardcoop_env.present.window import Window
 
 
 class _NoResultYet(dict[str, Any]):
@@ -34,7 +35,7 @@ class _NoResultYet(dict[str, Any]):
         return {"won": 0, "outcome": PLAYING}[key]
 
 
-class CardEnv(Match, AECEnv):
+class CardEnv(DescribedMatch, AECEnv):
     """See `make`."""
 
     render_modes: ClassVar[list[str]] = ["ansi", "human", "rgb_array"]
@@ -166,7 +167,7 @@ class CardEnv(Match, AECEnv):
             return self.describe(self.agent_selection)
         if self.render_mode == "rgb_array":
             return np.array(self.picture(self.agent_selection))
-        from cardcoop_env.render.window import Window
+        from cardcoop_env.present.window import Window
 
         self._window = self._window or Window()
         self._window.show(self.picture(self.agent_selection))

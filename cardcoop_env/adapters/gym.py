@@ -10,12 +10,12 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from cardcoop_env.adapters.learner import METADATA, LearnerBatch, Transition
-from cardcoop_env.adapters.series import Seeds
-from cardcoop_env.adapters.slots import METHODS, Slots
+from cardcoop_env.adapters.slots import METADATA, METHODS, Slots, render_slot
 from cardcoop_env.adapters.spaces import LegalActions, LegalActionsOfEach
+from cardcoop_env.arguments import checked_count, is_whole
 from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.options import checked_count, is_whole
+from cardcoop_env.core.learner_batch import LearnerBatch, Transition
+from cardcoop_env.core.schedule import Seeds
 
 
 class GymEnv(gymnasium.Env[Array, np.int64]):
@@ -61,7 +61,7 @@ class GymEnv(gymnasium.Env[Array, np.int64]):
 
     def render(self) -> Any:
         """The learner's view."""
-        return self._learner.render(0)
+        return render_slot(self._learner, 0)
 
     def _is_setting(self, name: str) -> bool:
         return name[:1] != "_" and not hasattr(type(self), name) and name in self._learner.setup.keywords

@@ -9,11 +9,11 @@ from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
 from cardcoop_env.adapters.aec import CardEnv, make
-from cardcoop_env.adapters.plain import MaskInInfo
+from cardcoop_env.adapters.mask_in_info import MaskInInfo
 from cardcoop_env.adapters.spaces import LegalActions, never_empty
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.position import IllegalActionError
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.declare.spec import GameSpec
 
 BySeat = dict[str, Any]
 

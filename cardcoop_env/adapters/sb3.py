@@ -7,10 +7,10 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from cardcoop_env.adapters.learner import METADATA, LearnerBatch
-from cardcoop_env.adapters.slots import Slots
+from cardcoop_env.adapters.slots import METADATA, Slots
 from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.core.learner_batch import LearnerBatch
+from cardcoop_env.declare.spec import GameSpec
 
 
 class CardVecEnv(VecEnv):

@@ -1,14 +1,28 @@
 """A batch's slots as the separate environments that `get_attr`, `set_attr` and `call` expect."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 from gymnasium import spaces
 
-from cardcoop_env.adapters.learner import METADATA, LearnerBatch
+from cardcoop_env.core.learner_batch import RENDER_MODES, LearnerBatch
+from cardcoop_env.present.text import describe_view
 
 METHODS = ("action_masks", "configure", "render")
+METADATA: Mapping[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 2}
+
+
+def render_slot(learner: LearnerBatch, row: int) -> Any:
+    """The learner's view of a slot's game, in its render mode."""
+    if learner.render_mode is None:
+        return None
+    if learner.render_mode == "ansi":
+        return describe_view(learner.setup.spec, learner.view(row))
+    from cardcoop_env.present.picture import picture_of
+
+    return np.array(picture_of(learner.setup.spec, learner.view(row)))
 
 
 class Slots:
@@ -56,4 +70,4 @@ class Slots:
         return [None] * len(rows)
 
     def _render(self, rows: Sequence[int]) -> list[Any]:
-        return [self._learner.render(row) for row in rows]
+        return [render_slot(self._learner, row) for row in rows]

@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 from tianshou.data import Batch
 from tianshou.env import BaseVectorEnv
 
-from cardcoop_env.adapters.learner import LearnerBatch, ResetOptions
-from cardcoop_env.adapters.series import Seeds
 from cardcoop_env.adapters.slots import Slots
 from cardcoop_env.adapters.spaces import LegalActions, never_empty
 from cardcoop_env.compiler.records import Array
+from cardcoop_env.core.learner_batch import LearnerBatch, ResetOptions
 from cardcoop_env.core.position import IllegalActionError
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.core.schedule import Seeds
+from cardcoop_env.declare.spec import GameSpec
 
 Ids = ArrayLike | None
 

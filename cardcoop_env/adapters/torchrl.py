@@ -11,15 +11,16 @@ from torchrl.data import Bounded, Categorical, Composite, Unbounded
 from torchrl.envs import EnvBase
 from torchrl.envs.utils import MarlGroupMapType, check_marl_grouping
 
-from cardcoop_env.adapters.inputs import Inputs, StateInputs
-from cardcoop_env.adapters.learner import LearnerBatch
-from cardcoop_env.adapters.seats import SeatsBatch
+from cardcoop_env.adapters.slots import render_slot
 from cardcoop_env.adapters.spaces import never_empty
 from cardcoop_env.adapters.torchrl_specs import LegalMoves, Masks
+from cardcoop_env.arguments import checked_switch
 from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.batch import checked_switch
+from cardcoop_env.core.inputs import Inputs, StateInputs
+from cardcoop_env.core.learner_batch import LearnerBatch
+from cardcoop_env.core.seats_batch import SeatsBatch
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.declare.spec import GameSpec
 
 Device = torch.device | str | None
 Arrays = dict[str, Any]  # by key, where a group's are a dict of their own
@@ -154,7 +155,7 @@ class LearnerEnv(_BatchEnv):
 
     def render(self, row: int = 0) -> Any:
         """The learner's view of one game."""
-        return self.learner.render(row)
+        return render_slot(self.learner, row)
 
 
 class SeatsEnv(_BatchEnv):

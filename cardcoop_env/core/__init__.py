@@ -1,1 +1,1 @@
-"""What a game is and how it runs: specs, setups, layouts, compiled drivers, the batch and seating."""
+"""What runs a declared game: setups, compiled drivers, the batch, one match, seating, and learners' batches."""

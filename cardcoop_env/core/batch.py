@@ -11,17 +11,17 @@ import psutil
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
+from cardcoop_env.arguments import checked_count, checked_switch, is_shaped, is_whole
 from cardcoop_env.compiler.records import Array, dtype_of
 from cardcoop_env.compiler.threads import run_in_slices
 from cardcoop_env.core.deals import dealt, rows_of, states_of, survey
 from cardcoop_env.core.drivers import DEAL, MOVER, WAIT, drivers_for
-from cardcoop_env.core.labels import draw_labels, group_of, true_labels
-from cardcoop_env.core.options import checked_count, is_whole
 from cardcoop_env.core.position import IllegalActionError, Position
+from cardcoop_env.core.relabel import draw_labels, group_of, true_labels
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.core.spec import GameSpec
-from cardcoop_env.core.start import chosen_in
-from cardcoop_env.core.streams import Purpose, key_for
+from cardcoop_env.declare.spec import GameSpec
+from cardcoop_env.declare.start import chosen_in
+from cardcoop_env.seeds import Purpose, key_for
 
 MAX_THREADS = 256
 _INT64 = np.dtype(np.int64)
@@ -39,18 +39,6 @@ class Step(NamedTuple):
     truncated: Array
     final_observation: Array  # a finished game's last observation, and zeros for the others
     outcome: Array  # a key of `spec.outcomes`, -1 if truncated, 0 if the game goes on
-
-
-def is_shaped(reward: str) -> bool:
-    if reward not in ("sparse", "shaped"):
-        raise ValueError(f"reward must be 'sparse' or 'shaped', not {reward!r}")
-    return reward == "shaped"
-
-
-def checked_switch(name: str, value: Any) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise ValueError(f"{name} must be True or False, not {value!r}")
-    return bool(value)
 
 
 def checked_actions(setup: Setup, games: Array, actions: ArrayLike) -> Array:

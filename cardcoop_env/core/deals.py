@@ -8,10 +8,10 @@ import numpy as np
 from cardcoop_env.compiler.records import Array, plain_dtype
 from cardcoop_env.compiler.threads import run_in_slices
 from cardcoop_env.core.drivers import MOVER, drivers_for
-from cardcoop_env.core.labels import group_of
+from cardcoop_env.core.relabel import group_of
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.core.start import Named, parts_of
-from cardcoop_env.core.streams import branch
+from cardcoop_env.declare.start import Named, parts_of
+from cardcoop_env.declare.streams import branch
 
 
 def rows_of(games: Array, rows: Array) -> Array:

@@ -26,7 +26,8 @@ from cardcoop_env.compiler.buffers import (
 from cardcoop_env.compiler.checks import raiser, require
 from cardcoop_env.compiler.jit import COMPILED, driver, rule
 from cardcoop_env.compiler.records import Array, Row, dtype_of
-from cardcoop_env.core.game import (
+from cardcoop_env.declare.fields import Layout
+from cardcoop_env.declare.game import (
     MOVE_WORDS,
     PLAYING,
     TRUNCATED,
@@ -37,9 +38,8 @@ from cardcoop_env.core.game import (
     is_legal,
     random_move,
 )
-from cardcoop_env.core.layout import Layout
-from cardcoop_env.core.spec import GameSpec
-from cardcoop_env.core.streams import branch
+from cardcoop_env.declare.spec import GameSpec
+from cardcoop_env.declare.streams import branch
 
 MOVER = -1  # as a viewer: whichever seat is to move
 DEAL, WAIT = -1, -2  # as actions for `advance`

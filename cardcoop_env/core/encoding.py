@@ -4,7 +4,7 @@ import numpy as np
 
 from cardcoop_env.compiler.jit import driver
 from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.layout import Field, Layout
+from cardcoop_env.declare.fields import Field, Layout
 
 
 @driver()

@@ -3,27 +3,23 @@
 import copy
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from gymnasium import spaces
 
+from cardcoop_env.arguments import checked_switch, is_whole
 from cardcoop_env.compiler.records import Array, dtype_of
-from cardcoop_env.core.batch import checked_switch
 from cardcoop_env.core.deals import dealt, observed, states_of
 from cardcoop_env.core.drivers import drivers_for
-from cardcoop_env.core.game import PLAYING
-from cardcoop_env.core.labels import draw_labels, group_of, true_labels
-from cardcoop_env.core.options import is_whole
-from cardcoop_env.core.plain_words import player_name
-from cardcoop_env.core.position import IllegalActionError, Position, describe_view
+from cardcoop_env.core.position import IllegalActionError, Position
+from cardcoop_env.core.relabel import draw_labels, group_of, true_labels
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.core.spec import View
-from cardcoop_env.core.start import chosen_in
-from cardcoop_env.core.streams import Purpose, key_for
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from cardcoop_env.core.views import player_name
+from cardcoop_env.declare.game import PLAYING
+from cardcoop_env.declare.spec import View
+from cardcoop_env.declare.start import chosen_in
+from cardcoop_env.seeds import Purpose, key_for
 
 
 class Match:
@@ -195,16 +191,6 @@ class Match:
         """What that seat knows, as JSON-ready data. None is a spectator, who sees everything."""
         self._need_game()
         return Position(self.setup, self._games).view(None if agent is None else self._seat_of(agent))
-
-    def describe(self, agent: str | None) -> str:
-        """`view` as text."""
-        return describe_view(self.setup.spec, self.view(agent))
-
-    def picture(self, agent: str | None = None) -> "Image":
-        """`view` as a Pillow image, which a notebook shows inline."""
-        from cardcoop_env.render.picture import picture_of
-
-        return picture_of(self.setup.spec, self.view(agent))
 
     def clone(self) -> Self:
         """An independent copy with the same future."""

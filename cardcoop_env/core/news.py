@@ -1,10 +1,8 @@
-"""What a person is told as a game goes on: each move once, and who won and why. All of it is made from views."""
+"""The keys by which a view tells what has just happened."""
 
 from typing import Literal
 
-from cardcoop_env.core.plain_words import player_name
-from cardcoop_env.core.prose import one_line, quoted
-from cardcoop_env.core.spec import GameSpec, View
+from cardcoop_env.declare.spec import View
 
 
 def remarks(
@@ -23,34 +21,3 @@ def remarks(
     """
     keys = {"mid_move": mid_move, "aftermath": aftermath, "end_reason": end_reason, "move_warnings": move_warnings}
     return {key: value for key, value in keys.items() if value}
-
-
-def last_move_in_full(view: View) -> str:
-    return "; ".join(filter(None, (view["last_move"], view.get("aftermath"))))
-
-
-def news(spec: GameSpec, before: View, after: View) -> list[str]:
-    """The lines that one step adds to a log, from one reader's views on either side of it."""
-    unfinished = after.get("mid_move") and after["outcome"] is None
-    move = "" if unfinished else last_move_in_full(after)
-    if spec.kind != "story":
-        return [move] if move else []
-    passages = after["story"][len(before["story"]) :]
-    move = move or "".join(f"{player_name(told['seat'])}: {told['move']}" for told in passages)
-    prompt = one_line(spec.chronicle.prompt(before, after))
-    words = [line for told in passages for line in quoted(told["text"])]
-    lines = [f"{move} ({prompt})" if prompt else move, *words, *spec.chronicle.consequences(before, after)]
-    return [line for line in lines if line]
-
-
-def verdict(spec: GameSpec, view: View) -> str:
-    """Who won a finished game, and why, in a sentence."""
-    if view["outcome"] == "truncated":
-        return "The game was cut short at its limit of steps."
-    if spec.kind == "story":
-        result = "The story has ended"
-    elif spec.kind == "cooperative":
-        result = f"The team {'won' if view['winners'] else 'lost'}"
-    else:
-        result = f"{' and '.join(map(player_name, view['winners'])) or 'Nobody'} won"
-    return f"{result}: {view.get('end_reason', view['outcome'])}."

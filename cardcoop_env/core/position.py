@@ -1,19 +1,18 @@
-"""One game's record in words: move names, views and text."""
+"""One game's record as plain data: its legal moves, their names, and each seat's view."""
 
 from typing import Any
 
 import numpy as np
 
+from cardcoop_env.arguments import is_whole
 from cardcoop_env.compiler.bits import members
 from cardcoop_env.compiler.records import Array, plain_dtype
 from cardcoop_env.core.deals import observed, states_of
-from cardcoop_env.core.game import PLAYING, TRUNCATED, is_legal
-from cardcoop_env.core.moves import squeezed
-from cardcoop_env.core.news import last_move_in_full, verdict
-from cardcoop_env.core.options import is_whole
-from cardcoop_env.core.plain_words import describe_plainly, fields_in_words, player_name
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.core.spec import GameSpec, View
+from cardcoop_env.core.views import fields_in_words, player_name
+from cardcoop_env.declare.game import PLAYING, TRUNCATED, is_legal
+from cardcoop_env.declare.moves import squeezed
+from cardcoop_env.declare.spec import GameSpec, View
 
 
 class IllegalActionError(ValueError):
@@ -105,21 +104,3 @@ class Position:
             place: [name for name, at in zip(spec.deck.names, where, strict=False) if at == number]
             for number, place in enumerate(spec.places.names(self.setup.players) if spec.places else [], 1)
         }
-
-
-def describe_view(spec: GameSpec, view: View) -> str:
-    """A view as text. It is made from the view alone, so it cannot tell more."""
-    who = "You are watching." if view["seat"] is None else f"You are {player_name(view['seat'])}."
-    lines = [f"{', '.join([spec.title, *view['variants']])}. Players: {view['players']}. {who}"]
-    lines.append((spec.words.describe or describe_plainly)(view))
-    if view["last_move"]:
-        lines.append(f"Last move: {last_move_in_full(view)}")
-    if view["outcome"] is None:
-        lines.append(f"To move: {player_name(view['to_move'])}")
-    else:
-        winners = ", ".join(map(player_name, view["winners"])) or "none"
-        lines.append(f"Game over: {view['outcome']}." + (f" Winners: {winners}." if spec.kind != "story" else ""))
-        lines.append(verdict(spec, view))
-    if view["legal_moves"]:
-        lines.append(f"Legal moves: {'; '.join(view['legal_moves'])}")
-    return "\n".join(lines)

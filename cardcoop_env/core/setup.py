@@ -9,12 +9,12 @@ import numpy as np
 from gymnasium import spaces
 
 from cardcoop_env import imports
+from cardcoop_env.arguments import is_whole
 from cardcoop_env.compiler.records import Array, dtype_of
-from cardcoop_env.core.axes import Symmetry
 from cardcoop_env.core.encoding import Encoding
-from cardcoop_env.core.layout import OPEN_HANDS, Layout
-from cardcoop_env.core.options import is_whole
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.declare.axes import Symmetry
+from cardcoop_env.declare.fields import OPEN_HANDS, Layout
+from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.registry import reference_to, spec
 
 

@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.registry import spec
 from cardcoop_env.testing import chance, interface, secrecy, soundness, symmetries
 from cardcoop_env.testing.positions import ContractError, Skipped

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from cardcoop_env.compiler.fingerprints import Reach
-from cardcoop_env.core.spec import GameSpec
-from cardcoop_env.core.spec_checks import rules_of
+from cardcoop_env.declare.checks import rules_of
+from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.testing.positions import expect
 
 GENERATORS: dict[str, type | UnionType] = {
@@ -58,5 +58,5 @@ def _generator_of(value: Any) -> str | None:
 def draws_raw_bits(spec: GameSpec) -> bool:
     """Whether it may make a whole deal of one draw, by a generator of its own."""
     reached = Reach([spec.rules.reset, spec.rules.step]).functions
-    own = (function for function in reached if not function.__module__.startswith("cardcoop_env.core."))
+    own = (function for function in reached if not function.__module__.startswith("cardcoop_env.declare."))
     return any({"stream", "random_bits"} & set(function.__code__.co_names) for function in own)

@@ -10,7 +10,7 @@ import numpy as np
 from cardcoop_env.adapters.aec import CardEnv, make_from
 from cardcoop_env.core.batch import Batch
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.replay import Replay
 from cardcoop_env.testing.positions import dealt, expect, naming, played, positions, samples
 

@@ -12,12 +12,12 @@ import numpy as np
 
 from cardcoop_env.compiler.bits import signed
 from cardcoop_env.compiler.records import Array, plain_dtype
-from cardcoop_env.core import streams
 from cardcoop_env.core.deals import dealt, observed, rows_of
 from cardcoop_env.core.drivers import drivers_for
 from cardcoop_env.core.position import Position
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.core.streams import Purpose, key_for
+from cardcoop_env.declare import streams
+from cardcoop_env.seeds import Purpose, key_for
 from cardcoop_env.testing.positions import played
 
 DEALS, ALTERED_DEALS = 1024, 64  # tried at the start, from other streams and with one random word altered

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from cardcoop_env.adapters.aec import CardEnv, make_from
-from cardcoop_env.adapters.partners import make_partners
 from cardcoop_env.compiler.records import Array
+from cardcoop_env.core.partners import make_partners
 from cardcoop_env.core.seating import Seating
 from cardcoop_env.core.setup import Setup, UnplayableError
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.declare.spec import GameSpec
 
 LONGEST_GAME = 600  # steps, after which a check leaves a game unfinished
 

@@ -8,7 +8,7 @@ from cardcoop_env.adapters.aec import CardEnv
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.drivers import drivers_for
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.testing.chance import draws_raw_bits
 from cardcoop_env.testing.look_alikes import LookAlikes, differ, joined
 from cardcoop_env.testing.positions import ContractError, Skipped, expect, moves, naming, samples, setups_of

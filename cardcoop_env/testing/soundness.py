@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from cardcoop_env.adapters.aec import CardEnv
-from cardcoop_env.adapters.partners import make_partners
 from cardcoop_env.compiler.jit import COMPILED
 from cardcoop_env.core.batch import Batch, Step
 from cardcoop_env.core.deals import scores_of
+from cardcoop_env.core.partners import make_partners
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.core.spec import GameSpec
 from cardcoop_env.core.turn import Turn
+from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.testing.positions import Skipped, expect, naming, playable, samples, setups_of
 
 GAMES, STEPS = 128, 400

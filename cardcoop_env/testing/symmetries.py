@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from cardcoop_env.core.axes import CARD, Symmetry
 from cardcoop_env.core.deals import observed
-from cardcoop_env.core.labels import group_of
+from cardcoop_env.core.relabel import group_of
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.core.spec import GameSpec
-from cardcoop_env.core.streams import Purpose, key_for
+from cardcoop_env.declare.axes import CARD, Symmetry
+from cardcoop_env.declare.spec import GameSpec
+from cardcoop_env.seeds import Purpose, key_for
 from cardcoop_env.testing.positions import Skipped, expect, naming, played, setups_of
 from cardcoop_env.testing.twins import Table, following, relabelled
 

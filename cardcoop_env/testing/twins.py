@@ -11,9 +11,9 @@ import numpy as np
 
 from cardcoop_env.compiler.bits import count, members, signed
 from cardcoop_env.compiler.records import Array, dtype_of, plain_dtype
-from cardcoop_env.core import streams
 from cardcoop_env.core.drivers import drivers_for
 from cardcoop_env.core.setup import Setup
+from cardcoop_env.declare import streams
 from cardcoop_env.testing.positions import ContractError
 
 CALLS = {name: getattr(streams, name) for name in ("pick", "deal", "take_from", "below", "random_bits")}

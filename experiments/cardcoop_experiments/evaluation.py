@@ -9,12 +9,10 @@ from numpy.typing import ArrayLike
 from cardcoop_agents import Agent, AgentFactory, Turn, agent_factory, make_agent
 from cardcoop_agents.lookup import default_agent
 from cardcoop_agents.text.ledger import BlockLedger, Ledger
-from cardcoop_env import Setup
-from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.deals import dealt, scores_of
-from cardcoop_env.core.options import checked_count
-from cardcoop_env.core.seating import Seating
-from cardcoop_env.core.streams import Purpose, key_for
+from cardcoop_env import Array, Setup
+from cardcoop_env.arguments import checked_count
+from cardcoop_env.engine import play_deals
+from cardcoop_env.seeds import Purpose, key_for
 
 # Agents are made afresh for each block of deals, so results do not depend on how blocks are shared out.
 BLOCK = 4096
@@ -109,12 +107,11 @@ def play_block(
             _OnLedger(make_agent(member, setup, key_for(seed, Purpose.AGENTS, deals.start, index) % 2**32), ledger)
             for index, member in enumerate(members)
         ]
-        games = dealt(setup, dealing, deals)
-        seating = Seating(setup, agents, holders, numbers, key_for(seed, Purpose.RESAMPLING))
-        for start in range(0, len(deals), checked_count("batch_size", batch_size)):
-            seating.play_out(games, np.arange(start, min(start + batch_size, len(deals))), on_moves)
-    measures, invalid = scores_of(setup, games)[1], ledger.invalid_by_deal
-    won = (games["winners"] >> judged & 1).astype(bool)
+        endings = play_deals(setup, agents, holders, deals, seed, batch_size, on_moves)
     return Outcomes(
-        won, games["outcome"].astype(np.int8), games["steps"].astype(np.int32), measures.astype("f4"), invalid
+        won=(endings.winners >> judged & 1).astype(bool),
+        outcome=endings.outcome.astype(np.int8),
+        steps=endings.steps.astype(np.int32),
+        measure=endings.measure.astype(np.float32),
+        invalid_replies=ledger.invalid_by_deal,
     )

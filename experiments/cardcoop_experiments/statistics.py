@@ -10,7 +10,7 @@ from scipy import optimize, special, stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from cardcoop_env.compiler.records import Array
+from cardcoop_env import Array
 
 ALPHA = 0.05
 DRAWS = 20_000

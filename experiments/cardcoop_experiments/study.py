@@ -5,7 +5,7 @@ from typing import Any
 
 import cardcoop_env as cc
 from cardcoop_agents.lookup import BuiltIn
-from cardcoop_env.core.layout import OPEN_HANDS
+from cardcoop_env.declare.fields import OPEN_HANDS
 from cardcoop_experiments.plan import USUAL_GAMES, USUAL_GROWTH, benchmark_plan, cooperative_games, labelled_variants
 from cardcoop_experiments.plan.cells import MAX_GAMES, Plan
 from cardcoop_experiments.plan.conditions import SCRIPTED, SEARCH

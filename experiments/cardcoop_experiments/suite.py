@@ -12,8 +12,8 @@ import numpy as np
 import cardcoop_env as cc
 from cardcoop_agents import make_agent
 from cardcoop_agents.lookup import BuiltIn, unfinished_training
-from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.options import checked_count
+from cardcoop_env import Array
+from cardcoop_env.arguments import checked_count
 from cardcoop_env.games.tasks import TASK_VERSION
 from cardcoop_experiments import statistics
 from cardcoop_experiments.difficulty.tallies import tally

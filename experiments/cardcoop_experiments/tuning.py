@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from cardcoop_agents.scripted import ScriptedAgent, required_script
-from cardcoop_env import Setup
-from cardcoop_env.compiler.records import Array, annotations_of
+from cardcoop_agents.teams.scripted import ScriptedAgent, required_script
+from cardcoop_env import Array, Setup
+from cardcoop_env.kernels import annotations_of
 from cardcoop_experiments.evaluation import evaluate
 
 FIRST_TUNING_SEED = 1_000_000  # far from the seeds of published figures

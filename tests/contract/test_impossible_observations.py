@@ -9,7 +9,7 @@ import numpy as np
 
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent
-from cardcoop_agents.facts import legal_moves_with_facts
+from cardcoop_agents.teams.facts import legal_moves_with_facts
 from cardcoop_env import authoring
 
 ROOT = Path(__file__).parents[2]

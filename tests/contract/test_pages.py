@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import cardcoop_env as cc
-from cardcoop_env.core.layout import OPEN_HANDS
+from cardcoop_env.declare.fields import OPEN_HANDS
 from tests.support import dealt, moves
 from tests.tables import table, with_generated
 

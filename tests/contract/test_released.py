@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import cardcoop_env as cc
-from cardcoop_agents.facts import fact_names, legal_moves_with_facts
+from cardcoop_agents.teams.facts import fact_names, legal_moves_with_facts
 from cardcoop_experiments.evaluation import evaluate
 from tests.contract.test_playthroughs import stored
 from tests.support import dealt, is_over, legal_actions

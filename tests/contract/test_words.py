@@ -6,7 +6,7 @@ from importlib import import_module
 import numpy as np
 
 import cardcoop_env as cc
-from cardcoop_env.render.picture import scene_of
+from cardcoop_env.present.picture import scene_of
 from tests.picture_checks import overflows
 from tests.support import is_over, playable, positions
 

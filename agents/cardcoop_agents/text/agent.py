@@ -9,18 +9,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardcoop_agents.interface import Turn
 from cardcoop_agents.random import RandomAgent
 from cardcoop_agents.text.calls import Caller, Reply, side_by_side
 from cardcoop_agents.text.ledger import Account, CallForbidden, Ledger, ledgers_for, ledgers_here
 from cardcoop_agents.text.reading import InvalidReplyError, Reader
 from cardcoop_agents.text.stopping import Stop
 from cardcoop_agents.text.transcript import append, as_line, key_of, require_writable
-from cardcoop_env import Setup
-from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.options import checked_count, is_whole
-from cardcoop_env.core.position import Position, describe_view
+from cardcoop_env import Array, Setup
+from cardcoop_env.arguments import checked_count, is_whole
+from cardcoop_env.engine import Position, Turn
 from cardcoop_env.files import FilePath
+from cardcoop_env.present.text import describe_view
 
 # Small models go on reciting the rules unless the prompt ends with the choices and a way to begin.
 REQUEST = 'Choose one of {}. Which do you choose? Say "I choose" followed by one of those moves.'

@@ -13,10 +13,10 @@ from weakref import WeakSet
 
 import numpy as np
 
-from cardcoop_agents.interface import Turn
 from cardcoop_agents.text.stopping import Stop
 from cardcoop_agents.text.transcript import saved_replies
 from cardcoop_env import Setup
+from cardcoop_env.engine import Turn
 
 Nested = tuple["Ledger", ...]  # from the outermost to the innermost
 

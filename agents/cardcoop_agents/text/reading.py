@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
-from cardcoop_env.core.moves import squeezed
-from cardcoop_env.core.position import Position
+from cardcoop_env.declare.moves import squeezed
+from cardcoop_env.engine import Position
 
 _PLAIN = str.maketrans("♣♦♥♠\u2019\u201c\u201d", 'CDHS\'""', "\ufe0f\ufeff\u2018*`$")
 _WRAPPING = re.compile(r"\\text\w*|</?(?:b|i|em|strong|code|answer|move|action)>|[\\\"'_\[\]{}]")

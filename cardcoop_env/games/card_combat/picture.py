@@ -2,7 +2,7 @@
 
 from cardcoop_env.authoring import Scene, View, scene_for
 from cardcoop_env.games.card_combat.rules import FULL_HEALTH, opposite
-from cardcoop_env.render.scene import BLUE, GREEN, MUTED, RED, SEAT_COLOURS
+from cardcoop_env.present.scene import BLUE, GREEN, MUTED, RED, SEAT_COLOURS
 
 ROW_HEIGHT = 118
 ROW_LEFT, ROW_WIDTH = 190, 750

@@ -1,7 +1,7 @@
 """The Concensus table."""
 
 from cardcoop_env.authoring import Scene, View, scene_for
-from cardcoop_env.render.scene import BLACK, GREEN, MUTED, RED, SEAT_COLOURS, spread
+from cardcoop_env.present.scene import BLACK, GREEN, MUTED, RED, SEAT_COLOURS, spread
 
 TRICK_X, TRICK_Y, LAST_TRICK_Y = 555, 100, 222
 

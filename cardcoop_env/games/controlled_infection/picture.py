@@ -2,7 +2,7 @@
 
 from cardcoop_env.authoring import SUIT_NAMES, SUITS, Scene, Target, View, scene_for
 from cardcoop_env.games.controlled_infection.words import MOVES, token_name
-from cardcoop_env.render.scene import GREY, MUTED, SEAT_COLOURS, spread
+from cardcoop_env.present.scene import GREY, MUTED, SEAT_COLOURS, spread
 
 REGION_CENTRES = ((155, 85), (465, 85), (465, 265), (155, 265))
 CLOCKWISE = ((296, 85, 324, 85), (465, 161, 465, 189), (324, 265, 296, 265), (155, 189, 155, 161))

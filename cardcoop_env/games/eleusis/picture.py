@@ -1,7 +1,7 @@
 """The Eleusis table: the mainline, each card's sideline under it, and the latest wrong guesses."""
 
 from cardcoop_env.authoring import Scene, View, scene_for
-from cardcoop_env.render.scene import CARD_HEIGHT, CARD_WIDTH, CENTRE, GOLD, MUTED, WIDTH
+from cardcoop_env.present.scene import CARD_HEIGHT, CARD_WIDTH, CENTRE, GOLD, MUTED, WIDTH
 
 LEFT, RIGHT, SCALE = 120, WIDTH - 16, 0.62
 SIDELINE_DEPTH = 6

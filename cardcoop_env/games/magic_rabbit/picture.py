@@ -5,7 +5,7 @@ from cardcoop_env.games.magic_rabbit.doves import PILES
 from cardcoop_env.games.magic_rabbit.observation import BY_PILE, DOVES
 from cardcoop_env.games.magic_rabbit.rules import FLY, LOOK, SWAP_HATS, SWAP_PILES
 from cardcoop_env.games.magic_rabbit.words import MOVES, bird_on
-from cardcoop_env.render.scene import GOLD, GREEN, MUTED, RED, SEAT_COLOURS, spread
+from cardcoop_env.present.scene import GOLD, GREEN, MUTED, RED, SEAT_COLOURS, spread
 
 BIRDS, HATS, RABBITS, SEATS = 66, 144, 250, 320
 PROMPTS = {

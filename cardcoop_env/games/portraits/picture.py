@@ -4,7 +4,7 @@ from cardcoop_env.authoring import Scene, Target, View, scene_for
 from cardcoop_env.games.portraits.observation import LINE
 from cardcoop_env.games.portraits.rules import MAX_EXCHANGES
 from cardcoop_env.games.portraits.words import private_limit
-from cardcoop_env.render.scene import CENTRE, GOLD, spread
+from cardcoop_env.present.scene import CENTRE, GOLD, spread
 
 ROW_HEIGHT = 146
 PANEL_WIDTH = 456

@@ -4,7 +4,7 @@ from cardcoop_env.authoring import Scene, Target, View, scene_for
 from cardcoop_env.games.quiet_year.observation import BY_DIE, BY_ENTRY, COLUMN_NAMES, MAP, OPTIONS
 from cardcoop_env.games.quiet_year.rules import ROWS
 from cardcoop_env.games.quiet_year.words import date, effect_of
-from cardcoop_env.render.scene import BLUE, GOLD, GREEN, MUTED, RED
+from cardcoop_env.present.scene import BLUE, GOLD, GREEN, MUTED, RED
 
 CELL, MAP_LEFT, MAP_TOP = 40, 34, 30
 SIDE_LEFT, SIDE_WIDTH = 530, 416

@@ -18,10 +18,10 @@ from cardcoop_env.authoring import (
     remarks,
     suit_of,
 )
-from cardcoop_env.core.prose import one_line
 from cardcoop_env.games.quiet_year import oracle, rules
 from cardcoop_env.games.quiet_year.observation import BY_DIE, BY_ENTRY, MAP, OPTIONS, PHASES
 from cardcoop_env.games.quiet_year.rules import Year
+from cardcoop_env.present.escaping import one_line
 
 RULES = """\
 Together you tell one year in the life of a community, and draw its map. There is no score and nobody wins. Any move

@@ -3,7 +3,7 @@
 from cardcoop_env.authoring import Scene, Target, View, scene_for
 from cardcoop_env.games.rummy_4x4.observation import COLUMNS, GRID, HAND
 from cardcoop_env.games.rummy_4x4.words import SERIES
-from cardcoop_env.render.scene import MUTED, spread
+from cardcoop_env.present.scene import MUTED, spread
 
 SCALE = 0.85
 MIDDLE = 202

@@ -5,7 +5,7 @@ from math import cos, sin, tau
 from cardcoop_env.authoring import Scene, Target, View, scene_for
 from cardcoop_env.games.shamus.rules import CIRCLE_SIZE
 from cardcoop_env.games.shamus.words import goals
-from cardcoop_env.render.scene import CARD_WIDTH, MUTED
+from cardcoop_env.present.scene import CARD_WIDTH, MUTED
 
 MELD_SCALE, MELD_GAP, MELDS_LEFT, MELDS_WIDTH = 0.62, 10, 350, 580
 PROMPTS = {

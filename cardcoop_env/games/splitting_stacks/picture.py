@@ -2,7 +2,7 @@
 
 from cardcoop_env.authoring import Scene, Target, View, scene_for
 from cardcoop_env.games.splitting_stacks.observation import STACKS
-from cardcoop_env.render.scene import spread
+from cardcoop_env.present.scene import spread
 
 STACKS_IN_A_ROW = 9
 PROMPTS = {

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from cardcoop_env import Setup, files, spec
-from cardcoop_env.core.story import Story, new_match
+from cardcoop_env.present.story import Story, new_match
 from cardcoop_experiments.cli.arguments import (
     AGENTS,
     Game,

@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from cardcoop_env import files
-from cardcoop_env.core.news import news
-from cardcoop_env.core.plain_words import player_name
+from cardcoop_env.authoring import player_name
+from cardcoop_env.present.text import news
 from cardcoop_experiments.cli.arguments import Overwrite, game_named
 
 MAX_FRAMES = 3000
@@ -62,7 +62,7 @@ def replay(
 
 
 def _note_missing_letters(texts: Iterable[str]) -> None:
-    from cardcoop_env.render.fonts import lacking
+    from cardcoop_env.present.drawing.fonts import lacking
 
     if missing := lacking("".join(texts)):
         examples = ", ".join(f"U+{ord(letter):04X}" for letter in missing[:3])

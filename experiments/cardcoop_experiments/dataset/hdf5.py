@@ -19,7 +19,7 @@ from typing import IO, NamedTuple
 import h5py
 import numpy as np
 
-from cardcoop_env.compiler.records import Array
+from cardcoop_env import Array
 
 NOWHERE = b"\xff" * 8
 SUPERBLOCK_SIZE = 96

@@ -16,15 +16,13 @@ from cardcoop_agents import AgentFactory
 from cardcoop_agents.lookup import default_agent, is_built_in, unfinished_training
 from cardcoop_agents.text.ledger import Ledger
 from cardcoop_env import Setup, files
-from cardcoop_env.adapters.inputs import Inputs
-from cardcoop_env.core.batch import checked_switch, is_shaped
-from cardcoop_env.core.options import checked_count
+from cardcoop_env.arguments import checked_count, checked_switch, is_shaped
+from cardcoop_env.engine import Episodes, Inputs, MoveLog
 from cardcoop_env.games import BUILT_IN
 from cardcoop_env.registry import reference_to
-from cardcoop_experiments.dataset.episodes import Episodes, episodes_of, in_pieces, play
 from cardcoop_experiments.dataset.hdf5 import Column, Tree, episode_file
 from cardcoop_experiments.dataset.ids import DATA, default_id, home_of, mark_namespaces
-from cardcoop_experiments.evaluation import Team, blocks
+from cardcoop_experiments.evaluation import Team, blocks, play_block
 from cardcoop_experiments.store.folder import Kind, open_store
 from cardcoop_experiments.store.migrations import migrate_dataset
 from cardcoop_experiments.store.records import identity_of, versions
@@ -90,11 +88,9 @@ def write_dataset(
         store.own([EPISODES])
         with replies.saying_how_to_resume(), Ledger(replies.unfinished), episode_file(store.work / EPISODES) as file:
             for deals in pending:
-                outcomes, played = play(setup, members, deals, seed)
-                for piece in in_pieces(played):
-                    episodes = episodes_of(setup, piece, seed, shaped, one_seat)
-                    if len(episodes.steps):
-                        file.add(_tree(episodes, None if raw else inputs), episodes.steps)
+                outcomes = play_block(setup, members, deals, seed, on_moves=(log := MoveLog(setup, deals, seed)))
+                for episodes in log.episodes(shaped, one_seat):
+                    file.add(_tree(episodes, None if raw else inputs), episodes.steps)
                     written.steps += len(episodes.actions)
                 written.games, written.episodes = deals.stop, file.episodes
                 written.wins += int(outcomes.won.sum())

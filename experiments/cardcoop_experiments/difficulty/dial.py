@@ -6,8 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cardcoop_env import Setup
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_env import GameSpec, Setup
 from cardcoop_experiments.difficulty.tables import result_row
 from cardcoop_experiments.difficulty.tallies import tally
 from cardcoop_experiments.plan import benchmark_plan, require_winnable

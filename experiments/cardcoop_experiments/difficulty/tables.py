@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import NamedTuple
 
-from cardcoop_env.core.game import TRUNCATED
-from cardcoop_env.core.position import outcome_name
+from cardcoop_env.declare.game import TRUNCATED
+from cardcoop_env.engine import outcome_name
 from cardcoop_experiments import statistics
 from cardcoop_experiments.difficulty import summary
 from cardcoop_experiments.difficulty.tallies import Pairs, Tally, pairs, tally

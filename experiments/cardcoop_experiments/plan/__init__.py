@@ -5,9 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 import cardcoop_env as cc
-from cardcoop_env.core.options import checked_count
-from cardcoop_env.core.setup import UnplayableError
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_env import GameSpec, UnplayableError
+from cardcoop_env.arguments import checked_count
 from cardcoop_env.games import BUILT_IN
 from cardcoop_experiments.plan.cells import MAX_GAMES, Deals, Plan
 from cardcoop_experiments.plan.conditions import AGENT, Condition, base_teams, default_conditions_of

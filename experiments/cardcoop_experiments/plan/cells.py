@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 import cardcoop_env as cc
 from cardcoop_agents import Agent, make_agent
 from cardcoop_agents.lookup import fingerprint, is_repeatable
-from cardcoop_env.compiler.sources import source_digest
-from cardcoop_env.core.setup import UnplayableError
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_env import GameSpec, UnplayableError
+from cardcoop_env.sources import source_digest
 from cardcoop_experiments import evaluation
 from cardcoop_experiments.plan.conditions import Condition
 from cardcoop_experiments.plan.variants import Change, as_text

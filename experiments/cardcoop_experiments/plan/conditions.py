@@ -6,13 +6,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from cardcoop_agents.casual import default_skill, has_casual_team
 from cardcoop_agents.lookup import PREFIX, BuiltIn
 from cardcoop_agents.teams import script_of
-from cardcoop_env import Setup
-from cardcoop_env.core.layout import OPEN_HANDS
-from cardcoop_env.core.setup import UnplayableError
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_agents.teams.casual import default_skill, has_casual_team
+from cardcoop_env import GameSpec, Setup, UnplayableError
+from cardcoop_env.declare.fields import OPEN_HANDS
 from cardcoop_env.games import BUILT_IN
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.plan.dial_search import TRIAL_GAMES, TRIAL_SEEDS, DialSearch, playable_settings

@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 
-from cardcoop_env import Setup
+from cardcoop_env import Setup, UnplayableError
 from cardcoop_env.authoring import Dial
-from cardcoop_env.core.setup import UnplayableError
 
 TRIAL_GAMES = 2000
 TRIAL_SEEDS = 2_000_000  # added to a run's seed, so that no deal that chose a setting is used to judge it

@@ -7,8 +7,7 @@ from itertools import combinations, product
 from math import prod
 from typing import Any
 
-from cardcoop_env import Setup
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_env import GameSpec, Setup
 
 ALL = "all"
 MAX_SETTINGS = 4096  # of one sweep, or of one game's variants

@@ -11,11 +11,11 @@ from rich.table import Table
 from rich.text import Text
 
 from cardcoop_agents import agent_factory
-from cardcoop_agents.casual import has_casual_team
 from cardcoop_agents.lookup import BuiltIn, default_agent, unfinished_training
+from cardcoop_agents.teams.casual import has_casual_team
 from cardcoop_agents.text.calls import CallError
 from cardcoop_env import Setup, files
-from cardcoop_env.core.prose import one_line
+from cardcoop_env.present.escaping import one_line
 from cardcoop_env.replay import PERSON, Ending, Replay, ending_of
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.play.web.course import changed_options

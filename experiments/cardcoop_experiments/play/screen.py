@@ -7,12 +7,12 @@ import sys
 import textwrap
 from contextlib import suppress
 
-from cardcoop_env import IllegalActionError
-from cardcoop_env.core.match import Match
-from cardcoop_env.core.position import describe_view
-from cardcoop_env.core.prose import harmless
-from cardcoop_env.core.spec import GameSpec, View
-from cardcoop_env.core.typed_moves import moves_meant
+from cardcoop_env import GameSpec, IllegalActionError
+from cardcoop_env.declare.spec import View
+from cardcoop_env.engine import Match
+from cardcoop_env.present.escaping import harmless
+from cardcoop_env.present.text import describe_view
+from cardcoop_env.present.typed_moves import moves_meant
 
 QUIT = ("quit", "q", "exit")
 _MENU_NUMBER = re.compile(r"#?(\d{1,9})[.)]?")

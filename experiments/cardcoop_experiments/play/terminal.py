@@ -8,12 +8,11 @@ from contextlib import suppress
 from cardcoop_agents import Agent, make_agent, turn_in
 from cardcoop_agents.lookup import BuiltIn, default_agent, is_built_in
 from cardcoop_env import Setup
-from cardcoop_env.core.batch import checked_actions
-from cardcoop_env.core.match import Match
-from cardcoop_env.core.news import last_move_in_full, news
-from cardcoop_env.core.spec import View
-from cardcoop_env.core.story import Story
+from cardcoop_env.declare.spec import View
+from cardcoop_env.engine import Match, move_of
 from cardcoop_env.files import KeptFile
+from cardcoop_env.present.story import Story
+from cardcoop_env.present.text import last_move_in_full, news
 from cardcoop_env.replay import PERSON, Replay
 from cardcoop_experiments.play.screen import QUIT, Menu, show, table_text
 
@@ -111,8 +110,7 @@ class TerminalGame:
                 show(f"{before} has been changed from elsewhere, so this game goes on in {file.path}")
 
     def _choice_of(self, agent: Agent, first: bool = False) -> int:
-        chosen = agent.act(turn_in(self.env, agent, first))
-        return int(checked_actions(self.env.setup, self.env.records(), chosen)[0])
+        return move_of(agent, self.env, turn_in(self.env, agent, first))
 
     def _ask_agent(self) -> int:
         who = self.seats[self.env.possible_agents.index(self.env.agent_selection)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from cardcoop_env.core.options import is_whole
+from cardcoop_env.arguments import is_whole
 from cardcoop_experiments import plots
 from cardcoop_experiments.difficulty.summary import mean_difference
 from cardcoop_experiments.difficulty.tables import Judged

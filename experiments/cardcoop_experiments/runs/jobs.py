@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardcoop_env.compiler.records import Array
+from cardcoop_env import Array
 from cardcoop_experiments.evaluation import Outcomes, play_block
 from cardcoop_experiments.plan.cells import Cell
 

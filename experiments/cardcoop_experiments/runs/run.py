@@ -14,7 +14,7 @@ from rich.progress import Progress
 
 from cardcoop_agents.lookup import is_users_code, make_agent, unfinished_training
 from cardcoop_agents.text.ledger import Ledger
-from cardcoop_env.core.story import new_match
+from cardcoop_env.present.story import new_match
 from cardcoop_env.replay import Replay
 from cardcoop_experiments.evaluation import BLOCK, IMAGINING_BLOCK, Outcomes, block_size
 from cardcoop_experiments.plan.cells import Cell, Plan

@@ -12,7 +12,7 @@ import numpy as np
 
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_env import GameSpec
 from cardcoop_env.games import BUILT_IN
 from cardcoop_env.registry import reference_to
 from cardcoop_experiments.evaluation import evaluate

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from cardcoop_env import Batch, Setup, files
-from cardcoop_env.compiler.sources import source_digest
 from cardcoop_env.games import BUILT_IN
+from cardcoop_env.sources import source_digest
 
 Record = dict[str, Any]
 PROBE_GAMES, PROBE_STEPS = 64, 500

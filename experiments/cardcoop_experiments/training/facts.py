@@ -8,8 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from cardcoop_agents import Agent, Turn, make_agent
-from cardcoop_env import Batch, Setup
-from cardcoop_env.compiler.records import Array
+from cardcoop_env import Array, Batch, Setup
 from cardcoop_experiments.training.facts_network import MovePolicy, WithMasks
 from cardcoop_experiments.training.plain import Inputs, PlainLearner
 from cardcoop_experiments.training.recipe import Recipe

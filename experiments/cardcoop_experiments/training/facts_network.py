@@ -9,9 +9,8 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from cardcoop_agents.facts import fact_names, legal_moves_with_facts
-from cardcoop_env import Setup
-from cardcoop_env.compiler.records import Array
+from cardcoop_agents.teams.facts import fact_names, legal_moves_with_facts
+from cardcoop_env import Array, Setup
 from cardcoop_experiments.training.plain import Inputs
 
 CONTEXT, MOVE, HIDDEN, CRITIC = 64, 64, 32, 64

@@ -11,10 +11,9 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from cardcoop_agents import Agent
-from cardcoop_agents.learned.plain import PlainAgent
-from cardcoop_env import Setup
+from cardcoop_agents.networks.plain import PlainAgent
+from cardcoop_env import Array, Setup
 from cardcoop_env.adapters.sb3 import CardVecEnv
-from cardcoop_env.compiler.records import Array
 from cardcoop_experiments.training.recipe import Recipe
 
 

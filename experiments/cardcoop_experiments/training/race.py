@@ -9,7 +9,7 @@ from pathlib import Path
 
 from stable_baselines3.common.logger import configure
 
-from cardcoop_agents.learned import torch_settings
+from cardcoop_agents.networks import torch_settings
 from cardcoop_env import files
 from cardcoop_experiments import plots, statistics
 from cardcoop_experiments.evaluation import evaluate

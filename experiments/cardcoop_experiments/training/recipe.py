@@ -6,10 +6,10 @@ from importlib.resources import files
 from typing import Any
 
 from cardcoop_agents.policy import FORMATS
-from cardcoop_agents.scripted import required_script
 from cardcoop_agents.teams import facts_of
+from cardcoop_agents.teams.scripted import required_script
 from cardcoop_env import Setup, spec
-from cardcoop_env.core.options import checked_count
+from cardcoop_env.arguments import checked_count
 from cardcoop_experiments.plan import require_winnable
 from cardcoop_experiments.store.records import game_identity, identity_of
 

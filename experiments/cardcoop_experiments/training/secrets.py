@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from cardcoop_agents.learned.clues import Bags, Scratch, add_clue, empty_bags, find_features, mixed, scratch_for
-from cardcoop_agents.learned.tables import MOST_THINGS, Tables, hashed, tables_for
-from cardcoop_agents.learned.things import relabellings
-from cardcoop_env import Setup
-from cardcoop_env.compiler.buffers import arguments_are_apart
-from cardcoop_env.compiler.jit import driver
-from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.axes import CARD, SEAT
+from cardcoop_agents.networks.clues import Bags, Scratch, add_clue, empty_bags, find_features, mixed, scratch_for
+from cardcoop_agents.networks.tables import MOST_THINGS, Tables, hashed, tables_for
+from cardcoop_agents.networks.things import relabellings
+from cardcoop_env import Array, Setup
+from cardcoop_env.declare.axes import CARD, SEAT
+from cardcoop_env.kernels import arguments_are_apart, driver
 
 
 @driver()

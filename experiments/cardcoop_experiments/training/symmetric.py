@@ -13,12 +13,12 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from cardcoop_agents import Agent
-from cardcoop_agents.learned.bags import BagSums
-from cardcoop_agents.learned.clues import Bags
-from cardcoop_agents.learned.symmetric import Decisions, SymmetricAgent, Team
-from cardcoop_agents.learned.torch_settings import without_mkldnn
+from cardcoop_agents.networks.bags import BagSums
+from cardcoop_agents.networks.clues import Bags
+from cardcoop_agents.networks.symmetric import Decisions, SymmetricAgent, Team
+from cardcoop_agents.networks.torch_settings import without_mkldnn
 from cardcoop_env import Setup
-from cardcoop_env.adapters.learner import LearnerBatch
+from cardcoop_env.engine import LearnerBatch
 from cardcoop_experiments.training.optimizer import AdamAndMuon
 from cardcoop_experiments.training.recipe import Recipe
 from cardcoop_experiments.training.secrets import SecretsReader

@@ -14,9 +14,9 @@ from rich.console import Console
 from rich.progress import Progress
 from stable_baselines3.common.logger import configure
 
-from cardcoop_agents.learned import torch_settings
+from cardcoop_agents.networks import torch_settings
 from cardcoop_agents.policy import load_policy, policy_files
-from cardcoop_env.core.streams import Purpose, key_for
+from cardcoop_env.seeds import Purpose, key_for
 from cardcoop_experiments import plots, statistics
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.store.folder import Kind, Output, Store, open_store

@@ -5,7 +5,7 @@ from cardcoop_agents.teams.concensus.casual import Memory, forget
 from cardcoop_env.compiler.bits import members
 from cardcoop_env.compiler.buffers import read_bits
 from cardcoop_env.compiler.records import plain_dtype
-from cardcoop_env.core.cards import CARD_NAMES
+from cardcoop_env.declare.cards import CARD_NAMES
 from cardcoop_env.games.concensus.observation import Observation
 from tests.support import dealt, moves
 

@@ -3,9 +3,9 @@ import pytest
 
 import cardcoop_env as cc
 from cardcoop_agents import make_agent, turn_in
-from cardcoop_agents.scripted import weights_record
 from cardcoop_agents.teams.magic_rabbit import casual
 from cardcoop_agents.teams.magic_rabbit.casual import Memory, choose_casually
+from cardcoop_agents.teams.scripted import weights_record
 from cardcoop_env.compiler.records import plain_dtype
 from cardcoop_env.games.magic_rabbit.observation import Observation
 from cardcoop_experiments.evaluation import evaluate

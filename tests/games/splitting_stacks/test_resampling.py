@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import cardcoop_env as cc
-from cardcoop_env.core import streams
+from cardcoop_env.declare import streams
 from cardcoop_env.games.splitting_stacks.journeys import MAX_JOURNEYS
 from cardcoop_env.testing import secrecy
 from tests.support import dealt, is_over, play

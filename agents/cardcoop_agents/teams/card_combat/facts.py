@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cardcoop_agents.facts import ByAction
+from cardcoop_agents.teams.facts import ByAction
 from cardcoop_env.authoring import (
     FACES,
     JOKER,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from cardcoop_agents.facts import ByAction
+from cardcoop_agents.teams.facts import ByAction
 from cardcoop_env.authoring import (
     DECK,
     Float,

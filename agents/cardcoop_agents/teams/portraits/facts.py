@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardcoop_agents.facts import ByAction
+from cardcoop_agents.teams.facts import ByAction
 from cardcoop_env.authoring import (
     Array,
     Float,

@@ -1,6 +1,6 @@
 """What kind of move each one of The Quiet Year is. There is no reward to learn from, so this is all."""
 
-from cardcoop_agents.facts import ByAction
+from cardcoop_agents.teams.facts import ByAction
 from cardcoop_env.authoring import Float, Row, rule
 from cardcoop_env.games.quiet_year import rules
 from cardcoop_env.games.quiet_year.observation import Observation

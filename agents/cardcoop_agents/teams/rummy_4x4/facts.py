@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardcoop_agents.facts import ByAction
+from cardcoop_agents.teams.facts import ByAction
 from cardcoop_env.authoring import Array, Float, Row, has, legal_among, local_ints, lowest, members, read_bits, rule
 from cardcoop_env.games.rummy_4x4.grid import (
     CELLS,

@@ -4,7 +4,7 @@ from cardcoop_agents.mistakes import Mind, rethink, slips
 from cardcoop_agents.teams.shamus.facts import after_meld, holding_of
 from cardcoop_agents.teams.shamus.scripted import DRAWING, Weights, best_move
 from cardcoop_env.authoring import Row, legal_among, local_ints, members, read_bits, rule
-from cardcoop_env.core.game import MOVE_WORDS
+from cardcoop_env.declare.game import MOVE_WORDS
 from cardcoop_env.games.shamus.observation import Observation
 from cardcoop_env.games.shamus.rules import CARD, RUMMY_DRAW, RUMMY_MELD, RUN, SET, UNO_TURN
 

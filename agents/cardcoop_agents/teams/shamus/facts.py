@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cardcoop_agents.facts import ByAction
+from cardcoop_agents.teams.facts import ByAction
 from cardcoop_env.authoring import (
     ACES,
     DECK,
@@ -19,7 +19,7 @@ from cardcoop_env.authoring import (
     suit_of,
     whole_suit,
 )
-from cardcoop_env.core.game import MOVE_WORDS
+from cardcoop_env.declare.game import MOVE_WORDS
 from cardcoop_env.games.shamus.melds import (
     RUN_STARTS,
     beside,

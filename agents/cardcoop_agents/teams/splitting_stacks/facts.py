@@ -1,6 +1,6 @@
 """What each move of Splitting Stacks would do."""
 
-from cardcoop_agents.facts import ByAction
+from cardcoop_agents.teams.facts import ByAction
 from cardcoop_env.authoring import (
     ACES,
     DECK,

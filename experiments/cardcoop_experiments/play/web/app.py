@@ -14,7 +14,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
-from cardcoop_env.core.story import Story
+from cardcoop_env.present.story import Story
 from cardcoop_experiments.play.web import limits
 from cardcoop_experiments.play.web.connection import fault_in, serve_seat
 from cardcoop_experiments.play.web.guard import Guard

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from cardcoop_env.core.axes import CARD, SEAT, Thing
-from cardcoop_env.core.moves import Move
-from cardcoop_env.core.spec import GameSpec
-from cardcoop_env.render.scene import Card, Scene
-from cardcoop_env.render.targets import Target
+from cardcoop_env import GameSpec
+from cardcoop_env.declare.axes import CARD, SEAT, Thing
+from cardcoop_env.declare.moves import Move
+from cardcoop_env.present.scene import Card, Scene
+from cardcoop_env.present.targets import Target
 
 _NOTHING = Target("")
 

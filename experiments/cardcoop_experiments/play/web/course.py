@@ -5,13 +5,13 @@ import threading
 from typing import Any
 
 from cardcoop_env import Setup
-from cardcoop_env.core.cards import CARD_NAMES
-from cardcoop_env.core.match import Match
-from cardcoop_env.core.news import last_move_in_full, verdict
-from cardcoop_env.core.plain_words import describe_plainly, player_name
-from cardcoop_env.core.prose import lines_of
-from cardcoop_env.core.spec import View
-from cardcoop_env.core.story import Story
+from cardcoop_env.authoring import player_name
+from cardcoop_env.declare.cards import CARD_NAMES
+from cardcoop_env.declare.spec import View
+from cardcoop_env.present.escaping import lines_of
+from cardcoop_env.present.match import DescribedMatch
+from cardcoop_env.present.story import Story
+from cardcoop_env.present.text import describe_plainly, last_move_in_full, verdict
 from cardcoop_env.replay import PERSON, Ending, Replay, ending_of
 from cardcoop_experiments.play.web import limits
 from cardcoop_experiments.play.web.clicks import clickable_moves
@@ -34,7 +34,7 @@ class Course:
         self._names: list[dict[str, str]] = [{}]
         self._telling = threading.RLock()  # a replay may be read by several threads
 
-    def extend(self, replay: Replay, match: Match | None = None) -> None:
+    def extend(self, replay: Replay, match: DescribedMatch | None = None) -> None:
         """Takes a later record of the same game and, if that has a further move, the match after it."""
         self.replay = replay
         if match:

@@ -11,9 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field
 import cardcoop_env as cc
 from cardcoop_agents import Agent, agent_factory, make_agent
 from cardcoop_agents.lookup import BUILT_IN, BuiltIn, default_agent, is_built_in
-from cardcoop_env import Setup
-from cardcoop_env.core.prose import one_line
-from cardcoop_env.core.spec import GameSpec
+from cardcoop_env import GameSpec, Setup
+from cardcoop_env.present.escaping import one_line
 from cardcoop_env.replay import PERSON, Playtest, Replay
 from cardcoop_experiments.play.web import limits
 

@@ -3,14 +3,14 @@
 from typing import Any
 
 from cardcoop_env import Setup
-from cardcoop_env.core.axes import CARD
-from cardcoop_env.core.cards import CARD_NAMES
-from cardcoop_env.core.layout import Field
-from cardcoop_env.core.plain_words import describe_plainly
-from cardcoop_env.core.spec import View
-from cardcoop_env.render.scene import BLACK, CARD_WIDTH, MUTED, SEAT_COLOURS, WIDTH, Card, Piece, Scene
-from cardcoop_env.render.table import scene_for
-from cardcoop_env.render.targets import Target
+from cardcoop_env.declare.axes import CARD
+from cardcoop_env.declare.cards import CARD_NAMES
+from cardcoop_env.declare.fields import Field
+from cardcoop_env.declare.spec import View
+from cardcoop_env.present.scene import BLACK, CARD_WIDTH, MUTED, SEAT_COLOURS, WIDTH, Card, Piece, Scene
+from cardcoop_env.present.scene_header import scene_for
+from cardcoop_env.present.targets import Target
+from cardcoop_env.present.text import describe_plainly
 from cardcoop_experiments.play.web.clicks import hand_of
 
 Data = dict[str, Any]

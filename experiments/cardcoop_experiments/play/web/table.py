@@ -12,10 +12,10 @@ from typing import Any
 from cardcoop_agents import Agent, make_agent, turn_in
 from cardcoop_agents.lookup import BuiltIn, default_agent
 from cardcoop_env import files
-from cardcoop_env.core.batch import checked_actions
-from cardcoop_env.core.match import Match
-from cardcoop_env.core.plain_words import player_name
-from cardcoop_env.core.story import Story
+from cardcoop_env.authoring import player_name
+from cardcoop_env.engine import move_of
+from cardcoop_env.present.match import DescribedMatch
+from cardcoop_env.present.story import Story
 from cardcoop_env.replay import PERSON, Ending, Playtest, ending_of
 from cardcoop_experiments.play.web import limits
 from cardcoop_experiments.play.web.course import Course, Data
@@ -40,11 +40,8 @@ class Page:
         self.stale.set()
 
 
-def _choice(agent: Agent, match: Match, first: bool) -> int:
-    action = int(checked_actions(match.setup, match.records(), agent.act(turn_in(match, agent, first)))[0])
-    if action not in (position := match.position()).legal_actions():
-        raise position.refusal(action)
-    return action
+def _choice(agent: Agent, match: DescribedMatch, first: bool) -> int:
+    return move_of(agent, match, turn_in(match, agent, first))
 
 
 class Table:
@@ -165,7 +162,7 @@ class Table:
     def _call_time(self) -> None:
         self._save(_ended(ending_of(self.course.positions[-1], time_is_up=True)))
 
-    def _save(self, playtest: Data, changes: Data | None = None, match: Match | None = None) -> None:
+    def _save(self, playtest: Data, changes: Data | None = None, match: DescribedMatch | None = None) -> None:
         changes = {**(changes or {}), "playtest": self.playtest.model_copy(update=playtest)}
         replay = self.course.replay.model_copy(update=changes)
         try:
@@ -213,7 +210,7 @@ class Table:
         if self._running and seat == self._mover and at == self.course.moves and self._hint is None:
             self._start("hint", self._find_hint(at, self.course.match))
 
-    async def _find_hint(self, at: int, match: Match) -> None:
+    async def _find_hint(self, at: int, match: DescribedMatch) -> None:
         try:
             action = await in_thread(lambda: _choice(make_agent(_adviser(match), match.setup), match, first=True))
             async with self._lock:
@@ -257,6 +254,6 @@ def _ended(ending: Ending | None) -> Data:
     return {"status": "finished", **ending._asdict()} if ending else {}
 
 
-def _adviser(match: Match) -> BuiltIn:
+def _adviser(match: DescribedMatch) -> BuiltIn:
     team = default_agent(match.setup.name)
     return team if team == "scripted" or match.setup.spec.kind == "story" else BuiltIn("search")

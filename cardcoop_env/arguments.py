@@ -1,0 +1,30 @@
+"""Checks of the plain arguments that many calls take."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+
+def is_whole(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def checked_count(name: str, value: Any, most: int | None = None) -> int:
+    if not is_whole(value) or value < 1 or (most is not None and value > most):
+        raise ValueError(
+            f"{name} must be a whole number {f'from 1 to {most}' if most else 'of 1 or more'}, not {value!r}"
+        )
+    return int(value)
+
+
+def checked_switch(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def is_shaped(reward: str) -> bool:
+    if reward not in ("sparse", "shaped"):
+        raise ValueError(f"reward must be 'sparse' or 'shaped', not {reward!r}")
+    return reward == "shaped"

@@ -1,0 +1,53 @@
+"""Who plays the seats that a single learner does not."""
+
+from collections.abc import Sequence
+from importlib.metadata import entry_points
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cardcoop_env.core.setup import Setup
+from cardcoop_env.core.turn import Agent, AgentFactory, Turn
+from cardcoop_env.seeds import Purpose, key_for
+
+Partner = str | Agent | AgentFactory
+Partners = Partner | Sequence[Partner] | None
+
+
+class _InSlotZero:
+    """An agent's random choices depend on its slot, which in a single environment is 0."""
+
+    def __init__(self, agent: Agent) -> None:
+        self.agent, self.imagines = agent, getattr(agent, "imagines", False)
+
+    def act(self, turn: Turn) -> ArrayLike:
+        return self.agent.act(turn._replace(slot=np.zeros_like(turn.slot)))
+
+
+def make_partners(partners: Partners, setup: Setup, seed: int | None, single: bool = False) -> list[Agent]:
+    """The pool. None is the game's scripted team or, if it has none, random play.
+
+    A `single` pool serves one slot, and plays there as it would in a single environment.
+    """
+    pool: Sequence[Any] = partners if isinstance(partners, list | tuple) else [partners]
+    if not pool:
+        raise ValueError("a pool of partners needs one or more agents")
+    agents = [_made(one, setup, key_for(seed, Purpose.AGENTS, index) % 2**32) for index, one in enumerate(pool)]
+    # One that was given ready-made serves other slots too, and must be able to tell them apart.
+    return [_InSlotZero(one) if single and one is not given else one for one, given in zip(agents, pool, strict=True)]
+
+
+def _made(partner: Any, setup: Setup, seed: int) -> Agent:
+    agent = partner
+    if partner is None or isinstance(partner, str):
+        # The agents' package depends on this one, so it offers its names through an entry point.
+        for offered in entry_points(group="cardcoop.agents", name="make_agent"):
+            agent = offered.load()(partner, setup, seed)
+    # An agent may be callable too, as a torch module is.
+    elif callable(partner) and (isinstance(partner, type) or not hasattr(partner, "act")):
+        agent = partner(setup.for_seats, seed)
+    if not hasattr(agent, "act"):
+        raise ValueError(f"partners must be an agent's name, an agent, a factory or a list of them, not {partner!r}")
+    made: Agent = agent
+    return made

@@ -1,0 +1,57 @@
+"""A batch as all its seats meet it at once, which is what multi-agent libraries expect."""
+
+import numpy as np
+
+from cardcoop_env.compiler.records import Array
+from cardcoop_env.core.batch import Step
+from cardcoop_env.core.schedule import ReseedableBatch
+from cardcoop_env.core.setup import Setup
+
+
+class SeatsBatch:
+    """A game that ends stays `over`, and shows its end, until it is reset."""
+
+    def __init__(self, setup: Setup, num_envs: int, seed: int | None, threads: int, reward: str, relabel: bool) -> None:
+        self.setup, self.batch = setup, ReseedableBatch(setup, num_envs, seed, threads, reward=reward, relabel=relabel)
+        self.over = np.zeros(num_envs, bool)
+        self._endings = np.zeros((num_envs, *self.batch.state_space.shape), np.int8)
+        self._step: Step | None = None
+
+    @property
+    def _current(self) -> Step:
+        if self._step is None:
+            raise RuntimeError("call reset() first")
+        return self._step
+
+    def reset(self, rows: Array) -> None:
+        self._step = self.batch.reset_some(rows, self.batch.next_numbers(self.over)[rows])
+        self.over[rows] = False
+
+    def step(self, actions: Array, idle: Array) -> Step:
+        """`actions` has a column for each seat. Only the mover's counts, and none in the `idle` slots."""
+        moves = actions[np.arange(len(idle)), self._current.seat]
+        if (self.over & ~idle).any():
+            raise RuntimeError("the game is over; call reset()")
+        self._step = step = self.batch.step_some(~idle, moves[~idle]) if idle.any() else self.batch.step(moves)
+        if (ended := step.outcome != 0).any():
+            self.over[ended], self._endings[ended] = True, self.batch.final_state()[ended]
+        return step
+
+    def state(self) -> Array:
+        states = self.batch.state()
+        states[self.over] = self._endings[self.over]
+        return states
+
+    def observations_in(self, states: Array) -> Array:
+        """Every seat's own, of shape (games, players, size)."""
+        return states[:, self.setup.hidden_size :].reshape(len(states), self.setup.players, -1)
+
+    def to_move(self) -> Array:
+        """Of shape (games, players)."""
+        moving: Array = (self._current.seat[:, None] == np.arange(self.setup.players)) & ~self.over[:, None]
+        return moving
+
+    def action_masks(self) -> Array:
+        """Empty for all but the mover, whose legal moves would give away its cards."""
+        masks: Array = self._current.action_mask.view(bool)[:, None] & self.to_move()[:, :, None]
+        return masks

@@ -1,0 +1,39 @@
+"""The view of a game that brings none. A seat's is made from its observation, so it cannot tell more."""
+
+from typing import Any
+
+from cardcoop_env.compiler.records import Array
+from cardcoop_env.core.setup import Setup
+from cardcoop_env.declare.axes import SEAT, Axis
+from cardcoop_env.declare.fields import Field
+from cardcoop_env.declare.spec import View
+
+_ALWAYS = ("game", "players", "variants", "seat", "to_move", "outcome", "winners", "legal_moves", "last_move")
+SHARED_KEYS = (*_ALWAYS, "mid_move", "aftermath", "end_reason", "move_warnings", "story", "names")
+
+
+def player_name(seat: int) -> str:
+    return f"player_{seat}"
+
+
+def fields_in_words(setup: Setup, observation: Array, viewer: int) -> View:
+    def labels(axis: Axis) -> list[str]:
+        if axis.name != SEAT:
+            return [thing.label for thing in axis]
+        return [player_name((viewer + places) % setup.players) for places in axis.numbers if places < setup.players]
+
+    def in_words(field: Field, values: Any, axes: tuple[Axis, ...]) -> Any:
+        if len(axes) == 1 and field.kind == "flags":
+            return [label for label, flag in zip(labels(axes[0]), values, strict=False) if flag]
+        if axes:
+            names, inner = labels(axes[0]), [in_words(field, part, axes[1:]) for part in values]
+            return dict(zip(names, inner, strict=False)) if len(set(names)) == len(names) else inner
+        if field.none is not None and values == field.none:
+            return None
+        return dict(enumerate(labels(field.of), field.first)).get(values) if field.of else values
+
+    view = {}
+    for part in setup.layout.parts:
+        values = observation[part.start : part.stop].reshape([len(axis) for axis in part.axes] or part.shape).tolist()
+        view[f"{part.name}_seen" if part.name in SHARED_KEYS else part.name] = in_words(part.field, values, part.axes)
+    return view

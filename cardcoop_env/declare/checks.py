@@ -1,0 +1,187 @@
+"""The mistakes that a spec is refused for. Each would otherwise give a confident wrong answer, or a crash far away."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from cardcoop_env.arguments import is_whole
+from cardcoop_env.compiler.errors import suggestion
+from cardcoop_env.compiler.fingerprints import Reach
+from cardcoop_env.compiler.jit import is_rule
+from cardcoop_env.compiler.records import annotations_of, packed_dtype
+from cardcoop_env.declare.fields import OPEN_HANDS, Layout
+from cardcoop_env.declare.game import MAX_MOVES, Game
+from cardcoop_env.declare.moves import Move, squeezed
+from cardcoop_env.declare.options import Option
+from cardcoop_env.declare.symmetries import Group
+
+MAX_PLAYERS = 32
+# Keywords of `make`, the batch and the adapters, which take a game's options beside them.
+RESERVED = frozenset(
+    [
+        "game",
+        "num_players",
+        "variants",
+        "render_mode",
+        "reward",
+        "relabel",
+        "num_envs",
+        "seed",
+        "threads",
+        "copy",
+        "seat",
+        "partners",
+        "scale",
+        "mask_in_info",
+        "autoreset_mode",
+        "max_episode_steps",
+        "disable_env_checker",
+    ]
+)
+
+
+def check_spec(spec: Any) -> None:
+    for check in _basics, _code, _moves, _options, _variants, _symmetries:
+        try:
+            fault = next(check(spec), None)
+        except TypeError as error:  # such as a field that does not say how it is stored
+            fault = str(error)
+        if fault:
+            raise ValueError(f"the spec of {spec.name}: {fault}")
+
+
+def _is_name(name: object) -> bool:
+    return isinstance(name, str) and re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) is not None
+
+
+def _basics(spec: Any) -> Iterator[str]:
+    if not _is_name(spec.name) or re.search(r"_v\d+$", spec.name):
+        yield "its name must be letters, digits and underscores, starting with a letter, and with no version"
+    if spec.kind not in ("cooperative", "competitive", "story"):
+        yield f"kind must be cooperative, competitive or story, not {spec.kind!r}"
+    counts = spec.players
+    if not (isinstance(counts, tuple) and counts and all(is_whole(n) and 1 <= n <= MAX_PLAYERS for n in counts)):
+        yield f"players must be a tuple of counts from 1 to {MAX_PLAYERS}, such as (2, 3), not {counts!r}"
+    if spec.default_players and spec.default_players not in counts:
+        yield f"default_players={spec.default_players} is not among players={counts}"
+    for name, least in ("version", 0), ("max_steps", 1):
+        if not is_whole(getattr(spec, name)) or getattr(spec, name) < least:
+            yield f"{name} must be a whole number of {least} or more, not {getattr(spec, name)!r}"
+    if not spec.outcomes or not all(is_whole(code) and 1 <= code <= 127 for code in spec.outcomes):
+        yield f"outcomes must name each ending by a number from 1 to 127, not {spec.outcomes!r}"
+    if spec.places and len(spec.places.names(max(counts))) > 127:
+        yield "it has more than 127 places"
+
+
+def rules_of(spec: Any) -> dict[str, Any]:
+    return {**vars(spec.rules), "measure": spec.measure.of, **({"locate": spec.places.locate} if spec.places else {})}
+
+
+def _code(spec: Any) -> Iterator[str]:
+    if not (isinstance(spec.state, type) and issubclass(spec.state, Game)):
+        yield "state must be a subclass of Game"
+    for name in set(vars(spec.state).get("__annotations__", ())) & set(annotations_of(Game)):
+        yield f"every record has a field {name} already; choose another name"
+    for name in annotations_of(spec.state):
+        if hasattr(spec.state, name):
+            yield f"the field {name} has a value in the class, which is never used; a deal starts from zeros"
+    for role, function in rules_of(spec).items():
+        if not is_rule(function):
+            yield f"its {role}, {getattr(function, '__name__', function)}, must be marked with @rule"
+    names = [part.name for part in Layout(spec.observation, 1).parts]
+    if OPEN_HANDS in names[:-1] or not set(names) - {OPEN_HANDS}:
+        yield f"an observation needs fields, and {OPEN_HANDS} can only be the last of them"
+    if OPEN_HANDS in names and packed_dtype(spec.observation)[OPEN_HANDS].shape[:1] < (max(spec.players) - 1,):
+        yield f"the observation's {OPEN_HANDS} needs a row for each other seat"
+
+
+def _moves(spec: Any) -> Iterator[str]:
+    if not 1 <= len(spec.moves) <= MAX_MOVES:
+        yield f"it has {len(spec.moves)} moves, and may have 1 to {MAX_MOVES}; split a compound move into steps"
+    for move in spec.moves:
+        if not isinstance(move, Move):
+            yield f'each move must be a Move, such as Move("pass"), not {move!r}'
+    uses = Counter(squeezed(move.name) for move in spec.moves)
+    for move in spec.moves:
+        if uses[squeezed(move.name)] > 1:
+            yield f"two moves are called {move.name!r}"
+
+
+def _unused(spec: Any, name: str) -> str | None:
+    """Why the record's field of this name could have no effect on a game."""
+    fields = list(annotations_of(spec.state))
+    if name not in fields:
+        return f"{spec.state.__name__} has no field of that name; {suggestion(name, fields)}"
+    if name in annotations_of(Game) or packed_dtype(spec.state)[name].kind not in "iu":
+        return "its field must be one whole number of the game's own"
+    if name not in Reach([*rules_of(spec).values(), spec.prepare]).names:
+        return "no rule reads its field"
+    return None
+
+
+def _misfit(name: str, option: Option, value: Any) -> str | None:
+    try:
+        option.checked(name, value)
+    except ValueError as error:
+        return str(error)
+    return None
+
+
+def _options(spec: Any) -> Iterator[str]:
+    for name, option in spec.options.items():
+        if not _is_name(name) or name in RESERVED or name == "max_steps":
+            yield f"an option cannot be called {name!r}"
+        if option.load:
+            continue
+        if reason := _unused(spec, name):
+            yield f"the option {name} changes nothing: {reason}"
+        if not callable(option.default) and (reason := _misfit(name, option, option.default)):
+            yield f"a default is out of range: {reason}"
+        held = np.iinfo(packed_dtype(spec.state)[name])
+        if not held.min <= option.low <= max(option.high, len(option.choices) - 1) <= held.max:
+            yield f"the option {name} is {option.allowed}, and its field holds {held.min} to {held.max}"
+        if option.reading and not option.is_switch:
+            yield f"the option {name} is a reading, so it must be true or false"
+    if dial := spec.dial:
+        if dial.option not in spec.options:
+            yield f"its dial is the unknown option {dial.option}; {suggestion(dial.option, list(spec.options))}"
+        for value in dial.values or [None]:
+            if reason := _misfit(dial.option, spec.options[dial.option], value):
+                yield f"its dial is out of range: {reason}"
+
+
+def _variants(spec: Any) -> Iterator[str]:
+    for name, variant in spec.variants.items():
+        if not _is_name(name) or name in ("base", "all"):
+            yield f"a variant cannot be called {name!r}"
+        if variant.label not in ("easier", "harder", None):
+            yield f"the label of {name} must be 'easier', 'harder' or None, not {variant.label!r}"
+        if not set(variant.players or ()) <= set(spec.players):
+            yield f"the variant {name} is for {variant.players} players, and the game for {spec.players}"
+        for option, value in variant.sets.items():
+            if option not in spec.all_options:
+                yield f"the variant {name} sets the unknown option {option}; {suggestion(option, [*spec.all_options])}"
+            if reason := _misfit(option, spec.all_options[option], value):
+                yield f"the variant {name} is out of range: {reason}"
+        if all(value == spec.all_options[option].default for option, value in variant.sets.items()):
+            if variant.sets and (name in spec.options or _unused(spec, name)):
+                yield f"the variant {name} changes nothing: it sets only the defaults"
+            if name in spec.options:
+                yield f"the variant {name} changes nothing: to turn on the option of its name, give it `sets`"
+            if reason := _unused(spec, name):
+                yield f"the variant {name} changes nothing: it sets no option, and {reason}"
+
+
+def _symmetries(spec: Any) -> Iterator[str]:
+    layout = Layout(spec.observation, max(spec.players) - 1)
+    for symmetry in spec.symmetries:
+        for axis, numbers in symmetry.maps.items():
+            if sorted(numbers) != list(range(len(axis.labels))):
+                yield f"the symmetry {symmetry.name!r} must give each of {len(axis.labels)} {axis.name}s a new number"
+        try:
+            Group(layout, spec.moves, [symmetry.by_name])
+        except ValueError as error:
+            yield f"the symmetry {symmetry.name!r} {error}"

@@ -1,0 +1,106 @@
+"""Starting a game from cards that the user names, with the rest dealt from the seed."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+
+from cardcoop_env.declare.axes import Deck
+from cardcoop_env.declare.moves import squeezed
+
+HANDS, LAYOUT = "hands", "layout"
+
+
+class Named:
+    """What the user named, read as cards. No card can be named twice."""
+
+    def __init__(self, parts: Mapping[str, Any], deck: Deck, players: int) -> None:
+        self.parts, self._deck, self._players = parts, deck, players
+        self.taken = 0  # the set of all cards read so far
+
+    def cards(self, part: str, size: int | None, among: int = -1) -> list[int] | None:
+        """The cards of a part in order, or None if it is left to the seed. `among` is the set they may be from."""
+        return self._read(part, self.parts.get(part), size, among)
+
+    def card(self, part: str, among: int = -1) -> int | None:
+        return None if self.parts.get(part) is None else self._take(part, self.parts[part], int(among))
+
+    def by_seat(self, part: str, size: int, among: int = -1) -> list[int | None]:
+        """A set of cards for each seat, or None where that is left to the seed."""
+        lists = self.lists_by_seat(part, size, among)
+        return [None if cards is None else sum(1 << card for card in cards) for cards in lists]
+
+    def lists_by_seat(self, part: str, size: int, among: int = -1) -> list[list[int] | None]:
+        """`by_seat` for a game in which the order of a hand matters."""
+        lists = self.parts.get(part, [None] * self._players)
+        if not isinstance(lists, list) or len(lists) != self._players:
+            raise ValueError(
+                f"{part} must be a list with an entry for each of the {self._players} seats, not {lists!r}"
+            )
+        return [self._read(f"{part}[{seat}]", names, size, among) for seat, names in enumerate(lists)]
+
+    def _read(self, part: str, names: Any, size: int | None, among: int) -> list[int] | None:
+        if names is None:
+            return None
+        if not isinstance(names, list) or size not in (None, len(names)):
+            raise ValueError(f"{part} must be a list of {'' if size is None else f'{size} '}cards, not {names!r}")
+        return [self._take(part, name, int(among)) for name in names]
+
+    def _take(self, part: str, name: object, among: int) -> int:
+        alike = [card for card, known in enumerate(self._deck.names) if squeezed(known) == squeezed(str(name))]
+        if not alike:
+            raise ValueError(
+                f"{part}: {name!r} is not a card; cards have names such as {self._deck.names[6 % len(self._deck)]}"
+            )
+        if not (fitting := [card for card in alike if among >> card & 1]):
+            raise ValueError(f"{part}: {name} cannot start there in this game")
+        if not (free := [card for card in fitting if not self.taken >> card & 1]):
+            raise ValueError(f"{part}: {name} is named more often than the deck has it")
+        self.taken |= 1 << free[0]
+        return free[0]
+
+
+@dataclass(frozen=True)
+class Start:
+    """`arrange(game, named)` does in plain Python what `reset` does, but with the named cards.
+
+    It raises a `ValueError` for a deal that `reset` could never give.
+    """
+
+    arrange: Callable[[Any, Named], None]
+    hands: bool = True
+    layout: tuple[str, ...] = ()  # the other parts that can be named
+
+    @property
+    def usage(self) -> str:
+        layout = f"{LAYOUT!r}, a dict with any of {', '.join(self.layout)}"
+        return " and ".join([repr(HANDS)] * self.hands + [layout] * bool(self.layout))
+
+
+def chosen_in(options: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The part of `reset`'s options that names cards. Libraries pass other keys, which mean nothing here."""
+    if not options:
+        return {}
+    for key in options:
+        if key not in (HANDS, LAYOUT) and (close := get_close_matches(str(key).lower(), (HANDS, LAYOUT), 1, 0.75)):
+            raise ValueError(f"reset has no option {key!r}; did you mean {close[0]!r}?")
+    return {key: _plain(options[key]) for key in (HANDS, LAYOUT) if options.get(key) is not None}
+
+
+def _plain(value: Any) -> Any:
+    """A copy that is ready for JSON."""
+    if isinstance(value, Mapping):
+        return {key: _plain(part) for key, part in value.items()}
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return [_plain(part) for part in value] if isinstance(value, list | tuple) else value
+
+
+def parts_of(chosen: Mapping[str, Any], start: Start) -> dict[str, Any]:
+    layout = chosen.get(LAYOUT, {})
+    known = isinstance(layout, Mapping) and set(layout) <= set(start.layout)
+    if not known or (HANDS in chosen and not start.hands) or set(chosen) - {HANDS, LAYOUT}:
+        raise ValueError(f"this game starts from {start.usage}")
+    return {**layout, **({HANDS: chosen[HANDS]} if HANDS in chosen else {})}

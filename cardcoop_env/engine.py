@@ -1,0 +1,25 @@
+"""The calls by which agents and experiments run games. They import nothing else from `core`."""
+
+from cardcoop_env.core.episodes import Episodes, MoveLog
+from cardcoop_env.core.inputs import Inputs
+from cardcoop_env.core.learner_batch import LearnerBatch
+from cardcoop_env.core.match import Match
+from cardcoop_env.core.position import Position, outcome_name
+from cardcoop_env.core.seating import move_of, play_deals, turn_in
+from cardcoop_env.core.turn import Agent, AgentFactory, Turn
+
+__all__ = [
+    "Agent",
+    "AgentFactory",
+    "Episodes",
+    "Inputs",
+    "LearnerBatch",
+    "Match",
+    "MoveLog",
+    "Position",
+    "Turn",
+    "move_of",
+    "outcome_name",
+    "play_deals",
+    "turn_in",
+]

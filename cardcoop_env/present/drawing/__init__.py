@@ -1,0 +1,1 @@
+"""Turns a `Scene` into an image, with Pillow."""

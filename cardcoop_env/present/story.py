@@ -1,0 +1,142 @@
+"""A story game in progress: moves may carry words, and the game can be saved as a chronicle."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from cardcoop_env import files
+from cardcoop_env.compiler.records import dtype_of
+from cardcoop_env.core.position import Position
+from cardcoop_env.core.setup import Setup
+from cardcoop_env.core.views import player_name
+from cardcoop_env.declare.spec import View
+from cardcoop_env.present.escaping import lines_of, markdown, markdown_quote, one_line, quoted
+from cardcoop_env.present.match import DescribedMatch
+
+MAX_NARRATION = 4_000
+
+
+class Passage(NamedTuple):
+    """One move, as the chronicle tells it."""
+
+    chapter: str
+    seat: int
+    move: str
+    prompt: str
+    text: str
+    consequences: tuple[str, ...]
+    naming: str | None  # the thing that the text is a name for
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+
+class Story(DescribedMatch):
+    """A match with `narrate`, `narration`, `chronicle` and `save_chronicle`. Moves are put into words on request."""
+
+    def _begin(self) -> None:
+        self._texts: dict[int, str] = {}  # by the move's index in `history`
+        self._prologue: list[Passage] = []  # the moves before a resampling
+        self._passages: list[Passage] = []  # for the start of `history`
+        super()._begin()
+
+    def narrate(self, text: str) -> None:
+        """Attaches up to 4,000 characters to the coming move, in place of any attached before."""
+        if self.over:
+            raise RuntimeError("the game is over, so there is no move to narrate; call reset()")
+        if not isinstance(text, str):
+            raise ValueError(f"a narration must be a str, not {type(text).__name__}")
+        if len(text) > MAX_NARRATION:
+            raise ValueError(f"a narration may have {MAX_NARRATION:,} characters, and this one has {len(text):,}")
+        self._texts[len(self.history)] = text if text.strip() else ""
+
+    @property
+    def narration(self) -> dict[int, str]:
+        """The words of each narrated move, the coming one too, by its index in `history`. It is a copy."""
+        return {index: text for index, text in self._texts.items() if text} if self._keys else {}
+
+    def undo(self) -> None:
+        """The move's words stay attached to the coming one."""
+        if self.history:
+            self._texts.pop(len(self.history), None)
+            del self._passages[len(self.history) - 1 :]
+        super().undo()
+
+    def resample(self, agent: str, seed: int | None = None) -> Self:
+        self._need_game()
+        told, other = self._all_passages(), super().resample(agent, seed)
+        other._prologue, other._passages, other._texts = told, [], {0: self._texts.get(len(self.history), "")}
+        return other
+
+    def _all_passages(self) -> list[Passage]:
+        if len(self._passages) < len(self.history):
+            chronicler, games = self.setup.spec.chronicle, self._origin.astype(dtype_of(self.setup.spec.state))
+            for action in self.history[: len(self._passages)]:
+                self._drivers.step(games, np.array([action]))
+            after = (position := Position(self.setup, games)).view(None, with_moves=False)
+            for index, action in list(enumerate(self.history))[len(self._passages) :]:
+                before, name = after, position.action_name(action)
+                self._drivers.step(games, np.array([action]))
+                after = (position := Position(self.setup, games)).view(None, with_moves=False)
+                move = chronicler.chapter(before), before["to_move"], name
+                words = chronicler.prompt(before, after), self._texts.get(index, "")
+                naming = chronicler.naming({**before, "legal_moves": [name]})
+                consequences = tuple(chronicler.consequences(before, after))
+                self._passages.append(Passage(*move, *words, consequences, naming))
+        return [*self._prologue, *self._passages]
+
+    def _passages_if_narrated(self) -> list[Passage]:
+        """A game that nobody narrates is spared being retraced."""
+        self._need_game()
+        narrated = self.narration or any(told.text for told in self._prologue)
+        return self._all_passages() if narrated else []
+
+    def view(self, agent: str | None) -> View:
+        """What that seat knows, with every narrated move under `story`, and what they have named under `names`."""
+        passages = self._passages_if_narrated()
+        story = [
+            {"chapter": told.chapter, "seat": told.seat, "move": told.move, "prompt": told.prompt, "text": told.text}
+            for told in passages
+            if told.text
+        ]
+        latest = {told.naming: told.text for told in passages if told.naming}
+        names = {thing: lines_of(text)[0] for thing, text in latest.items() if text}
+        return {**super().view(agent), "story": story, **({"names": names} if names else {})}
+
+    def so_far(self) -> str:
+        """Every narrated move with its words, or nothing if there is none."""
+        lines = []
+        for told in self._passages_if_narrated():
+            if told.text:
+                prompt = f" ({one_line(told.prompt)})" if told.prompt else ""
+                lines += [f"{told.chapter}. {player_name(told.seat)}: {told.move}{prompt}", *quoted(told.text)]
+        return "\n".join(["The story so far:", *lines]) if lines else ""
+
+    def describe(self, agent: str | None) -> str:
+        """The story so far, and then the position."""
+        return "\n\n".join(filter(None, (self.so_far(), super().describe(agent))))
+
+    def chronicle(self) -> str:
+        """The game so far as Markdown, in which players' and oracles' words are plain text."""
+        view, chronicler, chapter = self.view(None), self.setup.spec.chronicle, None
+        blocks = [f"# {self.setup.spec.title}", markdown(chronicler.opening(view))]
+        for passage in self._all_passages():
+            if passage.chapter != chapter:
+                chapter = passage.chapter
+                blocks.append(f"## {markdown(chapter)}")
+            if passage.text or passage.move not in chronicler.uneventful:
+                blocks.append(f"**{player_name(passage.seat)}**: {markdown(passage.move)}")
+            blocks += [markdown(passage.prompt), markdown_quote(passage.text), *map(markdown, passage.consequences)]
+        if closing := chronicler.closing(view):
+            blocks += [f"## {markdown(chronicler.chapter(view))}", *map(markdown, closing)]
+        if view["outcome"]:
+            blocks.append(f"*Game over: {view['outcome']}.*")
+        return "\n\n".join(filter(None, blocks)) + "\n"
+
+    def save_chronicle(self, path: files.FilePath, *, overwrite: bool = False) -> None:
+        """Writes `chronicle()` as UTF-8. A file that exists is replaced only with `overwrite=True`."""
+        files.save(path, self.chronicle(), overwrite)
+
+
+def new_match(setup: Setup) -> DescribedMatch:
+    return Story(setup) if setup.spec.kind == "story" else DescribedMatch(setup)
