@@ -7,7 +7,7 @@ PACKAGES_tianshou := 'tianshou>=2.1'
 PACKAGES_rllib := 'ray[rllib]>=2.61' torch
 PACKAGES_agilerl := 'agilerl>=2.58' peft
 
-.PHONY: benchmark test lint lowest libraries $(LIBRARIES:%=library-%) study load
+.PHONY: benchmark test lint docs lowest libraries $(LIBRARIES:%=library-%) study load
 
 benchmark: .venv/.installed
 	$(BIN)/cardcoop benchmark $(ARGS)
@@ -22,6 +22,10 @@ lint: .venv/.installed-dev node_modules/.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 	npm run --silent lint
+
+# The manual as a site, in build/site. A broken link or anchor fails the build.
+docs: .venv/.installed-dev
+	$(BIN)/mkdocs build --strict
 
 # A short benchmark, and Gymnasium's statistics, on the oldest releases of our dependencies that pyproject.toml allows.
 lowest:

@@ -1,0 +1,86 @@
+site_name: cardcoop
+site_description: Cooperative card games as reinforcement-learning environments
+site_dir: build/site
+use_directory_urls: false
+strict: true
+
+# The hook gives each page the path that it has in the repository, which is how `nav` names it.
+hooks:
+  - mkdocs_hooks.py
+watch:
+  - README.md
+
+nav:
+  - Home: README.md
+  - Guides:
+      - docs/api.md
+      - docs/libraries.md
+      - docs/agents.md
+      - docs/language-models.md
+      - docs/training.md
+      - docs/datasets.md
+      - docs/benchmark.md
+      - docs/playing.md
+      - docs/table.md
+      - docs/adding-a-game.md
+  - Results:
+      - docs/findings.md
+      - docs/suite.md
+      - docs/speed.md
+  - Games:
+      - docs/games/splitting_stacks.md
+      - docs/games/rummy_4x4.md
+      - docs/games/magic_rabbit.md
+      - docs/games/portraits.md
+      - docs/games/controlled_infection.md
+      - docs/games/concensus.md
+      - docs/games/eleusis.md
+      - docs/games/shamus.md
+      - docs/games/quiet_year.md
+      - docs/games/card_combat.md
+  - Project:
+      - CHANGELOG.md
+
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+theme:
+  name: material
+  font: false # the theme would fetch its fonts from another host
+  features:
+    - content.code.copy
+    - navigation.footer
+    - navigation.sections
+    - search.highlight
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: teal
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: teal
+
+markdown_extensions:
+  - pymdownx.superfences
+  - toc:
+      permalink: true
+      # Anchors are spelt as a repository host spells them.
+      slugify: !!python/object/apply:pymdownx.slugs.slugify { kwds: { case: lower } }
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [., agents, experiments]
+          options:
+            docstring_style: google
+            members_order: source
+            merge_init_into_class: true
+            separate_signature: true
+            show_root_heading: true
+            show_signature_annotations: true
+            show_source: false
