@@ -1,6 +1,6 @@
 """What an agent's own compiled loop needs, besides `authoring`. Agents import nothing else from `compiler`."""
 
-from cardcoop_env.compiler.buffers import arguments_are_apart, load_mask, load_record
+from cardcoop_env.compiler.buffers import assume_no_aliasing, load_mask, load_record
 from cardcoop_env.compiler.jit import driver
 from cardcoop_env.compiler.records import annotations_of
 from cardcoop_env.compiler.threads import run_interruptibly
@@ -10,7 +10,7 @@ from cardcoop_env.core.drivers import drivers_for
 __all__ = [
     "add_scaled",
     "annotations_of",
-    "arguments_are_apart",
+    "assume_no_aliasing",
     "driver",
     "drivers_for",
     "load_mask",

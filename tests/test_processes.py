@@ -73,7 +73,7 @@ def test_the_cache_is_used_and_an_edit_still_takes_effect(installed):
     assert run() == ["4", first_card, "1"]
     edit(installed / "games/splitting_stacks/rules.py", "else game.players + 1", "else game.players + 2")
     assert run() == ["5", first_card, "0"]
-    edit(installed / "core/cards.py", "DECK = (1 << 52) - 1", "DECK = (1 << 52) - (1 << 26)")
+    edit(installed / "declare/cards.py", "DECK = (1 << 52) - 1", "DECK = (1 << 52) - (1 << 26)")
     assert run()[1][1] in "HS"
 
 

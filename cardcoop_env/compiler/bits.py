@@ -1,4 +1,7 @@
-"""Sets of small numbers, held as the bits of one integer."""
+"""Bit sets: sets of the numbers 0 to 63, held in one integer. For example, `0b10110` is the set {1, 2, 4}.
+
+Each function has a Python body, and after it the instructions that compiled code runs in its place.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -20,22 +23,26 @@ def signed(word: int) -> int:
 
 
 def count(bits: int) -> int:
-    """How many members the set has."""
+    """The number of members of a bit set, such as the cards in a hand. `count(0b10110)` is 3."""
     return (int(bits) & _WORD).bit_count()
 
 
 def lowest(bits: int) -> int:
-    """The lowest member, or 64 for an empty set."""
+    """The lowest member of a bit set, or 64 if it is empty. `lowest(0b10110)` is 1."""
     return (int(bits) & -int(bits)).bit_length() - 1 if bits else 64
 
 
 def highest(bits: int) -> int:
-    """The highest member, or -1 for an empty set."""
+    """The highest member of a bit set, or -1 if it is empty. `highest(0b10110)` is 4."""
     return (int(bits) & _WORD).bit_length() - 1
 
 
 def members(bits: int) -> Iterator[int]:
-    """The members, lowest first."""
+    """Iterates over the members of a bit set, lowest first. `members(0b10110)` gives 1, 2 and 4.
+
+    A bit set is an integer in which bit n is 1 if n, from 0 to 63, is a member. Rules keep hands and piles that way,
+    and loop over one with `for card in members(hand)`.
+    """
     remaining = int(bits) & _WORD
     while remaining:
         yield lowest(remaining)
@@ -43,16 +50,20 @@ def members(bits: int) -> Iterator[int]:
 
 
 def nth(bits: int, index: int) -> int:
-    """The member that has `index` members below it."""
+    """The member of a bit set at this index, counted from 0 at the lowest. `nth(0b10110, 2)` is 4.
+
+    The index must be less than `count(bits)`. Compiled code does not check that.
+    """
     return list(members(bits))[index]
 
 
 @rule
 def has(bits: int, member: int) -> bool:
+    """Whether a bit set contains `member`, which must be from 0 to 63. `has(0b10110, 2)` is true."""
     return (bits >> member) & 1 != 0
 
 
-def _instruction(plain: Any, emit: Any) -> None:
+def _unary_intrinsic(plain: Any, emit: Any) -> None:
     """Compiles calls of `plain` straight to the instructions that `emit` writes for an int64."""
     type_callable(plain)(lambda context: lambda bits: types.int64 if isinstance(bits, types.Integer) else None)
 
@@ -61,10 +72,11 @@ def _instruction(plain: Any, emit: Any) -> None:
         return emit(builder, context.cast(builder, arguments[0], signature.args[0], types.int64))
 
 
-_instruction(count, lambda builder, bits: builder.ctpop(bits))
-_instruction(lowest, lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
-_instruction(highest, lambda builder, bits: builder.sub(bits.type(63), builder.ctlz(bits, cgutils.false_bit)))
+_unary_intrinsic(count, lambda builder, bits: builder.ctpop(bits))
+_unary_intrinsic(lowest, lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
+_unary_intrinsic(highest, lambda builder, bits: builder.sub(bits.type(63), builder.ctlz(bits, cgutils.false_bit)))
 
+# Entry 8 * b + n is the n-th member of the byte b.
 _NTH_IN_BYTE = np.array([([*members(byte)] + [0] * 8)[:8] for byte in range(256)], np.uint8).ravel()
 
 
@@ -81,22 +93,22 @@ def _nth(bits: int, index: int) -> int:
     return int(np.int64(shift) + _NTH_IN_BYTE[((word >> shift) & uint64(255)) * uint64(8) + within])
 
 
-class _Members(types.SimpleIteratorType):
-    """`members` in compiled code, where a generator would be too slow."""
+class _MembersIterator(types.SimpleIteratorType):
+    """The type of the iterator that `members` gives in compiled code, where a generator would be too slow."""
 
     def __init__(self) -> None:
         super().__init__("members", types.int64)
 
 
-@register_model(_Members)
-class _MembersModel(models.StructModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, [("remaining", types.EphemeralPointer(types.int64))])
+@register_model(_MembersIterator)
+class _MembersIteratorModel(models.StructModel):
+    def __init__(self, manager: Any, iterator_type: Any) -> None:
+        super().__init__(manager, iterator_type, [("remaining", types.EphemeralPointer(types.int64))])
 
 
 @type_callable(members)
 def _type_members(context: Any) -> Any:
-    return lambda bits: _Members() if isinstance(bits, types.Integer) else None
+    return lambda bits: _MembersIterator() if isinstance(bits, types.Integer) else None
 
 
 @lower_builtin(members, types.Integer)
@@ -107,7 +119,7 @@ def _start_members(context: Any, builder: Any, signature: Any, arguments: Any) -
     return iterator._getvalue()
 
 
-@lower_builtin("iternext", _Members)
+@lower_builtin("iternext", _MembersIterator)
 @iternext_impl(RefType.UNTRACKED)
 def _next_member(context: Any, builder: Any, signature: Any, arguments: Any, result: Any) -> None:
     iterator = cgutils.create_struct_proxy(signature.args[0])(context, builder, value=arguments[0])

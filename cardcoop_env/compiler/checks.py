@@ -1,6 +1,7 @@
-"""Checked compilation: a pass that puts a test before each index, narrow store and shift, with a message that names it.
+"""Bounds checks: a compiler pass that checks every index, every shift and every store into a small integer.
 
-Numba's own bounds check says only that some index was wrong, and lets -1 pass for the last element.
+A failed check names the field and the line. Numba's own says only that some index was wrong, and lets -1 pass for the
+last element.
 """
 
 from collections.abc import Callable, Iterator
@@ -15,26 +16,29 @@ from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import build_definitions, get_definition, guard
 from numba.core.untyped_passes import IRProcessing
 
-from cardcoop_env.compiler.errors import BoundsError, RulesError, note_failure
-from cardcoop_env.compiler.intrinsics import INT64, Call, emits, nothing
+from cardcoop_env.compiler.errors import BoundsError, RulesError, record_failure
+from cardcoop_env.compiler.intrinsics import INT64, CallSite, intrinsic, returns_none
 
 Check = Callable[..., None]
-_VETTED: dict[Callable[..., Any], list[tuple[Check, int]]] = {}
+_ARGUMENT_CHECKS: dict[Callable[..., Any], list[tuple[Check, int]]] = {}
 
 
-def _raise_if(call: Call, failed: Any, kind: type[Exception], message: str) -> None:
+def _raise_if(call: CallSite, failed: Any, kind: type[Exception], message: str) -> None:
     with cgutils.if_unlikely(call.builder, failed):
         call.context.call_conv.return_user_exc(call.builder, kind, (message,))
 
 
 def require(condition: bool, message: str) -> None:
-    """In checked code, raises a `RulesError` unless the condition holds. The message is written out in the call."""
+    """An assertion for rules: raises a `RulesError` with this message unless the condition holds.
+
+    `message` is a string literal. The assertion is compiled out of a game whose spec says `checked=False`.
+    """
     if not condition:
         raise RulesError(message)
 
 
-@emits(require, nothing)
-def _require(call: Call) -> None:
+@intrinsic(require, returns_none)
+def _require(call: CallSite) -> None:
     if call.context.enable_boundscheck:
         holds = call.context.cast(call.builder, call.values[0], call.types[0], types.boolean)
         _raise_if(call, call.builder.not_(holds), RulesError, call.types[1].literal_value)
@@ -46,27 +50,27 @@ def raiser(messages: tuple[str, ...]) -> Callable[[int], None]:
     def fail(index: int) -> None:
         raise BoundsError(messages[index])
 
-    @emits(fail, nothing)
-    def _fail(call: Call) -> None:
+    @intrinsic(fail, returns_none)
+    def _fail(call: CallSite) -> None:
         for index, message in enumerate(messages):
             _raise_if(call, call.builder.icmp_signed("==", call.integer(0), INT64(index)), BoundsError, message)
 
-    vars(fail)["messages"] = messages
+    vars(fail)["messages"] = messages  # so that the fingerprint of a caller covers them
     return fail
 
 
-def _check(emit: Callable[[Call, str], None]) -> Check:
-    """A test that exists only in compiled code. Its last argument says which field and line it guards."""
+def _check(emit: Callable[[CallSite, str], None]) -> Check:
+    """Makes a check that exists only in compiled code. Its last argument is the field and line, for the message."""
 
     def check(*arguments: Any) -> None:
         pass
 
-    emits(check, nothing)(lambda call: emit(call, call.types[-1].literal_value))
+    intrinsic(check, returns_none)(lambda call: emit(call, call.types[-1].literal_value))
     return check
 
 
 @_check
-def check_index(call: Call, place: str) -> None:
+def check_index(call: CallSite, place: str) -> None:
     array, index = call.types[:2]
     if not isinstance(array, types.Array):
         return
@@ -83,13 +87,13 @@ def check_index(call: Call, place: str) -> None:
 
 
 @_check
-def check_members(call: Call, place: str) -> None:
+def check_members(call: CallSite, place: str) -> None:
     if (length := call.types[0].shape[-1]) < 64:
         outside = call.builder.icmp_unsigned(">=", call.integer(1), INT64(1 << length))
         _raise_if(call, outside, BoundsError, f"a set has a member out of range for {place}; its length is {length}")
 
 
-def _check_fits(call: Call, stored: Any, place: str) -> None:
+def _check_fits(call: CallSite, stored: Any, place: str) -> None:
     if isinstance(stored, types.Integer) and stored.bitwidth < 64 and isinstance(call.types[1], types.Integer):
         limits, builder = np.iinfo(stored.name), call.builder
         above_least = builder.sub(call.integer(1), INT64(limits.min))
@@ -98,52 +102,54 @@ def _check_fits(call: Call, stored: Any, place: str) -> None:
 
 
 @_check
-def _check_element(call: Call, place: str) -> None:
+def _check_element(call: CallSite, place: str) -> None:
     if isinstance(call.types[0], types.Array):
         _check_fits(call, call.types[0].dtype, place)
 
 
 @_check
-def _check_field(call: Call, place: str) -> None:
+def _check_field(call: CallSite, place: str) -> None:
     record, name = call.types[0], call.types[2].literal_value
     if isinstance(record, types.Record) and name in record.fields:
         _check_fits(call, record.typeof(name), place)
 
 
 @_check
-def _check_shift(call: Call, place: str) -> None:
+def _check_shift(call: CallSite, place: str) -> None:
     if isinstance(call.types[0], types.Integer):
         outside = call.builder.icmp_unsigned(">=", call.integer(0), INT64(64))
         _raise_if(call, outside, BoundsError, f"a shift is not from 0 to 63, the members that a set can have, {place}")
 
 
-def vets(function: Callable[..., Any], check: Check, argument: int) -> None:
-    """Before each call of the function, checks one of its arguments against the array that is its first."""
-    _VETTED.setdefault(function, []).append((check, argument))
+def check_argument(function: Callable[..., Any], check: Check, argument: int) -> None:
+    """Registers a check to run before each call of the function. It is given argument 0, an array, and `argument`."""
+    _ARGUMENT_CHECKS.setdefault(function, []).append((check, argument))
 
 
-def _name_of(code: Any, variable: Any) -> str:
-    source = guard(get_definition, code, variable)
+def _name_of(func_ir: Any, variable: Any) -> str:
+    """What the author called a variable of Numba's intermediate representation."""
+    source = guard(get_definition, func_ir, variable)
     if isinstance(source, ir.Expr) and source.op == "getattr":
         return str(source.attr)
     if isinstance(source, ir.Expr) and source.op == "getitem":
-        return _name_of(code, source.value)
+        return _name_of(func_ir, source.value)
     return str(source.name if isinstance(source, ir.Global | ir.FreeVar) else variable.name)
 
 
-def _called(code: Any, variable: Any) -> Any:
-    source = guard(get_definition, code, variable)
+def _global_value(func_ir: Any, variable: Any) -> Any:
+    """The object that a variable stands for, if it is a global, a closure's variable or an attribute of one."""
+    source = guard(get_definition, func_ir, variable)
     if isinstance(source, ir.Expr) and source.op == "getattr":
-        return getattr(_called(code, source.value), source.attr, None)
+        return getattr(_global_value(func_ir, source.value), source.attr, None)
     return source.value if isinstance(source, ir.Global | ir.FreeVar) else None
 
 
-def _checks_before(code: Any, statement: Any) -> Iterator[tuple[Any, ...]]:
+def _checks_before(func_ir: Any, statement: Any) -> Iterator[tuple[Any, ...]]:
     """Each check that the statement needs, with its arguments."""
-    line = f"in {code.func_id.func_name} ({statement.loc.filename}, line {statement.loc.line})"
+    line = f"in {func_ir.func_id.func_name} ({statement.loc.filename}, line {statement.loc.line})"
 
     def place(variable: Any) -> str:
-        return f"`{_name_of(code, variable)}` {line}"
+        return f"`{_name_of(func_ir, variable)}` {line}"
 
     if isinstance(statement, ir.SetItem):
         yield check_index, statement.target, statement.index, place(statement.target)
@@ -155,8 +161,8 @@ def _checks_before(code: Any, statement: Any) -> Iterator[tuple[Any, ...]]:
             yield check_index, expression.value, expression.index, place(expression.value)
         elif expression.op in ("binop", "inplace_binop") and expression.fn in (lshift, rshift, ilshift, irshift):
             yield _check_shift, expression.rhs, line
-        elif expression.op == "call" and callable(function := _called(code, expression.func)):
-            for check, argument in _VETTED.get(function, ()):
+        elif expression.op == "call" and callable(function := _global_value(func_ir, expression.func)):
+            for check, argument in _ARGUMENT_CHECKS.get(function, ()):
                 yield check, expression.args[0], expression.args[argument], place(expression.args[0])
 
 
@@ -168,26 +174,28 @@ class _InsertChecks(FunctionPass):
         FunctionPass.__init__(self)
 
     def run_pass(self, state: Any) -> bool:
-        code = state.func_ir
-        for block in code.blocks.values():
+        func_ir = state.func_ir
+        for block in func_ir.blocks.values():
             body: list[Any] = []
 
-            def held(value: Any, at: Any, block: Any = block, body: list[Any] = body) -> Any:
+            def temporary(value: Any, at: Any, block: Any = block, body: list[Any] = body) -> Any:
                 body.append(ir.Assign(value, block.scope.make_temp(at), at))
                 return body[-1].target
 
             for statement in block.body:
                 at = statement.loc
-                for check, *arguments in _checks_before(code, statement):
-                    values = [held(ir.Const(part, at), at) if isinstance(part, str) else part for part in arguments]
-                    held(ir.Expr.call(held(ir.Global("check", check, at), at), values, (), at), at)
+                for check, *arguments in _checks_before(func_ir, statement):
+                    values = [temporary(ir.Const(one, at), at) if isinstance(one, str) else one for one in arguments]
+                    temporary(ir.Expr.call(temporary(ir.Global("check", check, at), at), values, (), at), at)
                 body.append(statement)
             block.body = body
-        code._definitions = build_definitions(code.blocks)
+        func_ir._definitions = build_definitions(func_ir.blocks)
         return True
 
 
 class CheckingCompiler(CompilerBase):
+    """Numba's usual pipeline, with the checks put in before types are inferred."""
+
     def define_pipelines(self) -> list[Any]:
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_InsertChecks, IRProcessing)
@@ -198,5 +206,5 @@ class CheckingCompiler(CompilerBase):
         try:
             return super().compile_extra(function)
         except Exception as error:
-            note_failure(function, error)
+            record_failure(function, error)
             raise

@@ -1,4 +1,4 @@
-"""Mistakes in compiled code, in a few lines that name the place."""
+"""Turns Numba's long error reports into one line that names the function, the source line and the cause."""
 
 import linecache
 import re
@@ -13,35 +13,42 @@ _PROJECT = Path(__file__).parents[1]
 
 
 class RulesError(ValueError):
-    """A game's or a team's code cannot be compiled, or has broken a rule that all games keep."""
+    """A game's or a team's code has a fault: it cannot be compiled, or it failed a check while it ran.
+
+    The message says what is wrong and, where that is known, on which line.
+    """
 
 
 class BoundsError(RulesError, IndexError):
-    """Checked code has left an array, or the range of a field."""
+    """An index, a shift or a stored value was out of range in a game that is compiled with checks."""
 
 
-failures: list[RulesError] = []  # of the compilation in progress, which holds Numba's lock
+# The first failure of the compilation in progress. Numba's compiler lock guards it.
+failures: list[RulesError] = []
 
 
 def suggestion(name: str, known: list[str]) -> str:
+    """The end of a message about a misspelt name."""
     close = get_close_matches(name, known, 1)
     return f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
 
 
-def note_failure(function: FunctionType, error: Exception) -> None:
-    """Numba reports a fault once for each call that led to it, and often loses its place. The first is the real one."""
+def record_failure(function: FunctionType, error: Exception) -> None:
+    """Keeps the first failure in a user's code. Numba repeats it for each caller, and often loses its line."""
     if not Path(function.__code__.co_filename).is_relative_to(_PROJECT) and not failures:
-        failures.append(explained(function, error))
+        failures.append(explain(function, error))
 
 
-def explained(function: FunctionType, error: Exception) -> RulesError:
+def explain(function: FunctionType, error: Exception) -> RulesError:
+    """The error to show when Numba could not compile the function."""
     report, file = re.sub(r"\x1b\[\d+m", "", str(error)), function.__code__.co_filename
-    holders = [frame.f_locals.get("self") for frame, _ in walk_tb(error.__traceback__)]
-    places = [(holder.loc.filename, holder.loc.line) for holder in reversed(holders) if hasattr(holder, "loc")]
+    # Some errors carry no line, but the objects of Numba that raised them know theirs as `loc`.
+    owners = [frame.f_locals.get("self") for frame, _ in walk_tb(error.__traceback__)]
+    places = [(owner.loc.filename, owner.loc.line) for owner in reversed(owners) if hasattr(owner, "loc")]
     places += re.findall(r'File "(.+)", line (\d+):', report)
     lines = [int(line) for name, line in places if Path(name).resolve() == Path(file).resolve()]
     line = f", line {lines[0]}: `{linecache.getline(file, lines[0]).strip()}`" if lines else ""
-    if isinstance(error, KeyError) and isinstance(record := holders[-1], Record):
+    if isinstance(error, KeyError) and isinstance(record := owners[-1], Record):
         report = f"the record has no field {error.args[0]}; {suggestion(error.args[0], [*record.fields])}"
     return RulesError(f"cannot compile {function.__name__} ({file}{line}): {_cause(report)}")
 

@@ -1,4 +1,4 @@
-"""What a compiled function is made of: its code, and every function and constant that it reaches.
+"""Cache keys: a digest of a function's code, and of every function and constant that it reaches.
 
 Numba watches only the file that holds a cached function, so by itself it goes on playing old rules after an edit.
 """
@@ -17,8 +17,8 @@ from llvmlite import binding
 COMPILED_FORM = "compiled_form"  # the attribute of a rule that holds the function which is compiled for it
 
 
-class Reach:
-    """Walks from some functions through all that compiling them would take in."""
+class CallGraph:
+    """The rules that some functions call, directly or not, and a digest of their code and the constants they read."""
 
     def __init__(self, functions: Iterable[Callable[..., Any]]) -> None:
         self.names: set[str] = set()  # every attribute and global that the code mentions
@@ -27,12 +27,12 @@ class Reach:
         for function in functions:
             self._add_function(getattr(function, COMPILED_FORM, function))
 
-    def _note(self, *parts: object) -> None:
+    def _hash(self, *parts: object) -> None:
         self.digest.update(repr(parts).encode())
 
     def _add_function(self, function: Any) -> None:
         known = function in self.functions
-        self._note(self.functions.setdefault(function, len(self.functions)))
+        self._hash(self.functions.setdefault(function, len(self.functions)))
         if not known:
             names = self._add_code(function.__code__)
             self.names.update(names)
@@ -42,43 +42,47 @@ class Reach:
 
     def _add_code(self, code: CodeType) -> list[str]:
         names = list(code.co_names)
-        self._note(code.co_code, names, code.co_filename, code.co_firstlineno, code.co_linetable)
+        self._hash(code.co_code, names, code.co_filename, code.co_firstlineno, code.co_linetable)
         for constant in code.co_consts:
             if isinstance(constant, CodeType):
                 names += self._add_code(constant)
             else:
-                self._note(constant)
+                self._hash(constant)
         return names
 
-    def _add(self, value: Any, names: list[str], within: tuple[ModuleType, ...]) -> None:
+    def _add(self, value: Any, names: list[str], open_modules: tuple[ModuleType, ...]) -> None:
+        """Of a module, only the attributes in `names` count. `open_modules` stops a walk round a circle of imports."""
         if isinstance(value, FunctionType) and hasattr(value, COMPILED_FORM):
             self._add_function(getattr(value, COMPILED_FORM))
         elif isinstance(value, numba.core.dispatcher.Dispatcher):
             self._add_function(value.py_func)
         elif isinstance(value, ModuleType):
-            if value not in within:
-                self._add(tuple(vars(value)[name] for name in names if name in vars(value)), names, (*within, value))
+            if value not in open_modules:
+                used = tuple(vars(value)[name] for name in names if name in vars(value))
+                self._add(used, names, (*open_modules, value))
         elif isinstance(value, tuple):
-            self._note(len(value), getattr(value, "_fields", None))
+            self._hash(len(value), getattr(value, "_fields", None))
             for part in value:
-                self._add(part, names, within)
+                self._add(part, names, open_modules)
         elif isinstance(value, np.ndarray):
-            self._note(value.dtype, value.shape)
+            self._hash(value.dtype, value.shape)
             self.digest.update(value.tobytes())
-        elif callable(value):
-            self._note(getattr(value, "__name__", ""), getattr(value, "_fields", None), getattr(value, "messages", ()))
-            self._add(tuple(value) if hasattr(value, "__members__") else (), names, within)
+        elif callable(value):  # an intrinsic, a named tuple's class or an enumeration
+            self._hash(getattr(value, "__name__", ""), getattr(value, "_fields", None), getattr(value, "messages", ()))
+            self._add(tuple(value) if hasattr(value, "__members__") else (), names, open_modules)
         else:
-            self._note(value)
+            self._hash(value)
 
 
 @cache
 def _toolchain() -> bytes:
+    """What all machine code depends on: the processor, Numba and this package."""
     sources = sorted(Path(__file__).parent.glob("*.py"))
     return repr([binding.get_host_cpu_name(), numba.__version__, *map(Path.read_bytes, sources)]).encode()
 
 
 def fingerprint(function: Callable[..., Any], options: object) -> str:
-    digest = Reach([function]).digest
+    """A key that changes whenever the function, compiled with these options, might give other machine code."""
+    digest = CallGraph([function]).digest
     digest.update(_toolchain() + repr(options).encode())
     return digest.hexdigest()[:20]

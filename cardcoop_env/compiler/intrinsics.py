@@ -1,4 +1,7 @@
-"""Compiling a call straight to LLVM instructions."""
+"""Intrinsics: Python functions whose calls are compiled straight to LLVM instructions.
+
+Unlike those made by `numba.extending.intrinsic`, these keep their Python body, for code that runs uncompiled.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -12,12 +15,12 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
 BYTE, INT64 = ir.IntType(8), ir.IntType(64)
-# Each byte's bits as eight bytes.
-_SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.int64).tolist()
+# Entry b has the eight bits of b as eight bytes, each 0 or 1.
+_UNPACKED_BYTES = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.int64).tolist()
 
 
-class Call:
-    """One call being compiled: its arguments, and the steps that intrinsics share."""
+class CallSite:
+    """A call that is being compiled, with helpers that emit instructions. They name an argument by its position."""
 
     def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
         self.context, self.builder, self.values = context, builder, values
@@ -42,33 +45,37 @@ class Call:
         )
 
     def width(self, position: int) -> Any:
+        """The length of a two-dimensional argument's rows."""
         return self.builder.extract_value(self.array(position).shape, 1)
 
-    def typed(self, address: Any, offset: int, kind: Any) -> Any:
+    def pointer(self, address: Any, offset: int, kind: Any) -> Any:
+        """A pointer to a value of the LLVM type `kind`, `offset` bytes past the address."""
         return self.builder.bitcast(self.builder.gep(address, [INT64(offset)]), kind.as_pointer())
 
-    def spread(self, address: Any, start: int, length: int, bits: Any) -> None:
+    def unpack_bits(self, address: Any, start: int, length: int, bits: Any) -> None:
         """Stores the low `length` bits as that many bytes of 0 or 1."""
         builder = self.builder
-        table = self.context.insert_unique_const(builder.module, "spread_bytes", ir.ArrayType(INT64, 256)(_SPREAD))
+        table = self.context.insert_unique_const(
+            builder.module, "unpacked_bytes", ir.ArrayType(INT64, 256)(_UNPACKED_BYTES)
+        )
         for block in blocks(length, 8):
             byte = builder.and_(builder.lshr(bits, INT64(block.start)), INT64((1 << len(block)) - 1))
             flags = builder.load(builder.gep(table, [INT64(0), byte]))
             kind = ir.IntType(8 * len(block))
-            builder.store(builder.trunc(flags, kind), self.typed(address, start + block.start, kind), align=1)
+            builder.store(builder.trunc(flags, kind), self.pointer(address, start + block.start, kind), align=1)
 
-    def gather(self, address: Any, start: int, length: int) -> Any:
-        """The set of the nonzero bytes among `length`."""
+    def pack_bits(self, address: Any, start: int, length: int) -> Any:
+        """Reads `length` bytes, and gives the bit set of those that are not zero."""
         builder, bits = self.builder, INT64(0)
         for block in blocks(length, 16):
             lanes = ir.VectorType(BYTE, len(block))
-            loaded = builder.load(self.typed(address, start + block.start, lanes), align=1)
+            loaded = builder.load(self.pointer(address, start + block.start, lanes), align=1)
             flags = builder.bitcast(builder.icmp_unsigned("!=", loaded, lanes(None)), ir.IntType(len(block)))
             bits = builder.or_(bits, builder.shl(builder.zext(flags, INT64), INT64(block.start)))
         return bits
 
-    def zeroed(self, size: int) -> Any:
-        """Stack memory, which lasts until the calling function returns."""
+    def stack_memory(self, size: int) -> Any:
+        """Zeroed stack memory, which lasts until the calling function returns."""
         memory = cgutils.alloca_once(self.builder, ir.ArrayType(BYTE, size))
         memory.align = 16
         address = self.builder.bitcast(memory, BYTE.as_pointer())
@@ -89,37 +96,42 @@ def blocks(length: int, widest: int) -> list[range]:
     return [range(min(start, length - size), min(start + size, length)) for start in range(0, length, size)]
 
 
-def emits(plain: Callable[..., Any], result: Callable[..., Any]) -> Callable[[Callable[[Call], Any]], None]:
-    """Compiles calls of `plain`. `result` maps the argument types to the result's type."""
+def intrinsic(plain: Callable[..., Any], typer: Callable[..., Any]) -> Callable[[Callable[[CallSite], Any]], None]:
+    """Makes the decorated function emit the instructions for each compiled call of `plain`.
 
-    def register(emit: Callable[[Call], Any]) -> None:
+    `typer` takes the types of the arguments, and gives the type of the result or raises a `TypingError`.
+    """
+
+    def register(emit: Callable[[CallSite], Any]) -> None:
         class Typing(AbstractTemplate):
             key, prefer_literal = plain, True
 
             def generic(self, arguments: Any, keywords: Any) -> Any:
-                return result(*arguments)(*arguments)
+                return_type = typer(*arguments)
+                return return_type(*arguments)  # calling a Numba type makes a signature
 
         infer_global(plain, types.Function(Typing))
 
         @lower_builtin(plain, types.VarArg(types.Any))
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            value = emit(Call(context, builder, signature, values))
+            value = emit(CallSite(context, builder, signature, values))
             return context.get_dummy_value() if signature.return_type == types.none else value
 
     return register
 
 
-def nothing(*arguments: Any) -> Any:
+def returns_none(*arguments: Any) -> Any:
+    """A typer for an intrinsic that takes anything and has no result."""
     return types.none
 
 
-def with_arrays(elements: Mapping[int, Any], result: Callable[..., Any] = nothing) -> Callable[..., Any]:
-    """A `result` for `emits` that refuses other element types at these positions, since an address has no type."""
+def expect_arrays(elements: Mapping[int, Any], typer: Callable[..., Any] = returns_none) -> Callable[..., Any]:
+    """Wraps a typer so that the arguments at these positions must be arrays of these element types."""
 
     def check(*arguments: Any) -> Any:
         for position, element in elements.items():
             if not isinstance(given := arguments[position], types.Array) or given.dtype != element:
                 raise TypingError(f"expected an array of {element}, not {given}")
-        return result(*arguments)
+        return typer(*arguments)
 
     return check

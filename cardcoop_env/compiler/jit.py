@@ -11,7 +11,7 @@ from numba.core.targetconfig import ConfigStack
 from numba.extending import overload
 
 from cardcoop_env.compiler.checks import CheckingCompiler
-from cardcoop_env.compiler.errors import explained, failures
+from cardcoop_env.compiler.errors import explain, failures
 from cardcoop_env.compiler.fingerprints import COMPILED_FORM, fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -25,7 +25,10 @@ _CHECKED = {"boundscheck": True, "pipeline_class": CheckingCompiler}
 
 
 def compiled_form(plain: Callable[..., Any]) -> Callable[[Function], Function]:
-    """Compiled code runs the decorated function wherever it calls `plain`, checked if the caller is."""
+    """Makes compiled code run the decorated function wherever it calls `plain`.
+
+    It is compiled with bounds checks for a caller that has them, and without for one that has not.
+    """
 
     def register(compiled: Function) -> Function:
         def for_checked_callers(*arguments: Any, **keywords: Any) -> Function | None:
@@ -43,7 +46,18 @@ def compiled_form(plain: Callable[..., Any]) -> Callable[[Function], Function]:
 
 
 def rule(function: Function) -> Function:
-    """Lets compiled code call the function, which is inlined there. Python can still call it too."""
+    """A decorator for a game's rules, and for every function that they call, so that Numba can compile them.
+
+    The function itself is returned, and Python can still call it. In compiled code it is inlined into its caller, so
+    it cannot recurse. It works on numbers, tuples, records and arrays, and cannot make lists, strings or arrays:
+    `local_ints`, `local_floats` and `local_record` give scratch space.
+
+    ```python
+    @rule
+    def holds_an_ace(game: Table, seat: int) -> bool:
+        return game.hands[seat] & ACES != 0
+    ```
+    """
     return compiled_form(function)(function)
 
 
@@ -51,7 +65,7 @@ def is_rule(function: object) -> bool:
     return hasattr(function, COMPILED_FORM)
 
 
-class _DisposableCache(FunctionCache):
+class _BestEffortCache(FunctionCache):
     """A cache is only a saving, so a damaged file is compiled anew and a full disk is no error."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -67,11 +81,11 @@ class _DisposableCache(FunctionCache):
             super().save_overload(signature, compiled)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return signature, codegen.magic_tuple()  # the function's name stands for all the rest
+        return signature, codegen.magic_tuple()  # the fingerprint in the file's name covers the code
 
 
 def driver(checked: bool = False, releases_gil: bool = True) -> Callable[[Function], Function]:
-    """Compiles a loop on first use and keeps it on disk.
+    """A decorator for a loop that Python calls. It is compiled on first use, and cached on disk.
 
     Its fingerprint goes into the function's name, so each build has cache files and symbols of its own: edits take
     effect, and processes that compile at the same time cannot overwrite each other's entries with other code.
@@ -83,7 +97,7 @@ def driver(checked: bool = False, releases_gil: bool = True) -> Callable[[Functi
         function.__qualname__ = f"{function.__name__}_{fingerprint(function, (checked, releases_gil))}"
         loop = numba.njit(**_OPTIONS, **_CHECKED if checked else {}, nogil=releases_gil)(function)
         with suppress(RuntimeError):  # Numba found no folder that it may write to
-            loop._cache = _DisposableCache(function)
+            loop._cache = _BestEffortCache(function)
         compile_for = loop._compile_for_args
 
         def compile_or_explain(*arguments: Any) -> Any:
@@ -92,7 +106,7 @@ def driver(checked: bool = False, releases_gil: bool = True) -> Callable[[Functi
                 try:
                     return compile_for(*arguments)
                 except Exception as error:
-                    raise (failures or [explained(loop.py_func, error)])[0] from None
+                    raise (failures or [explain(loop.py_func, error)])[0] from None
 
         loop._compile_for_args = compile_or_explain
         return cast(Function, loop)

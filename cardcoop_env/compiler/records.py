@@ -9,10 +9,16 @@ from numpy.typing import NDArray
 from cardcoop_env.compiler.jit import COMPILED
 
 Array = NDArray[Any]
+"""The type of a NumPy array of any shape and element type."""
 
 
 class Row(Protocol):
-    """An array field of integers, of one or more dimensions."""
+    """The type of a record's field that is an array of integers, of one or more dimensions.
+
+    A game's state declares one with its NumPy element type and its shape, as in `hands: Annotated[Row, "i8", 4]` or
+    `grid: Annotated[Row, "i1", (4, 4)]`. An observation gives a `Field` in their place. Index it with one number for
+    each dimension, as in `game.grid[row, column]`.
+    """
 
     def __getitem__(self, index: int | tuple[int, ...], /) -> int: ...
     def __setitem__(self, index: int | tuple[int, ...], value: int, /) -> None: ...
@@ -20,7 +26,10 @@ class Row(Protocol):
 
 
 Int = Annotated[int, "i8"]
+"""The type of a record's field that is one int64: a number, a switch or a bit set."""
+
 Float = Annotated[float, "f4"]
+"""The type of a record's field that is one float32."""
 
 
 def annotations_of(declaration: type) -> dict[str, tuple[Any, ...]]:
@@ -47,10 +56,15 @@ def plain_dtype(declaration: type) -> np.dtype[Any]:
 
 @cache
 def packed_dtype(declaration: type) -> np.dtype[Any]:
+    """The record for compiled code, in which each field has the size that was declared."""
     fields = [(name, *getattr(notes[0], "storage", notes)) for name, notes in annotations_of(declaration).items()]
     return np.dtype((np.record, np.dtype(fields, align=True)), align=True)
 
 
 def dtype_of(declaration: type) -> np.dtype[Any]:
-    """The record that the drivers use. Always the same object, since Numba is slow to match an equal dtype."""
+    """The NumPy dtype of a record that is declared as an annotated class, for `local_record` or `np.zeros`.
+
+    Under `NUMBA_DISABLE_JIT=1` every integer field is an int64. A class always gives the same object, since Numba is
+    slow to match a dtype that is merely equal.
+    """
     return packed_dtype(declaration) if COMPILED else plain_dtype(declaration)

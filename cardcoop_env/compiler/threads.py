@@ -1,6 +1,7 @@
-"""Running a driver over slices of a batch. Drivers release the GIL, so plain threads do.
+"""Running a driver over slices of a batch. Drivers release the GIL, so Python's threads run them in parallel.
 
-A step takes well under a millisecond, so the hand-over is a bare queue: an executor's futures cost a tenth of the gain.
+A step takes well under a millisecond, so threads get their work from a bare queue. With `ThreadPoolExecutor`, the
+futures cost a tenth of what the threads gain.
 """
 
 import os
@@ -30,7 +31,7 @@ def _serve(tasks: SimpleQueue[Task]) -> None:
 
 @cache
 def _worker(number: int, process: int) -> SimpleQueue[Task]:
-    """Keyed by process, since a forked child inherits the queues without their threads."""
+    """The queue of a worker thread. `process` is in the key because a forked child inherits no threads."""
     tasks: SimpleQueue[Task] = SimpleQueue()
     threading.Thread(target=_serve, args=(tasks,), name=f"cardcoop-{number}", daemon=True).start()
     return tasks

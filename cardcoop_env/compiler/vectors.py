@@ -3,20 +3,20 @@
 from llvmlite import ir
 from numba import float32
 
-from cardcoop_env.compiler.intrinsics import Call, emits, with_arrays
+from cardcoop_env.compiler.intrinsics import CallSite, expect_arrays, intrinsic
 from cardcoop_env.compiler.records import Array
 
 
 def add_scaled(target: Array, row: int, source: Array, other_row: int, weight: float, width: int) -> None:
-    """`width` is a constant, so that compiled code holds a row in vector registers."""
+    """Adds a weighted row of `source` to a row of `target`. `width`, the length of both, must be a constant."""
     target[row] += weight * source[other_row]
 
 
-@emits(add_scaled, with_arrays({0: float32, 2: float32}))
-def _emit_add_scaled(call: Call) -> None:
+@intrinsic(add_scaled, expect_arrays({0: float32, 2: float32}))
+def _emit_add_scaled(call: CallSite) -> None:
     builder, width = call.builder, call.types[5].literal_value
     lanes = ir.VectorType(ir.FloatType(), width)
-    target, source = (call.typed(call.address(at, row=at + 1), 0, lanes) for at in (0, 2))
+    target, source = (call.pointer(call.address(at, row=at + 1), 0, lanes) for at in (0, 2))
     factor = call.context.cast(builder, call.values[4], call.types[4], float32)
     weight = builder.insert_element(lanes(None), factor, ir.IntType(32)(0))
     weights = builder.shuffle_vector(weight, weight, ir.VectorType(ir.IntType(32), width)(None))

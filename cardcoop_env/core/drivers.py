@@ -13,7 +13,7 @@ from numpy import int64, uint64
 
 from cardcoop_env.compiler.bits import has
 from cardcoop_env.compiler.buffers import (
-    arguments_are_apart,
+    assume_no_aliasing,
     close_row,
     elements_of,
     is_within,
@@ -172,7 +172,7 @@ class Drivers:
         @driver(self.spec.checked)
         def survey(start: int, stop: int, games: Array, hidden: Array, observations: Array) -> None:
             """Writes every seat's observation and, if `hidden` has columns, each card's place."""
-            arguments_are_apart()
+            assume_no_aliasing()
             for row in range(uint64(start), uint64(stop)):
                 game = games[row]
                 if hidden.shape[1]:
@@ -245,7 +245,7 @@ class Drivers:
             outcomes: Array,
         ) -> None:
             """A batch step in one pass: move, reward, restart and observe. The small outputs come zeroed."""
-            arguments_are_apart()
+            assume_no_aliasing()
             for row in range(uint64(start), uint64(stop)):  # unsigned, so that no index is checked for wrapping round
                 game, action = games[row], actions[row]
                 if action >= 0:

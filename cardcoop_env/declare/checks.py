@@ -9,7 +9,7 @@ import numpy as np
 
 from cardcoop_env.arguments import is_whole
 from cardcoop_env.compiler.errors import suggestion
-from cardcoop_env.compiler.fingerprints import Reach
+from cardcoop_env.compiler.fingerprints import CallGraph
 from cardcoop_env.compiler.jit import is_rule
 from cardcoop_env.compiler.records import annotations_of, packed_dtype
 from cardcoop_env.declare.fields import OPEN_HANDS, Layout
@@ -117,7 +117,7 @@ def _unused(spec: Any, name: str) -> str | None:
         return f"{spec.state.__name__} has no field of that name; {suggestion(name, fields)}"
     if name in annotations_of(Game) or packed_dtype(spec.state)[name].kind not in "iu":
         return "its field must be one whole number of the game's own"
-    if name not in Reach([*rules_of(spec).values(), spec.prepare]).names:
+    if name not in CallGraph([*rules_of(spec).values(), spec.prepare]).names:
         return "no rule reads its field"
     return None
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cardcoop_env.compiler.fingerprints import Reach
+from cardcoop_env.compiler.fingerprints import CallGraph
 from cardcoop_env.declare.checks import rules_of
 from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.testing.positions import expect
@@ -21,7 +21,7 @@ GENERATORS: dict[str, type | UnionType] = {
 
 def chance(spec: GameSpec, seed: int) -> None:
     """Its chance comes from the game's own stream, so a seed repeats a game."""
-    for function in Reach(rules_of(spec).values()).functions:
+    for function in CallGraph(rules_of(spec).values()).functions:
         cells = (cell.cell_contents for cell in function.__closure__ or ())
         scope = function.__globals__ | dict(zip(function.__code__.co_freevars, cells, strict=True))
         for value, line in _mentioned(function.__code__, scope):
@@ -57,6 +57,6 @@ def _generator_of(value: Any) -> str | None:
 
 def draws_raw_bits(spec: GameSpec) -> bool:
     """Whether it may make a whole deal of one draw, by a generator of its own."""
-    reached = Reach([spec.rules.reset, spec.rules.step]).functions
+    reached = CallGraph([spec.rules.reset, spec.rules.step]).functions
     own = (function for function in reached if not function.__module__.startswith("cardcoop_env.declare."))
     return any({"stream", "random_bits"} & set(function.__code__.co_names) for function in own)

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from cardcoop_agents.networks.clues import CLUE_BITS, Bags
 from cardcoop_env import Array
 from cardcoop_env.authoring import rule
-from cardcoop_env.kernels import add_scaled, arguments_are_apart, driver
+from cardcoop_env.kernels import add_scaled, assume_no_aliasing, driver
 
 SEEDED = 3 << 16  # weights of a table that are drawn from the run's own stream
 
@@ -21,14 +21,14 @@ SEEDED = 3 << 16  # weights of a table that are drawn from the run's own stream
 def _loops(width: int) -> tuple[Callable[..., None], Callable[..., None]]:
     @driver()
     def gather(rows: Array, weights: Array, starts: Array, table: Array, sums: Array) -> None:
-        arguments_are_apart()
+        assume_no_aliasing()
         for bag in range(len(sums)):
             for entry in range(uint64(starts[bag]), uint64(starts[bag + 1])):
                 add_scaled(sums, bag, table, rows[entry], weights[entry], width)
 
     @driver()
     def scatter(rows: Array, weights: Array, starts: Array, table: Array, sums: Array) -> None:
-        arguments_are_apart()
+        assume_no_aliasing()
         for bag in range(len(sums)):
             for entry in range(uint64(starts[bag]), uint64(starts[bag + 1])):
                 add_scaled(table, rows[entry], sums, bag, weights[entry], width)

@@ -14,7 +14,7 @@ from cardcoop_agents.networks.tables import MOST_THINGS, NOTHING, Tables, tables
 from cardcoop_agents.networks.things import BEARINGS, CLOSE, PLACED
 from cardcoop_env import Array, Setup
 from cardcoop_env.authoring import rule
-from cardcoop_env.kernels import arguments_are_apart, driver
+from cardcoop_env.kernels import assume_no_aliasing, driver
 
 CLUE_BITS = 18  # a clue is a hash of this size, so about one in a hundred is taken for another
 MOST_FOCI = 2
@@ -184,7 +184,7 @@ def _add_position(tables: Tables, scratch: Scratch, seen: Array, found: int, nam
 @driver()
 def _read(tables: Tables, scratch: Scratch, observations: Array, masks: Array, reading: Reading) -> bool:
     """Says whether there was room."""
-    arguments_are_apart()
+    assume_no_aliasing()
     positions, moves = reading.positions, reading.moves
     in_positions = in_moves = listed = 0
     for row in range(len(observations)):

@@ -18,7 +18,7 @@ from cardcoop_env.authoring import Float, dtype_of, local_ints, local_record
 from cardcoop_env.declare.fields import Layout
 from cardcoop_env.declare.game import MOVE_WORDS
 from cardcoop_env.engine import Turn
-from cardcoop_env.kernels import annotations_of, arguments_are_apart, driver, load_mask, load_record
+from cardcoop_env.kernels import annotations_of, assume_no_aliasing, driver, load_mask, load_record
 
 
 class NoWeights:
@@ -56,7 +56,7 @@ def _driver_for(spec: GameSpec) -> Callable[..., Any]:
 
     @driver(spec.checked)
     def choose_all(observations: Array, masks: Array, weights: Array, actions: Array) -> None:
-        arguments_are_apart()
+        assume_no_aliasing()
         for row in range(len(observations)):
             seen, legal = local_record(sight), local_ints(MOVE_WORDS)
             load_record(seen, observations, row, least)

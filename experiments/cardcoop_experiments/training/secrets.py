@@ -7,7 +7,7 @@ from cardcoop_agents.networks.tables import MOST_THINGS, Tables, hashed, tables_
 from cardcoop_agents.networks.things import relabellings
 from cardcoop_env import Array, Setup
 from cardcoop_env.declare.axes import CARD, SEAT
-from cardcoop_env.kernels import arguments_are_apart, driver
+from cardcoop_env.kernels import assume_no_aliasing, driver
 
 
 @driver()
@@ -15,7 +15,7 @@ def _read(
     tables: Tables, scratch: Scratch, private: Array, keys: Array, hidden: Array, views: Array, seats: Array, bags: Bags
 ) -> None:
     """`views` has a row for each seat of each game."""
-    arguments_are_apart()
+    assume_no_aliasing()
     players, used = len(keys), 0
     for row in range(len(seats)):
         mover = seats[row]
