@@ -31,28 +31,39 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     invoke_without_command=True,
 )
-COMMANDS: dict[str, Callable[..., None]] = {
-    "list": listing.list_games,
-    "benchmark": measure.benchmark,
-    "dial": measure.dial,
-    "train": train.train,
-    "crossplay": measure.crossplay,
-    "suite": suite.suite,
-    "baselines": learning.baselines,
-    "race": learning.race,
-    "study": measure.study,
-    "dataset": dataset.dataset,
-    "play": play.play,
-    "serve": serve.serve,
-    "playtests": serve.playtests,
-    "replay": replay.replay,
-    "speed": speed.speed,
-    "tune": tune.tune,
-    "new": authoring.new,
-    "check": authoring.check,
+GROUPS: dict[str, dict[str, Callable[..., None]]] = {
+    "Explore and play": {
+        "list": listing.list_games,
+        "play": play.play,
+        "replay": replay.replay,
+        "serve": serve.serve,
+    },
+    "Measure difficulty": {
+        "benchmark": measure.benchmark,
+        "dial": measure.dial,
+        "playtests": serve.playtests,
+    },
+    "Train and evaluate agents": {
+        "train": train.train,
+        "suite": suite.suite,
+        "crossplay": measure.crossplay,
+        "dataset": dataset.dataset,
+    },
+    "Add a game": {
+        "new": authoring.new,
+        "check": authoring.check,
+        "tune": tune.tune,
+    },
+    "Reproduce the published results": {
+        "study": measure.study,
+        "baselines": learning.baselines,
+        "race": learning.race,
+        "speed": speed.speed,
+    },
 }
-for name, command in COMMANDS.items():
-    app.command(name)(command)
+for purpose, commands in GROUPS.items():
+    for name, command in commands.items():
+        app.command(name, rich_help_panel=purpose)(command)
 
 
 @app.callback()
@@ -81,7 +92,8 @@ def main() -> None:
 def _choices(error: Exception) -> str:
     context = getattr(error, "ctx", None)
     if context is None or context.parent is None:
-        return f"The commands are {', '.join(COMMANDS)}." if context else ""
+        names = ", ".join(name for commands in GROUPS.values() for name in commands)
+        return f"The commands are {names}." if context else ""
     return f"See `cardcoop {context.info_name} --help`."
 
 
