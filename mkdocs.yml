@@ -12,7 +12,12 @@ watch:
 
 nav:
   - Home: README.md
+  - Tutorials:
+      - docs/tutorials/import-a-game.md
+      - docs/tutorials/train-a-team.md
+      - docs/tutorials/test-a-variant.md
   - Guides:
+      - docs/glossary.md
       - docs/api.md
       - docs/libraries.md
       - docs/agents.md

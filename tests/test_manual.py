@@ -1,27 +1,72 @@
-"""The docs' Python examples and the notebooks run, and the docs' links lead somewhere."""
+"""The manual's examples, tutorials and notebooks run, and what it says of the repository is true."""
 
 import re
+import shlex
+import tomllib
 from pathlib import Path
 
 import nbformat
 import pytest
+import yaml
 from nbclient import NotebookClient
+
+from tests.commands import cardcoop
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+TUTORIALS = sorted(ROOT.glob("docs/tutorials/*.md"))
+
+
+def blocks(page):
+    """The language and the text of each fenced block."""
+    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
 
 
 def examples(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+    return [text for language, text in blocks(page) if language == "python"]
+
+
+def words_by_line(text):
+    return [line.split() for line in text.splitlines()]
 
 
 @pytest.mark.filterwarnings("ignore:::torchrl", "ignore:::torch", "ignore:::tensordict")
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if examples(page) and page not in TUTORIALS], ids=lambda page: page.stem
+)
 def test_examples_run(page, scratch):
     names = {"__name__": "example"}
     for example in examples(page):
         exec(compile(example, str(page), "exec"), names)
+
+
+@pytest.mark.xdist_group("rummy_4x4")
+@pytest.mark.parametrize("page", TUTORIALS, ids=lambda page: page.stem)
+def test_the_tutorial_runs_and_prints_what_it_shows(page, scratch, capsys):
+    names, printed = {"__name__": "tutorial"}, ""
+    for language, text in blocks(page):
+        if language == "python":
+            exec(compile(text, str(page), "exec"), names)
+            printed = capsys.readouterr().out
+        elif language == "text":
+            assert [line for line in words_by_line(text) if line not in words_by_line(printed)] == [], printed
+        elif not text.startswith("pip install"):
+            program, *arguments = shlex.split(text)
+            assert program == "cardcoop"
+            printed = cardcoop(*arguments).out
+
+
+def test_the_citation_is_of_this_version():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    citation = yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))
+    assert (citation["version"], citation["license"]) == (project["version"], project["license"])
+
+
+def test_the_help_puts_every_command_under_a_purpose():
+    headings = re.findall(r"╭─ (.*?) ─", cardcoop("--help").out)
+    assert "Train and evaluate agents" in headings
+    assert "Commands" not in headings
 
 
 @each_page
