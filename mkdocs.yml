@@ -9,6 +9,7 @@ hooks:
   - mkdocs_hooks.py
 watch:
   - README.md
+  - CONTRIBUTING.md
 
 nav:
   - Home: README.md
@@ -44,6 +45,7 @@ nav:
       - docs/games/quiet_year.md
       - docs/games/card_combat.md
   - Project:
+      - CONTRIBUTING.md
       - CHANGELOG.md
 
 validation:

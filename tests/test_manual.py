@@ -13,9 +13,11 @@ from nbclient import NotebookClient
 from tests.commands import cardcoop
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 TUTORIALS = sorted(ROOT.glob("docs/tutorials/*.md"))
+CONTRIBUTING = (ROOT / "CONTRIBUTING.md").read_text("utf-8")
+PACKAGES = [ROOT / "cardcoop_env", ROOT / "agents/cardcoop_agents", ROOT / "experiments/cardcoop_experiments"]
 
 
 def blocks(page):
@@ -55,6 +57,31 @@ def test_the_tutorial_runs_and_prints_what_it_shows(page, scratch, capsys):
             program, *arguments = shlex.split(text)
             assert program == "cardcoop"
             printed = cardcoop(*arguments).out
+
+
+def files_at(path):
+    """CONTRIBUTING.md gives a path from the root, from a package, or from the folder of the JavaScript."""
+    folders = [ROOT, *PACKAGES, PACKAGES[2] / "play/web/static"]
+    return [file for folder in folders for file in folder.glob(path.replace("<game>", "rummy_4x4"))]
+
+
+def test_contributing_names_only_paths_that_exist():
+    paths = re.findall(r"`([\w./<>*]+(?:/|\.py|\.js|\.md|\.yml))`", CONTRIBUTING)
+    assert paths
+    assert [path for path in paths if not files_at(path)] == []
+
+
+def test_contributing_says_where_each_name_is_defined():
+    places = re.findall(r"`(\w+)`\s+in\s+`(\S+\.py)`", CONTRIBUTING)
+    assert places
+    for name, path in places:
+        (file,) = files_at(path)
+        assert re.search(rf"(def|class) {name}\b", file.read_text("utf-8")), f"{name} in {path}"
+
+
+def test_the_map_has_every_subpackage():
+    folders = [file.parent.name for package in PACKAGES for file in package.glob("*/__init__.py")]
+    assert [folder for folder in folders if f"`{folder}/" not in CONTRIBUTING] == []
 
 
 def test_the_citation_is_of_this_version():
