@@ -11,9 +11,11 @@ from PIL import Image
 
 import cardcoop_env as cc
 from cardcoop_env.replay import Replay
-from cardcoop_experiments.play.screen import Menu
+from cardcoop_experiments.play.terminal.screen import Menu
 from tests.commands import COMMAND, cardcoop, refused, running, wait_for
 from tests.support import dealt, moves, play
+from tests.text_support import lines_of
+from tests.web import MUMBLER
 
 STACKS = cc.Setup("splitting_stacks")
 
@@ -251,3 +253,21 @@ def test_a_long_menu_is_in_columns_on_a_screen(monkeypatch):
     text = Menu(view).text()
     assert (len(text.splitlines()), max(map(len, text.splitlines())) < 80) == (18, True)
     assert all(f" {number}. {name}" in text for number, name in enumerate(view["legal_moves"], 1))
+
+
+def test_a_text_agents_replies_are_kept_beside_the_game_and_the_invalid_ones_counted(scratch):
+    playing = "play", "rummy_4x4", "--human", 1, "--seed", 7
+    assert "Invalid replies" not in cardcoop(*playing, "--save", "plain.json", typed="1\n").out
+    assert [path.name for path in scratch.iterdir()] == ["plain.json"]
+    out = cardcoop(*playing, "--agent", MUMBLER, "--save", "game.json", typed="quit\n").out
+    asked, kept = moves_in("game.json"), lines_of("game.transcript.jsonl")
+    assert asked and [line["move"] for line in kept] == [reply for move in asked for reply in (None, move)]
+    assert f"Invalid replies: {len(asked)} of {2 * len(asked)}. The transcript is game.transcript.jsonl" in out
+    cardcoop("play", "rummy_4x4", "--resume", "game.json", "--agent", MUMBLER, typed="1\n" * 4)
+    later = lines_of("game.transcript.jsonl")
+    assert later[: len(kept)] == kept and len(later) > len(kept)
+
+
+def test_the_terminal_says_that_a_policy_is_unfinished(scratch):
+    half = Path(__file__).parent / "stored" / "training-format-1"
+    assert f"the training in {half} is not finished" in cardcoop("play", "controlled_infection", "--agent", half).out

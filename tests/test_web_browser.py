@@ -13,7 +13,7 @@ import cardcoop_env as cc
 from cardcoop_env.games import BUILT_IN
 from cardcoop_env.replay import Replay
 from cardcoop_experiments.new_game import SPEC as NEW_GAME
-from cardcoop_experiments.play.web.offer import Offer
+from cardcoop_experiments.play.web.catalog import Catalog
 from tests.commands import wait_for
 from tests.web import KEY, PATIENCE, played, serving, turns
 
@@ -38,7 +38,7 @@ def browser():
 
 @pytest.fixture
 def site(tmp_path):
-    with serving(tmp_path, Offer([*BUILT_IN, cc.register(NEW_GAME).name], ["scripted", "random"])) as site:
+    with serving(tmp_path, Catalog([*BUILT_IN, cc.register(NEW_GAME).name], ["scripted", "random"])) as site:
         yield site
 
 
@@ -106,12 +106,12 @@ def test_from_the_hosts_page_through_a_game_by_its_hints_to_the_replay(site, vis
 @pytest.mark.parametrize("name", [*BUILT_IN, NEW_GAME.name])
 def test_each_game_is_played_on_a_phone(site, visit, name):
     partners = ["random"] * (site.ask(f"games/{name}")["default_players"] - 1)
-    page, chance = visit(site.table(name, "person", *partners)[0], **PHONE), Random(0)
+    page, rng = visit(site.table(name, "person", *partners)[0], **PHONE), Random(0)
     page.wait_for_selector(SETTLED)
     before = len(site.saved().moves)
     for _ in range(5):
         if page.wait_for_selector(SETTLED) and (count := page.locator(CHOICES).count()):
-            page.locator(CHOICES).nth(chance.randrange(count)).click()
+            page.locator(CHOICES).nth(rng.randrange(count)).click()
     wait_for(lambda: len(site.saved().moves) > before)
     page.wait_for_selector(SETTLED)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]

@@ -12,9 +12,10 @@ from cardcoop_env.core.views import player_name
 from cardcoop_env.declare.spec import Words
 from cardcoop_env.present.story import new_match
 from cardcoop_env.replay import Replay
+from cardcoop_experiments.play.history import History
 from cardcoop_experiments.play.web.clicks import clickable_moves
-from cardcoop_experiments.play.web.course import Course
-from cardcoop_experiments.play.web.scenery import as_data, scene_of
+from cardcoop_experiments.play.web.frames import frame_of
+from cardcoop_experiments.play.web.scenes import scene_as_json, scene_of
 from tests.support import playable
 from tests.web import played, turns
 
@@ -72,20 +73,20 @@ def test_with_no_words_others_are_told_what_changed_and_not_the_moves_name(scrat
     match.reset(0)
     card = match.view("player_0")["hand"][0]
     match.step(match.parse_action(f"discard {card}"))
-    (own,), (other,) = (Course(Replay.of(match)).log(1, seat) for seat in (0, 1))
+    (own,), (other,) = (History(Replay.of(match)).log_entries(0, 1, seat) for seat in (0, 1))
     assert own["text"] == f"player_0: discard {card}"
     assert (other["text"], other["notes"]) == ("player_0 moved", [f"Gone: {card}", "Discards left: 6"])
 
 
 def test_a_seat_is_shown_the_same_whatever_it_cannot_see(game):
-    course = played(cc.Setup(game), 1, 80)
-    for at, match in enumerate(course.replay.positions()):
-        seat = at % course.setup.players
+    history = played(cc.Setup(game), 1, 80)
+    for at, match in enumerate(history.replay.positions()):
+        seat = at % history.setup.players
         if at % 5 == 0 and not match.over:
-            twin = Course(course.replay.model_copy(update={"moves": course.replay.moves[:at]}))
+            twin = History(history.replay.model_copy(update={"moves": history.replay.moves[:at]}))
             twin.positions[-1] = match.resample(player_name(seat), at).position()
-            for shown in (lambda one: one.frame(at, seat, True)), (lambda one: one.log(at, seat)):  # noqa: B023
-                assert json.dumps(shown(twin)) == json.dumps(shown(course))
+            for shown in (lambda one: frame_of(one, at, seat, True)), (lambda one: one.log_entries(0, at, seat)):  # noqa: B023
+                assert json.dumps(shown(twin)) == json.dumps(shown(history))
 
 
 def clicked(frame, move):
@@ -94,16 +95,16 @@ def clicked(frame, move):
 
 def test_rummy_clicks_are_the_cards_and_cells_of_the_move():
     removals = 0
-    course = played(cc.Setup("rummy_4x4"), 3)
-    for at, (_, frame) in enumerate(turns(course)):
+    history = played(cc.Setup("rummy_4x4"), 3)
+    for at, (_, frame) in enumerate(turns(history)):
         for move in frame["moves"]:
             if move["name"].startswith("place"):
                 (card,), (cell,) = clicked(frame, move)
                 assert move["name"] == f"place {card['name']} on {cell['called'].removeprefix('cell ')}"
-            elif move["name"] == course.replay.moves[at] != "remove nothing":
+            elif move["name"] == history.replay.moves[at] != "remove nothing":
                 removals += 1
                 cards = {card["name"] for step in clicked(frame, move) for card in step}
-                assert cards == set(course.positions[at + 1].view(None)["last_removed"])
+                assert cards == set(history.positions[at + 1].view(None)["last_removed"])
     assert removals
 
 
@@ -153,7 +154,7 @@ def test_a_claim_is_warned_of_only_where_an_agent_would_believe_it():
     match.reset(0)
     match.step(match.parse_action("look at pile 2"))
     for partner in "scripted", "person":
-        moves = Course(Replay.of(match, ["person", partner])).frame(1, 0, may_move=True)["moves"]
+        moves = frame_of(History(Replay.of(match, ["person", partner])), 1, 0, may_move=True)["moves"]
         assert [move["name"] for move in moves if move.get("warning")] == ["leave the doves"] * (partner != "person")
 
 
@@ -174,7 +175,7 @@ def test_a_game_with_no_picture_still_has_cards_to_click(words):
     scene = scene_of(setup, position.view(int(position.game.seat)))
     moves = clickable_moves(setup.spec, scene, dict(zip(position.legal_actions(), position.legal_names(), strict=True)))
     for move in moves:
-        (cards,) = clicked({"scene": as_data(scene)}, move)
+        (cards,) = clicked({"scene": scene_as_json(scene)}, move)
         assert {f"play {card['name']}" for card in cards} == {move["name"]}
 
 
@@ -184,7 +185,7 @@ def test_the_log_has_one_line_for_a_turn_of_two_steps_and_two_for_two_draws():
         match.reset(0)
         for name in moves:
             match.step(match.parse_action(name))
-        logs = [Course(Replay.of(match)).log(len(moves), seat) for seat in (0, 1)]
+        logs = [History(Replay.of(match)).log_entries(0, len(moves), seat) for seat in (0, 1)]
         return [sum(not entry["unfinished"] for entry in log) for log in logs]
 
     assert lines("magic_rabbit", "look at pile 2", "move dove 1 to pile 2") == [1, 1]

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -18,10 +19,11 @@ from cardcoop_env import files, registry
 from cardcoop_env.authoring import Option
 from cardcoop_env.games.eleusis.leader import sentences_of
 from cardcoop_env.replay import Replay
-from cardcoop_experiments.play.web import limits, table
-from cardcoop_experiments.play.web.offer import Offer
-from tests.commands import COMMAND, refused
-from tests.web import AS_HOST, PATIENCE, Client, faces, serving
+from cardcoop_experiments.play.web import limits, server, table
+from cardcoop_experiments.play.web.catalog import Catalog
+from tests.commands import COMMAND, cardcoop, refused
+from tests.text_support import lines_of
+from tests.web import AS_HOST, MUMBLER, PATIENCE, Client, faces, serving
 from tests.windows import Windows
 
 pytestmark = pytest.mark.xdist_group("web")
@@ -116,29 +118,29 @@ def test_only_the_host_sets_a_table_with_a_secret_and_no_answer_to_others_depend
     changes += [{"options": {"rules": tier}} for tier in ("easy", "medium", "hard")]
     changes += [{"options": {"split": split}} for split in ("train", "test")]
     games, answers = ["eleusis", "eleusis-easy"], []
-    orders = [{"game": game, "seats": ["random"] * 2, **change} for game in games for change in [{}, *changes]]
+    requests = [{"game": game, "seats": ["random"] * 2, **change} for game in games for change in [{}, *changes]]
     for rule in sentences_of("easy", "train")[0], sentences_of("hard", "test")[0]:
-        with serving(tmp_path, Offer(games, ["random"], {"rule": rule}), reachable=reachable) as site:
-            refusals = [site.ask("tables", order, status=403) for order in orders]
+        with serving(tmp_path, Catalog(games, ["random"], {"rule": rule}), reachable=reachable) as site:
+            refusals = [site.ask("tables", settings, status=403) for settings in requests]
             answers.append([refusals, *(site.fetch(f"/api/{path}")[::2] for path in ("lobby", "games/eleusis"))])
     assert answers[0] == answers[1] and not list(tmp_path.iterdir())
 
 
 def test_a_secret_does_not_close_the_other_games_or_show_in_one(tmp_path):
     rule = sentences_of("hard")[0]
-    with serving(tmp_path, Offer(["eleusis", "rummy_4x4"], options={"rule": rule})) as site:
+    with serving(tmp_path, Catalog(["eleusis", "rummy_4x4"], options={"rule": rule})) as site:
         assert site.sit(site.table("rummy_4x4", "person")[0]).table["moves"]
     eleusis = cc.spec("eleusis")
     telling = replace(eleusis, name="telling", options={**eleusis.options, "rule": Option("A motto.", "", load=str)})
     with pytest.raises(ValueError, match="secret in one game"):
-        Offer([eleusis, telling], options={"rule": rule})
+        Catalog([eleusis, telling], options={"rule": rule})
 
 
 @pytest.mark.parametrize("first", ["person", "random"])
 def test_no_link_shows_a_secret_that_the_host_set_even_after_a_restart(tmp_path, first):
     rule, link = sentences_of("hard")[0], None
     for options in {"rule": rule}, {}:
-        with serving(tmp_path, Offer(["eleusis"], ["random"], options)) as site:
+        with serving(tmp_path, Catalog(["eleusis"], ["random"], options)) as site:
             link = link or site.table("eleusis", first, "random", headers=AS_HOST)[0]
             guest = site.sit(link)
             assert guest.finish()["status"] == "finished"
@@ -160,7 +162,7 @@ def test_a_secret_that_is_fixed_at_its_default_is_kept_too(tmp_path, monkeypatch
     monkeypatch.setitem(registry._specs, rummy.name, replace(rummy, options={**rummy.options, "set_aside": secret}))
     link = None
     for options in {"set_aside": secret.default}, {}:
-        with serving(tmp_path, Offer([rummy.name], options=options)) as site:
+        with serving(tmp_path, Catalog([rummy.name], options=options)) as site:
             link = link or site.table(rummy.name, "person", headers=AS_HOST)[0]
             site.sit(link).finish()
             review = site.ask(f"{link[1:]}/replay", b"")
@@ -183,19 +185,19 @@ def test_links_are_long_and_can_be_had_from_nowhere_else(site):
 
 def test_only_the_host_sets_tables_where_others_can_reach_the_server(tmp_path):
     with serving(tmp_path, reachable=True, names=["Lab.example"]) as site:
-        order = {"game": "rummy_4x4", "seats": PEOPLE}
-        for path, body in ("lobby", None), ("tables", order), ("replays", RELEASED.read_bytes()):
+        settings = {"game": "rummy_4x4", "seats": PEOPLE}
+        for path, body in ("lobby", None), ("tables", settings), ("replays", RELEASED.read_bytes()):
             site.ask(path, body, status=403)
         named = {"Host": "lab.example:80", "Origin": "http://lab.example:80", **AS_HOST}
-        assert site.sit(site.ask("tables", order, named)["links"][0]["link"]).table["moves"]
+        assert site.sit(site.ask("tables", settings, named)["links"][0]["link"]).table["moves"]
 
 
 def test_other_sites_pages_are_refused(site):
-    (link,), order = site.table("rummy_4x4", "person"), {"game": "rummy_4x4", "seats": ["person"]}
+    (link,), settings = site.table("rummy_4x4", "person"), {"game": "rummy_4x4", "seats": ["person"]}
     rebound = {"Host": "evil.example", "Origin": "http://evil.example"}
     origins = "http://evil.example", "null", "http://127.0.0.1:1", f"{site.url}.evil.example"
     for headers in rebound, {"Sec-Fetch-Site": "cross-site"}, *({"Origin": origin} for origin in origins):
-        site.ask("tables", order, headers, status=403)
+        site.ask("tables", settings, headers, status=403)
         site.ask("lobby", None, headers, status=403)
     for origin in origins:
         with pytest.raises(InvalidStatus, match="403"):
@@ -303,9 +305,9 @@ def test_the_command_listens_locally_and_a_killed_server_loses_no_move(tmp_path)
 
     link = shown = None
     for _ in range(2):
-        with started() as server:
+        with started() as process:
             try:
-                site = Client(re.search(r"http://(127\.0\.0\.1:\d+)/#.{32}", server.stdout.readline())[1], tmp_path)
+                site = Client(re.search(r"http://(127\.0\.0\.1:\d+)/#.{32}", process.stdout.readline())[1], tmp_path)
                 with site.sockets:
                     link = link or site.table("rummy_4x4", "person", "scripted")[0]
                     guest = site.sit(link)
@@ -317,9 +319,9 @@ def test_the_command_listens_locally_and_a_killed_server_loses_no_move(tmp_path)
                     else:
                         guest.move()
                         shown = guest.turn()
-                    server.kill()
+                    process.kill()
             finally:
-                server.kill()
+                process.kill()
 
 
 def test_limits_are_kept(tmp_path, monkeypatch):
@@ -361,7 +363,7 @@ class Stubborn:
 
 def test_thinking_and_failing_agents_hold_up_no_other_table(tmp_path, caplog):
     agent = f"{__name__}:Stubborn"
-    with serving(tmp_path, Offer(["rummy_4x4"], [agent, "scripted"])) as site:
+    with serving(tmp_path, Catalog(["rummy_4x4"], [agent, "scripted"])) as site:
         try:
             # More than any default pool has threads.
             waiting = [site.sit(site.table("rummy_4x4", agent, "person")[0]) for _ in range(42)]
@@ -374,6 +376,42 @@ def test_thinking_and_failing_agents_hold_up_no_other_table(tmp_path, caplog):
         assert "a secret" in caplog.text and "a secret" not in "".join(guest.heard)
         guest.send("retry")
         assert guest.turn()["trouble"] is None
+
+
+def test_each_game_keeps_its_own_transcript_which_only_the_host_hears_of(tmp_path, caplog):
+    with serving(tmp_path, Catalog(["rummy_4x4"], [MUMBLER, "random"])) as site:
+        guests = [site.sit(site.table("rummy_4x4", agent, "person")[0]) for agent in (MUMBLER, MUMBLER, "random")]
+        guests[0].move()
+        for guest in guests:
+            guest.turn()
+        for guest in guests:
+            guest.send("leave")
+            guest.until(lambda shown: shown["status"] == "abandoned")
+        transcripts, games = list(tmp_path.glob("*.jsonl")), site.ask("lobby", headers=AS_HOST)["saved"]
+        assert (len(transcripts), len(games)) == (2, 3)
+        for path in transcripts:
+            name = path.name.removesuffix(".transcript.jsonl")
+            saved = Replay.load(tmp_path / f"{name}.json")
+            movers = [match.agent_selection for match in saved.positions()]
+            asked = [move for move, mover in zip(saved.moves, movers, strict=False) if mover == "player_0"]
+            read = [line["move"] for line in lines_of(path)]
+            assert asked and read == [reply for move in asked for reply in (None, move)]
+            told = f"{name}.json: Invalid replies: {len(asked)} of {2 * len(asked)}. The transcript is {path}"
+            assert caplog.messages.count(told) == 2  # at the last invalid reply, and at the end
+            key = site.ask(f"saved/{name}/replay", b"", AS_HOST)["key"]
+            for address in f"/{path.name}", f"/static/{path.name}", f"/api/replays/{key}/game.transcript.jsonl":
+                assert site.fetch(address, headers=AS_HOST)[0] == 404
+            site.ask(f"saved/{path.stem}/replay", b"", AS_HOST, status=404)
+        assert not any("Hmm" in text or "transcript" in text for guest in guests for text in guest.heard)
+
+
+def test_the_host_is_told_that_a_policy_is_unfinished(tmp_path, monkeypatch):
+    for name in "server_for", "logging", "gc":
+        monkeypatch.setattr(server, name, Mock())
+    monkeypatch.setattr(server, "SWITCH_SECONDS", sys.getswitchinterval())
+    half = RELEASED.parent / "training-format-1"
+    out = cardcoop("serve", "--port", 0, "--out", tmp_path, "--agent", half, "--agent", "random").out
+    assert out.count("is not finished") == 1 and f"the training in {half}" in out
 
 
 def test_variants_are_drawn_at_random_and_their_labels_kept_from_the_seats(site):
@@ -390,8 +428,8 @@ def rabbits(shown):
     return {name for name in faces(shown) if not name.endswith("S")}
 
 
-def all_ready(site, **order):
-    guests = [site.sit(link) for link in site.table("magic_rabbit", *PEOPLE, clock=True, **order)]
+def all_ready(site, **settings):
+    guests = [site.sit(link) for link in site.table("magic_rabbit", *PEOPLE, clock=True, **settings)]
     for guest in guests:
         assert not guest.table["moves"] and not guest.table["clock"]["running"]
         guest.send("ready")
@@ -437,9 +475,9 @@ def test_a_look_that_ends_the_turn_fades_by_itself(site, monkeypatch):
 
 
 def with_a_short_clock():
-    offer, spec = Offer(["magic_rabbit"]), cc.spec("magic_rabbit")
-    offer.specs["magic_rabbit"] = replace(spec, clock=replace(spec.clock, seconds=1))
-    return offer
+    catalog, spec = Catalog(["magic_rabbit"]), cc.spec("magic_rabbit")
+    catalog.specs["magic_rabbit"] = replace(spec, clock=replace(spec.clock, seconds=1))
+    return catalog
 
 
 def test_a_clock_that_runs_out_on_an_empty_seat_is_no_loss(tmp_path):
@@ -454,11 +492,11 @@ def test_a_clock_that_runs_out_on_an_empty_seat_is_no_loss(tmp_path):
 
 @pytest.mark.parametrize("is_sorted", [False, True])
 def test_the_row_is_judged_when_time_is_up(tmp_path, is_sorted):
-    offer, row = with_a_short_clock(), [*range(1, 10)]
-    deal = offer.deal
+    catalog, row = with_a_short_clock(), [*range(1, 10)]
+    deal = catalog.deal
     start = {"layout": {"hats": row, "rabbits": row if is_sorted else row[::-1]}}
-    offer.deal = lambda order, chance: deal(order, chance).model_copy(update={"start": start})
-    with serving(tmp_path, offer) as site:
+    catalog.deal = lambda settings, rng: deal(settings, rng).model_copy(update={"start": start})
+    with serving(tmp_path, catalog) as site:
         last = all_ready(site)[0].until(lambda shown: shown["ending"])
         ending = ("row sorted", [0, 1]) if is_sorted else ("out of time", [])
         playtest = site.saved().playtest

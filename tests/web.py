@@ -4,25 +4,42 @@ import contextlib
 import json
 import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from random import Random
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
 from websockets.sync.client import connect
 
-from cardcoop_agents import make_agent, turn_in
+from cardcoop_agents import TextAgent, make_agent, turn_in
 from cardcoop_env.present.story import new_match
 from cardcoop_env.replay import Replay
+from cardcoop_experiments.play.history import History
 from cardcoop_experiments.play.web.app import make_app
-from cardcoop_experiments.play.web.course import Course
-from cardcoop_experiments.play.web.offer import Offer
-from cardcoop_experiments.play.web.room import Room
+from cardcoop_experiments.play.web.catalog import Catalog
+from cardcoop_experiments.play.web.frames import frame_of
+from cardcoop_experiments.play.web.lobby import Lobby
 from cardcoop_experiments.play.web.server import server_for
 from tests.commands import wait_for
+from tests.text_support import first_listed
 
 KEY = "the-hosts-key"
 AS_HOST = {"Authorization": f"Bearer {KEY}"}
 PATIENCE = 240  # seconds, in which a game may have to be compiled
+MUMBLER = f"{__name__}:Mumbler"
+
+
+class Mumbler:
+    """Wraps a text agent whose first reply to each decision is invalid, and asks it from a thread of its own."""
+
+    imagines = True
+
+    def __init__(self, setup, seed):
+        self.inner = TextAgent(lambda prompt: first_listed(prompt) if "was invalid" in prompt else "Hmm.", setup, seed)
+
+    def act(self, turn):
+        with ThreadPoolExecutor() as pool:
+            return pool.submit(self.inner.act, turn).result()
 
 
 class Client:
@@ -45,8 +62,8 @@ class Client:
         assert found == status, content
         return json.loads(content)
 
-    def table(self, game, *seats, headers=None, **order):
-        links = self.ask("tables", {"game": game, "seats": seats, "pace": 0, **order}, headers)["links"]
+    def table(self, game, *seats, headers=None, **settings):
+        links = self.ask("tables", {"game": game, "seats": seats, "pace": 0, **settings}, headers)["links"]
         return [link["link"] for link in links]
 
     def connect(self, link, **keywords):
@@ -104,8 +121,8 @@ class Guest:
 
 
 @contextlib.contextmanager
-def serving(folder, offer=None, max_tables=200, seed=0, **keywords):
-    app = make_app(Room(folder, offer or Offer(), max_tables, Random(seed)), KEY, **keywords)
+def serving(folder, catalog=None, max_tables=200, seed=0, **keywords):
+    app = make_app(Lobby(folder, catalog or Catalog(), max_tables, Random(seed)), KEY, **keywords)
     server = server_for(app)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         client = Client(f"127.0.0.1:{listener.getsockname()[1]}", folder)
@@ -122,17 +139,17 @@ def serving(folder, offer=None, max_tables=200, seed=0, **keywords):
 
 def played(setup, seed, most=2000):
     """The team's moves reach the late phases, and the random ones among them the odd corners."""
-    match, team, chance = new_match(setup), make_agent(None, setup), Random(seed)
+    match, team, rng = new_match(setup), make_agent(None, setup), Random(seed)
     match.reset(seed)
     while not match.over and len(match.history) < most:
         legal = match.position().legal_actions()
-        match.step(chance.choice(legal) if chance.random() < 0.15 else team.act(turn_in(match, team))[0])
-    return Course(Replay.of(match))
+        match.step(rng.choice(legal) if rng.random() < 0.15 else team.act(turn_in(match, team))[0])
+    return History(Replay.of(match))
 
 
-def turns(course):
-    for at, position in enumerate(course.positions[:-1]):
-        yield position, course.frame(at, int(position.game.seat), may_move=True)
+def turns(history):
+    for at, position in enumerate(history.positions[:-1]):
+        yield position, frame_of(history, at, int(position.game.seat), may_move=True)
 
 
 def faces(table):

@@ -39,7 +39,8 @@ def play(
 ) -> None:
     """Play at the terminal, with other people or with agents."""
     from cardcoop_env.replay import Replay
-    from cardcoop_experiments.play.terminal import TerminalGame, ask_who_plays, seats_for
+    from cardcoop_experiments.play.terminal.seats import ask_who_plays, seats_for
+    from cardcoop_experiments.play.terminal.session import Session
 
     game, seated = game_named(game), []
     path = (save or resume or Path(f"{game}-{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3] + ".json")).expanduser()
@@ -66,7 +67,4 @@ def play(
         chronicle = files.KeptFile(files.require_free(story, overwrite or ours, "--overwrite"))
     if resume and not seated and not human and not (human := ask_who_plays(match)):
         return
-    table = TerminalGame(match, seats_for(match.setup, human or [], agent, seated), replay, chronicle)
-    if resumed_here:
-        table.take_as_saved()
-    table.run()
+    Session(match, seats_for(match.setup, human or [], agent, seated), replay, chronicle).run(resumed_here)

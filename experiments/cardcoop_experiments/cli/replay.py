@@ -2,7 +2,6 @@
 
 import io
 import sys
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -27,7 +26,7 @@ def replay(
 ) -> None:
     """Step through a saved game, or write it as a GIF."""
     from cardcoop_env.replay import Replay
-    from cardcoop_experiments.play.screen import QUIT, show, table_text
+    from cardcoop_experiments.play.terminal.screen import QUIT, show, table_text
 
     if game:
         game_named(game)
@@ -36,6 +35,8 @@ def replay(
         raise ValueError(f"--seat must be from 0 to {saved.players - 1}, not {seat}")
     viewer = None if seat is None else player_name(seat)
     if gif:
+        from cardcoop_env.present.drawing.fonts import lacking
+
         files.require_free(gif, overwrite, "--overwrite")
         if len(saved.moves) >= MAX_FRAMES:
             raise ValueError(f"a GIF holds at most {MAX_FRAMES} frames, and this game has {len(saved.moves)} moves")
@@ -44,7 +45,9 @@ def replay(
         next(frames).save(animation, "GIF", save_all=True, append_images=frames, duration=1000 * seconds, loop=0)
         files.save(gif, animation.getvalue(), overwrite, "--overwrite")
         show(f"Wrote {len(saved.moves)} moves to {gif}")
-        _note_missing_letters([*saved.narration.values(), str(saved.options)])
+        if missing := lacking("".join([*saved.narration.values(), str(saved.options)])):
+            examples = ", ".join(f"U+{ord(letter):04X}" for letter in missing[:3])
+            print(f"No installed font has some characters, such as {examples}, so each is a box with its code.")
         return
     before = None
     for number, env in enumerate(saved.positions()):
@@ -59,11 +62,3 @@ def replay(
             with suppress(EOFError):
                 if input("Enter for the next move, q to stop: ").strip().lower() in QUIT:
                     return
-
-
-def _note_missing_letters(texts: Iterable[str]) -> None:
-    from cardcoop_env.present.drawing.fonts import lacking
-
-    if missing := lacking("".join(texts)):
-        examples = ", ".join(f"U+{ord(letter):04X}" for letter in missing[:3])
-        print(f"No installed font has some characters, such as {examples}, so each is a box with its code.")

@@ -2,6 +2,7 @@
 
 from importlib.util import find_spec
 from pathlib import Path
+from random import SystemRandom
 from typing import Annotated
 
 import typer
@@ -34,11 +35,11 @@ def serve(
             "the table in the browser needs the web extra; in a clone of cardcoop, run: pip install '.[web]'"
         )
     from cardcoop_experiments.play.web import server
-    from cardcoop_experiments.play.web.offer import Offer
-    from cardcoop_experiments.play.web.room import Room
+    from cardcoop_experiments.play.web.catalog import Catalog
+    from cardcoop_experiments.play.web.lobby import Lobby
 
-    offer = Offer([game_named(name) for name in game or ()], agent or (), parse_options(option))
-    server.serve(Room(out.expanduser(), offer, max_tables), host, port, allow_host or ())
+    catalog = Catalog([game_named(name) for name in game or ()], agent or (), parse_options(option))
+    server.serve(Lobby(out.expanduser(), catalog, max_tables, SystemRandom()), host, port, allow_host or ())
 
 
 def playtests(
@@ -56,7 +57,6 @@ def playtests(
 ) -> None:
     """Give people's win rates in the saved games, by variant and partner, beside the agents'."""
     from rich.console import Console
-    from rich.text import Text
 
     from cardcoop_agents.text.ledger import Ledger
     from cardcoop_env import files
@@ -81,6 +81,6 @@ def playtests(
     for table in playtests.tables_of(rows):
         console.print(table, "")
     for remark in remarks:
-        console.print(Text(remark), soft_wrap=True)
+        console.out(remark)
     if csv:
         files.save(csv, as_csv(rows, playtests.COLUMNS), overwrite, "--overwrite")

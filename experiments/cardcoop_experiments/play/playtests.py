@@ -18,7 +18,7 @@ from cardcoop_env import Setup, files
 from cardcoop_env.present.escaping import one_line
 from cardcoop_env.replay import PERSON, Ending, Replay, ending_of
 from cardcoop_experiments.evaluation import evaluate
-from cardcoop_experiments.play.web.course import changed_options
+from cardcoop_experiments.play.options import changed_options
 from cardcoop_experiments.reports import wording
 from cardcoop_experiments.reports.terminal import plain_table
 from cardcoop_experiments.statistics import rate
@@ -33,7 +33,7 @@ PEOPLE = "people"
 
 class Played(NamedTuple):
     replay: Replay
-    setup: Setup  # without what a real clock changed, so that agents have the limit that stands in for it
+    setup: Setup  # with the usual turn limit in place of a real clock, for agents to play under
     ending: Ending | None
 
     @property
@@ -70,8 +70,8 @@ def read(folder: Path) -> tuple[list[Played], list[str]]:
     """The games that people played, in the folder and below it, and a remark on each kind of file left out."""
     if not folder.is_dir():
         raise ValueError(f"{folder} is not a folder; give the --out of `cardcoop serve`")
-    games: dict[object, Played] = {}
-    remarks, no_people, copies = [], 0, 0
+    copies_of: dict[object, list[Played]] = {}
+    remarks, no_people = [], 0
     for path in sorted(folder.rglob("*.json")):
         try:
             replay = Replay.load(path)
@@ -85,16 +85,15 @@ def read(folder: Path) -> tuple[list[Played], list[str]]:
         # A table's file may have been copied early on. Any other file is a copy only if it has the same moves.
         origin = (replay.playtest.opened, *replay.playtest.names) if replay.playtest else tuple(replay.moves)
         identity = game.conditions, game.setup.variants, replay.seed, replay.slot, replay.deal, *replay.seats, origin
-        copies += identity in games
-        games[identity] = max(
-            games.get(identity, game), game, key=lambda one: (bool(one.ending), len(one.replay.moves))
-        )
+        copies_of.setdefault(identity, []).append(game)
+    games = [max(same, key=lambda one: (bool(one.ending), len(one.replay.moves))) for same in copies_of.values()]
+    copies = sum(len(same) - 1 for same in copies_of.values())
     for count, reason in (no_people, "with no person in a seat"), (copies, "that repeat another"):
         if count:
             remarks.append(f"Left out: files {reason}: {count}")
     if not games:
         raise ValueError(" ".join([f"{folder} holds no game that a person played.", *remarks[:3]]))
-    return list(games.values()), remarks
+    return games, remarks
 
 
 def _rate(setup: Setup, wins: int, games: int) -> Record:

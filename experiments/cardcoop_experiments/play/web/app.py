@@ -1,12 +1,15 @@
-"""The site's addresses."""
+"""The site's HTTP routes."""
 
+import math
 import secrets
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 
+from anyio import to_thread
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
@@ -16,127 +19,129 @@ from starlette.staticfiles import StaticFiles
 
 from cardcoop_env.present.story import Story
 from cardcoop_experiments.play.web import limits
-from cardcoop_experiments.play.web.connection import fault_in, serve_seat
-from cardcoop_experiments.play.web.guard import Guard
-from cardcoop_experiments.play.web.offer import Order, uploaded
-from cardcoop_experiments.play.web.room import Room
-from cardcoop_experiments.play.web.threads import in_thread
+from cardcoop_experiments.play.web.catalog import TableSettings
+from cardcoop_experiments.play.web.connection import error_message, serve_seat
+from cardcoop_experiments.play.web.frames import frame_of
+from cardcoop_experiments.play.web.lobby import Lobby
+from cardcoop_experiments.play.web.replays import OpenReplays, parse_upload
+from cardcoop_experiments.play.web.security import SameOriginMiddleware
 
 STATIC = Path(__file__).parent / "static"
+NOT_ENDED = "a game's replay opens once it has ended"
 
 
 class Site:
-    """The host's `key` opens the saved games, and sets the tables that use a secret option.
+    """Saved games and tables with a secret need the host's `key`. So does any table on a `reachable` server."""
 
-    If others can reach the server, it is needed to set any table.
-    """
-
-    def __init__(self, room: Room, key: str, reachable: bool) -> None:
-        self.room, self._key, self._reachable = room, key, reachable
+    def __init__(self, lobby: Lobby, key: str, reachable: bool) -> None:
+        self.lobby, self._key, self._reachable, self._replays = lobby, key, reachable, OpenReplays()
 
     def _is_host(self, request: Request) -> bool:
         return secrets.compare_digest(request.headers.get("authorization", "").encode(), f"Bearer {self._key}".encode())
 
-    def _admit(self, request: Request, host_only: bool = False) -> None:
+    def _authorize(self, request: Request, host_only: bool = False) -> None:
         if (host_only or self._reachable) and not self._is_host(request):
             raise HTTPException(403, "this is for the host; open the whole address that `cardcoop serve` printed")
 
     async def page(self, request: Request) -> Response:
         return FileResponse(STATIC / "index.html")
 
-    async def lobby(self, request: Request) -> Response:
-        self._admit(request)
-        saved = await in_thread(self.room.saved_games) if self._is_host(request) else None
-        return JSONResponse({"games": self.room.offer.menu(), "saved": saved})
+    async def overview(self, request: Request) -> Response:
+        self._authorize(request)
+        saved = await run_in_threadpool(self.lobby.saved_games) if self._is_host(request) else None
+        return JSONResponse({"games": self.lobby.catalog.menu(), "saved": saved})
 
     async def game(self, request: Request) -> Response:
-        self._admit(request)
-        return JSONResponse(await in_thread(self.room.offer.details, request.path_params["game"]))
+        self._authorize(request)
+        return JSONResponse(await run_in_threadpool(self.lobby.catalog.details, request.path_params["game"]))
 
     async def set_table(self, request: Request) -> Response:
-        self._admit(request)
-        order = Order.model_validate_json(await request.body())
+        self._authorize(request)
+        settings = TableSettings.model_validate_json(await request.body())
         # Whoever sets tables can test the secret: by playing, and by seeing which settings are refused.
-        self._admit(request, host_only=self.room.offer.has_secret(order.game))
-        return JSONResponse({"links": await self.room.set_table(order)})
+        self._authorize(request, host_only=self.lobby.catalog.has_secret(settings.game))
+        return JSONResponse({"links": await self.lobby.set_table(settings)})
 
     async def abandon(self, request: Request) -> Response:
-        self._admit(request, host_only=True)
-        await self.room.abandon(request.path_params["name"])
+        self._authorize(request, host_only=True)
+        table = await self.lobby.table(await self.lobby.saved_name(request.path_params["name"]))
+        await table.abandon()
         return JSONResponse({})
 
-    async def review_saved(self, request: Request) -> Response:
-        self._admit(request, host_only=True)
-        return JSONResponse(await self.room.review_saved(request.path_params["name"]))
+    async def replay_saved(self, request: Request) -> Response:
+        self._authorize(request, host_only=True)
+        replay = await run_in_threadpool(self.lobby.read, await self.lobby.saved_name(request.path_params["name"]))
+        if replay.playtest and replay.playtest.status == "playing":
+            raise ValueError(NOT_ENDED)
+        return JSONResponse(self._replays.open(await self._replays.load(replay)))
 
-    async def review_own(self, request: Request) -> Response:
-        return JSONResponse(await self.room.review_own(request.path_params["token"]))
+    async def replay_own(self, request: Request) -> Response:
+        table, seat = await self.lobby.seat_of(request.path_params["token"])
+        if table.playing:
+            raise ValueError(NOT_ENDED)
+        return JSONResponse(self._replays.open(table.history, table.viewer(seat, ended=True)))
 
-    async def review_upload(self, request: Request) -> Response:
-        self._admit(request)
+    async def replay_upload(self, request: Request) -> Response:
+        self._authorize(request)
         try:
-            return JSONResponse(await self.room.review(await in_thread(uploaded, await request.body())))
+            replay = await run_in_threadpool(parse_upload, await request.body())
+            return JSONResponse(self._replays.open(await self._replays.load(replay)))
         except ValueError as error:
             raise ValueError(f"cannot replay that file: {error}") from None
 
     async def frame(self, request: Request) -> Response:
-        course, only_seat = self.room.reviewed(request.path_params["key"])
+        history, only_seat = self._replays[request.path_params["key"]]
         at, seat = request.path_params["at"], request.path_params.get("seat")
-        if at > course.moves or (seat or 0) >= course.setup.players:
-            raise limits.UnknownError("the replay has no such move or seat")
+        if at > history.length or (seat or 0) >= history.setup.players:
+            raise HTTPException(404, "the replay has no such move or seat")
         if only_seat not in (None, seat):
             raise HTTPException(403, "the host's secret outlives this game, so only your own view is shown")
-        frame = await in_thread(course.frame, at, seat, looking=course.follows_look(at))
-        return JSONResponse({**frame, "log": await in_thread(course.log, at, seat)})
+        frame = await run_in_threadpool(frame_of, history, at, seat, looking=history.follows_look(at))
+        return JSONResponse({**frame, "log": await run_in_threadpool(history.log_entries, 0, at, seat)})
 
     async def download(self, request: Request) -> Response:
-        course, only_seat = self.room.reviewed(request.path_params["key"])
+        history, only_seat = self._replays[request.path_params["key"]]
         if only_seat is not None:
             raise HTTPException(403, "the host's secret outlives this game, so its file stays with the host")
-        ending = request.path_params["ending"]
-        if ending == "md" and isinstance(course.match, Story):
-            text = await in_thread(course.match.clone().chronicle)
-        elif ending == "json":
-            text = course.replay.as_text()
+        suffix = request.path_params["suffix"]
+        if suffix == "md" and isinstance(history.match, Story):
+            text = await run_in_threadpool(history.match.clone().chronicle)
+        elif suffix == "json":
+            text = history.replay.as_text()
         else:
-            raise limits.UnknownError("the replay has no such file")
-        attachment = {"Content-Disposition": f'attachment; filename="game.{ending}"'}
+            raise HTTPException(404, "the replay has no such file")
+        attachment = {"Content-Disposition": f'attachment; filename="game.{suffix}"'}
         return Response(text, media_type="text/plain", headers=attachment)
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        return JSONResponse({"error": error.detail}, error.status_code)
-    assert isinstance(error, ValueError)
-    status = 503 if isinstance(error, limits.FullError) else 404 if isinstance(error, limits.UnknownError) else 400
-    return JSONResponse({"error": fault_in(error)}, status)
+    return JSONResponse({"error": error_message(error)}, error.status_code if isinstance(error, HTTPException) else 400)
 
 
-def make_app(room: Room, key: str, reachable: bool = False, names: Iterable[str] = ()) -> Starlette:
-    site, post = Site(room, key, reachable), partial(Route, methods=["POST"], max_body_size=limits.MESSAGE_BYTES)
+@asynccontextmanager
+async def _lifespan(app: Starlette) -> AsyncIterator[None]:
+    """Games, agents and disks run in threads. Slow agents could take all of a fixed number, and stop every table."""
+    to_thread.current_default_thread_limiter().total_tokens = math.inf
+    yield
 
-    @asynccontextmanager
-    async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        yield
-        room.close()
 
+def make_app(lobby: Lobby, key: str, reachable: bool = False, names: Iterable[str] = ()) -> Starlette:
+    site, post = Site(lobby, key, reachable), partial(Route, methods=["POST"], max_body_size=limits.MESSAGE_BYTES)
     routes = [
         Route("/", site.page),
         Route("/seat/{token}", site.page),
         Mount("/static", StaticFiles(directory=STATIC)),
-        Route("/api/lobby", site.lobby),
+        Route("/api/lobby", site.overview),
         Route("/api/games/{game}", site.game),
         post("/api/tables", site.set_table),
         post("/api/saved/{name}/abandon", site.abandon),
-        post("/api/saved/{name}/replay", site.review_saved),
-        WebSocketRoute("/api/seat/{token}", partial(serve_seat, room=room)),
-        post("/api/seat/{token}/replay", site.review_own),
-        post("/api/replays", site.review_upload, max_body_size=limits.REPLAY_BYTES),
-        Route("/api/replays/{key}/game.{ending}", site.download),
+        post("/api/saved/{name}/replay", site.replay_saved),
+        WebSocketRoute("/api/seat/{token}", partial(serve_seat, lobby=lobby)),
+        post("/api/seat/{token}/replay", site.replay_own),
+        post("/api/replays", site.replay_upload, max_body_size=limits.REPLAY_BYTES),
+        Route("/api/replays/{key}/game.{suffix}", site.download),
         Route("/api/replays/{key}/{at:int}", site.frame),
         Route("/api/replays/{key}/{at:int}/{seat:int}", site.frame),
     ]
-    handlers = {ValueError: _refuse, HTTPException: _refuse}
-    return Starlette(
-        routes=routes, middleware=[Middleware(Guard, names)], exception_handlers=handlers, lifespan=lifespan
-    )
+    middleware, handlers = [Middleware(SameOriginMiddleware, names)], {ValueError: _refuse, HTTPException: _refuse}
+    return Starlette(routes=routes, middleware=middleware, exception_handlers=handlers, lifespan=_lifespan)

@@ -27,9 +27,10 @@ class Spot(NamedTuple):
         return serves and any(mine[:2] == thing[:2] for mine in self.target.things)
 
 
-def hand_of(scene: Scene, seat: int) -> list[tuple[str | None, Target | None]]:
+def hand_of(scene: Scene, seat: int) -> list[tuple[str | None, Target]]:
     hand, targets = scene.seats[seat].hand, dict(enumerate(scene.hand_targets.get(seat, ())))
-    return [(card, targets.get(place)) for place, card in enumerate([None] * hand if isinstance(hand, int) else hand)]
+    cards = [None] * hand if isinstance(hand, int) else hand
+    return [(card, targets.get(place) or _NOTHING) for place, card in enumerate(cards)]
 
 
 def _spots(scene: Scene) -> Iterator[Spot]:
@@ -40,32 +41,32 @@ def _spots(scene: Scene) -> Iterator[Spot]:
     for seat in range(len(scene.seats)):
         yield Spot(f"s{seat}", Target("", Thing(SEAT, (seat - (scene.viewer or 0)) % len(scene.seats), "")))
         for place, (card, target) in enumerate(hand_of(scene, seat)):
-            yield Spot(f"h{seat}.{place}", target or _NOTHING, card, seat == scene.viewer)
+            yield Spot(f"h{seat}.{place}", target, card, seat == scene.viewer)
 
 
-def _choices(thing: Thing, move: Move, name: str, spots: list[Spot]) -> list[Spot]:
+def _spots_for(thing: Thing, move: Move, name: str, spots: list[Spot]) -> list[Spot]:
     found = [spot for spot in spots if spot.stands_for(thing, move.verb)]
     if thing.kind != CARD:
         return found
     held = [spot for spot in found if spot.held]
     words = {word for word in name.split() if not word.isdecimal()}
-    # A move such as "lay 5H 6H 7H" is declared by one card, even by one that it leaves out. Any that it lays will do.
+    # A move such as "lay 5H 6H 7H" lists one card in `things`, maybe not one that it lays. Any that it lays will do.
     if len(move.things) == 1 and (held or thing.label not in words):
         held = [spot for spot in spots if spot.held and spot.card in words] or held
     return held or found
 
 
-def _steps(move: Move, name: str, spots: list[Spot]) -> list[list[Spot]]:
+def _clicks(move: Move, name: str, spots: list[Spot]) -> list[list[Spot]]:
     """For each click, the spots that will do. Things that the scene does not show are left to the move's button."""
-    handles = [spot for spot in spots if not spot.target.things and move.verb in spot.target.verbs]
+    for_verb = [spot for spot in spots if not spot.target.things and move.verb in spot.target.verbs]
     things = sorted(move.things, key=lambda thing: thing.kind != CARD)
-    steps = [step for thing in things if (step := _choices(thing, move, name, spots))]
+    steps = [step for thing in things if (step := _spots_for(thing, move, name, spots))]
     if move.ordered and steps and (whole := [spot for spot in steps[0] if all(spot in step for step in steps[1:])]):
         steps = [whole] if len({thing.kind for thing in things}) == len(things) else steps
-    return [handles, *steps] if handles else steps
+    return [for_verb, *steps] if for_verb else steps
 
 
-def _in_short(move: Move, name: str) -> dict[str, str]:
+def _short_label(move: Move, name: str) -> dict[str, str]:
     """A caption such as "bid …" for the buttons of one verb, and this one's label under it."""
     if len(move.things) != 1 or name != move.verb.replace("{}", label := move.things[0].label):
         return {}
@@ -75,13 +76,13 @@ def _in_short(move: Move, name: str) -> dict[str, str]:
 def clickable_moves(spec: GameSpec, scene: Scene, legal: Mapping[int, str]) -> list[dict[str, Any]]:
     """Each legal move with its `clicks`, and whether it has a `button` from the start or needs one to `confirm` it."""
     spots = list(_spots(scene))
-    steps = {action: _steps(spec.moves[action], name, spots) for action, name in legal.items()}
+    steps = {action: _clicks(spec.moves[action], name, spots) for action, name in legal.items()}
     verbs_at: dict[str, set[str]] = {}
     for action, clicks in steps.items():
         for spot in clicks[0] if clicks else ():
             verbs_at.setdefault(spot.key, set()).add(spec.moves[action].verb)
-    # Where one spot has two meanings, no click with either is taken at its word.
-    doubtful = {verb for verbs in verbs_at.values() if len(verbs) > 1 for verb in verbs}
+    # If one spot begins two kinds of move, such as a discard and a meld, both kinds must be confirmed.
+    ambiguous = {verb for verbs in verbs_at.values() if len(verbs) > 1 for verb in verbs}
     return [
         {
             "action": action,
@@ -89,8 +90,8 @@ def clickable_moves(spec: GameSpec, scene: Scene, legal: Mapping[int, str]) -> l
             "clicks": [[spot.key for spot in step] for step in clicks],
             "ordered": (move := spec.moves[action]).ordered,
             "button": not clicks or not move.things,
-            "confirm": move.verb in doubtful or any(spot.target.confirm for step in clicks for spot in step),
-            **({} if clicks else _in_short(move, legal[action])),
+            "confirm": move.verb in ambiguous or any(spot.target.confirm for step in clicks for spot in step),
+            **({} if clicks else _short_label(move, legal[action])),
         }
         for action, clicks in steps.items()
     ]

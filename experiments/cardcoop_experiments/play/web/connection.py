@@ -6,12 +6,13 @@ from contextlib import suppress
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+from starlette.exceptions import HTTPException
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from cardcoop_experiments.play.web.room import Room
+from cardcoop_experiments.play.web.lobby import Lobby
 from cardcoop_experiments.play.web.table import Page, Table
 
-FOR_GOOD = 4000  # the closing code after which a page does not connect again by itself
+NO_RECONNECT = 4000  # the closing code after which a page does not connect again by itself
 
 logger = logging.getLogger(__name__)
 
@@ -25,15 +26,17 @@ class Request(BaseModel):
     words: str = ""
 
 
-def fault_in(error: ValueError) -> str:
-    """In one line."""
+def error_message(error: Exception) -> str:
+    """What to tell the page, in one line."""
+    if isinstance(error, HTTPException):
+        return error.detail
     if not isinstance(error, ValidationError):
         return str(error)
     fault = error.errors()[0]
     return ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]]))
 
 
-async def _act(table: Table, seat: int | None, request: Request) -> None:
+async def _handle(table: Table, seat: int | None, request: Request) -> None:
     match request.type:
         case "move":
             await table.move(seat, request.at, request.action, request.words)
@@ -42,47 +45,47 @@ async def _act(table: Table, seat: int | None, request: Request) -> None:
         case "ready":
             table.ready(seat)
         case "retry":
-            table.resume()
+            table.start_agents()
         case "leave":
             await table.abandon()
 
 
-async def _turn_away(socket: WebSocket, reason: str) -> None:
+async def _refuse(socket: WebSocket, reason: str) -> None:
     await socket.send_json({"type": "refusal", "error": reason})
-    await socket.close(FOR_GOOD)
+    await socket.close(NO_RECONNECT)
 
 
-async def _keep_told(socket: WebSocket, table: Table, page: Page) -> None:
+async def _send_updates(socket: WebSocket, table: Table, page: Page) -> None:
     """A slow page is sent the latest table only, so nothing piles up for it."""
-    while await page.stale.wait() and not page.closed:
+    while await page.stale.wait() and page in table.pages:
         page.stale.clear()
         try:
-            news = await table.news(page)
+            message = await table.message_for(page)
         except Exception:
             logger.exception("%s cannot be shown", table.path.name)
-            await _turn_away(socket, "the table cannot be shown; the server's terminal says why")
+            await _refuse(socket, "the table cannot be shown; the server's terminal says why")
             return
-        await socket.send_text(news)
-    await _turn_away(socket, "this seat is open in too many other pages; reload to take it back")
+        await socket.send_text(message)
+    await _refuse(socket, "this seat is open in too many other pages; reload to take it back")
 
 
-async def serve_seat(socket: WebSocket, room: Room) -> None:
+async def serve_seat(socket: WebSocket, lobby: Lobby) -> None:
     # Starlette raises RuntimeError for a message to a connection that has closed.
     with suppress(WebSocketDisconnect, RuntimeError):
         await socket.accept()
         try:
-            table, seat = await room.seat_of(socket.path_params["token"])
-        except ValueError as error:
-            await _turn_away(socket, str(error))
+            table, seat = await lobby.seat_of(socket.path_params["token"])
+        except (ValueError, HTTPException) as error:
+            await _refuse(socket, error_message(error))
             return
-        page = table.join(seat)
-        telling = asyncio.create_task(_keep_told(socket, table, page))
+        page = table.connect(seat)
+        sending = asyncio.create_task(_send_updates(socket, table, page))
         try:
             while (message := await socket.receive())["type"] == "websocket.receive":
                 try:
-                    await _act(table, seat, Request.model_validate_json(message.get("text") or ""))
+                    await _handle(table, seat, Request.model_validate_json(message.get("text") or ""))
                 except ValueError as error:
-                    await socket.send_json({"type": "refusal", "error": fault_in(error)})
+                    await socket.send_json({"type": "refusal", "error": error_message(error)})
         finally:
-            table.part(page)
-            await telling
+            table.disconnect(page)
+            await sending

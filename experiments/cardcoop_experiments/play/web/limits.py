@@ -1,4 +1,4 @@
-"""What the server takes on. Anything beyond is refused at once."""
+"""The server's limits. Anything beyond is refused at once."""
 
 TABLES = 200  # unfinished games in memory, unless the host says otherwise
 IDLE_SECONDS = 1800  # after which a table with nobody at it leaves the memory, until one of its links is opened
@@ -9,11 +9,3 @@ REPLAY_BYTES = 4 << 20
 REPLAY_MOVES = 5_000
 OPEN_REPLAYS = 16
 LISTED_GAMES = 200
-
-
-class FullError(ValueError):
-    """The server has no room for this now."""
-
-
-class UnknownError(ValueError):
-    """A link or a name that leads nowhere."""

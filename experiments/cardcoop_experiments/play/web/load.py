@@ -32,12 +32,12 @@ THINKING = (1.0, 3.0)  # seconds that a person takes over a move, at least and a
 
 def _set_table(address: str, game: str) -> str:
     seats = [PERSON, *[default_agent(game)] * (cc.spec(game).default_players - 1)]
-    order = json.dumps({"game": game, "seats": seats}).encode()
-    with build_opener(ProxyHandler({})).open(f"http://{address}/api/tables", order) as answer:
+    settings = json.dumps({"game": game, "seats": seats}).encode()
+    with build_opener(ProxyHandler({})).open(f"http://{address}/api/tables", settings) as answer:
         return str(json.load(answer)["links"][0]["link"])
 
 
-async def _play(address: str, game: str, chance: Random, waits: list[float]) -> None:
+async def _play(address: str, game: str, rng: Random, waits: list[float]) -> None:
     while True:
         link = await asyncio.to_thread(_set_table, address, game)
         async with connect(f"ws://{address}/api{link}", proxy=None) as socket:
@@ -46,11 +46,9 @@ async def _play(address: str, game: str, chance: Random, waits: list[float]) -> 
                 if not table["moves"]:
                     table = json.loads(await socket.recv())
                     continue
-                await asyncio.sleep(chance.uniform(*THINKING))
-                at, sent = table["at"], time.perf_counter()
-                await socket.send(
-                    json.dumps({"type": "move", "at": at, "action": chance.choice(table["moves"])["action"]})
-                )
+                await asyncio.sleep(rng.uniform(*THINKING))
+                at, action, sent = table["at"], rng.choice(table["moves"])["action"], time.perf_counter()
+                await socket.send(json.dumps({"type": "move", "at": at, "action": action}))
                 while table["at"] == at:
                     table = json.loads(await socket.recv())
                 waits.append(time.perf_counter() - sent)
@@ -70,11 +68,8 @@ async def _measure(address: str, server: psutil.Process, games: list[str], secon
         for person in people:
             person.cancel()
     print(f"{len(games)} tables, {len(times):,} moves by people in {seconds:g} s")
-    print(
-        "Answered in ms: median {:.1f}, 95% {:.1f}, 99% {:.1f}, most {:.1f}".format(
-            *np.percentile(times, [50, 95, 99, 100])
-        )
-    )
+    percentiles = np.percentile(times, [50, 95, 99, 100])
+    print("Answered in ms: median {:.1f}, 95% {:.1f}, 99% {:.1f}, most {:.1f}".format(*percentiles))
     print(f"Within 100 ms: {np.mean(times <= 100):.1%}")
     print(f"The server used {busy:.0f}% of a core and {server.memory_info().rss >> 20} MiB")
 

@@ -14,9 +14,11 @@ import uvicorn
 from filelock import FileLock, Timeout
 from starlette.applications import Starlette
 
+from cardcoop_agents.lookup import unfinished_training
 from cardcoop_experiments.play.web import limits
 from cardcoop_experiments.play.web.app import make_app
-from cardcoop_experiments.play.web.room import Room
+from cardcoop_experiments.play.web.lobby import Lobby
+from cardcoop_experiments.play.web.security import HEADERS
 
 # An agent that computes in Python keeps the other threads waiting this long each time that they need the interpreter.
 SWITCH_SECONDS = 0.0005
@@ -26,7 +28,8 @@ def server_for(app: Starlette) -> uvicorn.Server:
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers refuse to run
     # The access log would print the seats' links.
     options = {"log_level": "warning", "access_log": False, "proxy_headers": False, "timeout_graceful_shutdown": 3}
-    return uvicorn.Server(uvicorn.Config(app, ws_max_size=limits.MESSAGE_BYTES, **options))  # type: ignore[arg-type]
+    options |= {"headers": [*HEADERS.items()], "ws_max_size": limits.MESSAGE_BYTES}
+    return uvicorn.Server(uvicorn.Config(app, **options))  # type: ignore[arg-type]
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -37,12 +40,12 @@ def _listen(host: str, port: int) -> socket.socket:
         raise ValueError(f"cannot listen on {host}, port {port}: {reason}; choose another --host or --port") from None
 
 
-def serve(room: Room, host: str, port: int, names: Sequence[str]) -> None:
-    room.folder.mkdir(parents=True, exist_ok=True)
+def serve(lobby: Lobby, host: str, port: int, names: Sequence[str]) -> None:
+    lobby.folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(room.folder / ".lock", timeout=0).acquire()
+        lock = FileLock(lobby.folder / ".lock", timeout=0).acquire()
     except Timeout:
-        raise ValueError(f"another server is using {room.folder}; stop it, or choose another --out") from None
+        raise ValueError(f"another server is using {lobby.folder}; stop it, or choose another --out") from None
     with lock, _listen(host, port) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio leaves a given socket as it is
         bound, port = listener.getsockname()[:2]
@@ -50,11 +53,13 @@ def serve(room: Room, host: str, port: int, names: Sequence[str]) -> None:
         shown = (names[0] if names else socket.gethostname()) if ip_address(bound).is_unspecified else host
         print(f"Open http://{f'[{shown}]' if ':' in shown else shown}:{port}/#{key}")
         print("That address is the host's own: give others only their seats' links.")
-        print(f"Games are saved in {room.folder}. Ctrl-C stops the server, and the links work again when it is back.")
+        print(f"Games are saved in {lobby.folder}. Ctrl-C stops the server, and the links work again when it is back.")
         if reachable:
             print("Others can reach this server, and its traffic is not encrypted.")
+        for note in filter(None, map(unfinished_training, lobby.catalog.agents)):
+            print(f"Note: {note}.")
         sys.stdout.flush()
         logging.basicConfig(format="cardcoop: %(message)s")
         sys.setswitchinterval(SWITCH_SECONDS)
         gc.freeze()  # a full collection would go through all of Numba's objects, and stop every table meanwhile
-        server_for(make_app(room, key, reachable, [*names, host, shown])).run([listener])
+        server_for(make_app(lobby, key, reachable, [*names, host, shown])).run([listener])

@@ -1,6 +1,6 @@
 // The types of the JSON that the page and the server exchange. Only the type checker reads this file.
 
-// The scene, from scenery.py. Lengths are in the scene's units, and (x, y) is a piece's centre.
+// The scene, from scenes.py. Lengths are in the scene's units, and (x, y) is a piece's centre.
 
 /**
  * @typedef {object} CardFace
@@ -42,7 +42,7 @@
  * @property {{ name: string, note: string, out: boolean, colour: string, hand: CardFace[], notes: string[] }[]} seats
  */
 
-// A game in play or in a replay, from clicks.py, course.py, table.py and connection.py.
+// A game in play or in a replay, from clicks.py, frames.py, history.py, table.py and connection.py.
 
 /**
  * A legal move. Each thing that can be clicked has a key: "p7" is a piece, "s1" a seat and "h0.2" a card in a hand.
@@ -110,7 +110,7 @@
 /** @typedef {{ type: "move", at: number, action: number, words: string }} MoveRequest */
 /** @typedef {MoveRequest | { type: "hint", at: number } | { type: "ready" | "retry" | "leave" }} SeatRequest */
 
-// The lobby, from offer.py and room.py.
+// The lobby, from catalog.py, lobby.py and replays.py.
 
 /**
  * A replay that the server has opened.

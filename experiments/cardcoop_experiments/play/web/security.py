@@ -1,12 +1,12 @@
-"""Turns away what other sites' pages ask for, and tells browsers to load nothing from elsewhere."""
+"""Refuses requests from other sites' pages, and tells browsers to load nothing from elsewhere."""
 
 from collections.abc import Iterable
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 HEADERS = {
@@ -19,8 +19,8 @@ HEADERS = {
 }
 
 
-class Guard:
-    """Answers to addresses, to localhost and to the given names. Any other name may be a stranger's, aimed here."""
+class SameOriginMiddleware:
+    """Answers only to IP addresses, localhost and the given names, which defeats DNS rebinding."""
 
     def __init__(self, app: ASGIApp, names: Iterable[str]) -> None:
         self.app, self.names = app, {"localhost", *(name.lower() for name in names)}
@@ -32,7 +32,7 @@ class Guard:
         except ValueError:
             return False
 
-    def _objection(self, scope: Scope) -> str | None:
+    def _reason_to_refuse(self, scope: Scope) -> str | None:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
         if not self._is_ours(host):
@@ -45,14 +45,8 @@ class Guard:
         return None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_guarded(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(HEADERS)
-            await send(message)
-
-        objection = None if scope["type"] == "lifespan" else self._objection(scope)
-        if objection is None:
-            await self.app(scope, receive, send_guarded)
+        if scope["type"] != "lifespan" and (reason := self._reason_to_refuse(scope)):
+            refusal = JSONResponse({"error": reason}, 403) if scope["type"] == "http" else WebSocketClose(1008)
+            await refusal(scope, receive, send)
         else:
-            refusal = JSONResponse({"error": objection}, 403) if scope["type"] == "http" else WebSocketClose(1008)
-            await refusal(scope, receive, send_guarded)
+            await self.app(scope, receive, send)
