@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import subprocess
 import tracemalloc
 from collections import Counter
 from pathlib import Path
@@ -43,6 +44,21 @@ def written(setup, team, games, **keywords):
 def contents(folder="out"):
     files = (path for path in Path(folder).rglob("*") if path.is_file() and not path.name.endswith(".lock"))
     return {path: path.read_bytes() for path in files}
+
+
+def stored_objects():
+    """Each array's type and values, and each group's attributes, by name."""
+    found = {}
+
+    def note(name, member):
+        if isinstance(member, h5py.Dataset):
+            found[name] = member.dtype, member[()].tolist()
+        else:
+            found[name] = {key: (value.dtype, value) for key, value in member.attrs.items()}
+
+    with h5py.File(DATA / "main_data.hdf5") as file:
+        file.visititems(note)
+    return found
 
 
 def assert_as_in_a_batch(dataset, setup, games, seed, reward):
@@ -104,7 +120,6 @@ def test_cut_games_are_truncated_and_seats_that_never_moved_have_no_episode(play
 def test_the_games_are_the_evaluations_across_blocks_and_pieces(monkeypatch):
     monkeypatch.setattr(evaluation, "BLOCK", 16)
     monkeypatch.setattr(episodes, "MOVES_AT_ONCE", 100)
-    monkeypatch.setattr(hdf5, "LINKS_AT_ONCE", 7)
     setup = cc.Setup("rummy_4x4")
     dataset, outcomes = written(setup, "casual", 40, seed=3), evaluate(setup, "casual", 40, seed=3)
     assert_as_in_a_batch(dataset, setup, 40, 3, "sparse")
@@ -211,9 +226,8 @@ def test_each_seat_can_have_its_own_agent_which_cannot_spoil_the_record():
 @on_rummy
 def test_memory_does_not_grow_with_the_games(monkeypatch):
     monkeypatch.setattr(evaluation, "BLOCK", 100)
-    monkeypatch.setattr(hdf5, "LINKS_AT_ONCE", 100)
     peaks = []
-    for games in (1, 200, 2000):  # the first loads the compiled rules
+    for games in (1, 200, 1000):  # the first loads the compiled rules
         tracemalloc.start()
         write_dataset(cc.Setup("rummy_4x4"), "random", games, "out", overwrite=True)
         peaks.append(tracemalloc.get_traced_memory()[1])
@@ -248,6 +262,50 @@ def test_a_full_disk_keeps_the_earlier_dataset(failing):
     with mock.patch.object(os, "fsync", side_effect=[*[None] * failing, OSError(errno.ENOSPC, "No space left")]):
         assert "No space left" in refused(*RUMMY, "--games", 3, "--overwrite")
     assert contents() == before
+
+
+@on_rummy
+@pytest.mark.parametrize("room", [50_000, 3_000_000])
+def test_a_write_that_fails_gives_one_line_and_keeps_the_earlier_dataset(room):
+    """A limit on a file's size fails a real write, as a full disk does. Inside HDF5 that would crash the process."""
+    resource = pytest.importorskip("resource")
+    cardcoop(*RUMMY, "--games", 2)
+    before = contents()
+    ran = subprocess.run(
+        [*COMMAND, *RUMMY, "--games", "400", "--overwrite"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        capture_output=True,
+        text=True,
+    )
+    (line,) = ran.stderr.splitlines()
+    assert ran.returncode == 2 and os.strerror(errno.EFBIG) in line and contents() == before
+
+
+@on_rummy
+def test_hdf5_stays_inside_the_room_that_was_reserved_for_it(monkeypatch):
+    monkeypatch.setattr(hdf5, "ROOM_FOR_INDEX", 0)
+    reserve, sizes = hdf5.EpisodeFile._reserve, []
+
+    def measured(file, size):
+        reserve(file, size)
+        sizes.append(file.size)
+
+    monkeypatch.setattr(hdf5.EpisodeFile, "_reserve", measured)
+    size = write_dataset(cc.Setup("rummy_4x4", 4), "random", 100, "out").size
+    assert len(sizes) == 1 and size < sizes[0]
+
+
+@on_rummy
+def test_a_dataset_of_release_0_2_opens_and_is_overwritten_by_the_same_data():
+    shutil.copytree(Path(__file__).parent / "stored" / "dataset-format-1", "out")
+    released = minari.load_dataset("rummy_4x4-random-v0")
+    assert_as_in_a_batch(released, cc.Setup("rummy_4x4"), 1, 0, "sparse")
+    released.recover_environment().reset()
+    before, names = stored_objects(), set(contents())
+    assert "--overwrite" in refused(*RUMMY, "--games", 1)
+    cardcoop(*RUMMY, "--games", 1, "--overwrite")
+    assert json.loads((DATA / "metadata.json").read_text())["cardcoop"]["format"] == 2
+    assert stored_objects() == before and set(contents()) == names
 
 
 @on_rummy

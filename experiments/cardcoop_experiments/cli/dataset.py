@@ -68,7 +68,7 @@ def dataset(
             raw=raw,
             overwrite=overwrite,
             resume=resume,
-            on_games=lambda done: status.update(f"{done:,} of {games:,} games" if done < games else "Indexing"),
+            on_games=lambda done: status.update(f"{done:,} of {games:,} games"),
         )
     print(
         f"Wrote {written.games:,} games as {written.episodes:,} episodes, each one seat's view of one game: "

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium import spaces
 from minari.serialization import serialize_space
 
@@ -20,7 +21,7 @@ from cardcoop_env.arguments import checked_count, checked_switch, is_shaped
 from cardcoop_env.engine import Episodes, Inputs, MoveLog
 from cardcoop_env.games import BUILT_IN
 from cardcoop_env.registry import reference_to
-from cardcoop_experiments.dataset.hdf5 import Column, Tree, episode_file
+from cardcoop_experiments.dataset.hdf5 import Column, EpisodeFile, Tree
 from cardcoop_experiments.dataset.ids import DATA, default_id, home_of, mark_namespaces
 from cardcoop_experiments.evaluation import Team, blocks, play_block
 from cardcoop_experiments.store.folder import Kind, open_store
@@ -86,7 +87,8 @@ def write_dataset(
             print(f"Note: {note}.", file=sys.stderr)
         (replies := Replies(home, store.record["identity"])).settle(resume, overwrite)
         store.own([EPISODES])
-        with replies.saying_how_to_resume(), Ledger(replies.unfinished), episode_file(store.work / EPISODES) as file:
+        file = EpisodeFile(store.work / EPISODES)
+        with replies.saying_how_to_resume(), Ledger(replies.unfinished):
             for deals in pending:
                 outcomes = play_block(setup, members, deals, seed, on_moves=(log := MoveLog(setup, deals, seed)))
                 for episodes in log.episodes(shaped, one_seat):
@@ -100,7 +102,8 @@ def write_dataset(
                     on_games(written.games)
             if not written.episodes:
                 raise ValueError("every game ended before the agent's seat could move, so there is nothing to write")
-        written.size = (store.work / EPISODES).stat().st_size
+            file.sync()
+        written.size = file.size
         totals = {"total_episodes": written.episodes, "total_steps": written.steps}
         mark_namespaces(dataset_id, root)
         store.finish(
@@ -126,7 +129,8 @@ def _require_room(out: Path, size: int, done: int, games: int) -> None:
 
 
 def _tree(episodes: Episodes, inputs: Inputs | None) -> Tree:
-    steps, views = episodes.steps, episodes.steps + 1
+    steps = np.cumsum([0, *episodes.steps])
+    views = np.cumsum([0, *episodes.steps + 1])  # an episode has one more observation than it has steps
     return {
         "observations": Column(inputs(episodes.observations) if inputs else episodes.observations, views),
         "actions": Column(episodes.actions, steps),
