@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from bisect import bisect_right
 from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -113,13 +114,10 @@ def _fitting(text: str, size: int, width: float) -> int:
     """Count the characters of the leading letters that fit, and of at least one so that wrapping advances."""
     # Far fewer characters than pixels fit in a line, which bounds the work on very long text.
     ends = list(accumulate(map(len, _letters(text[: max(1, int(width))]))))
-    low, high = 0, len(ends) - 1
-    if text_width(text[: ends[high]], size) <= width:
-        return ends[high]
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if text_width(text[: ends[middle]], size) <= width else (low, middle - 1)
-    return ends[low]
+    if text_width(text[: ends[-1]], size) <= width:
+        return ends[-1]
+    fitting = bisect_right(ends, width, lo=1, key=lambda end: text_width(text[:end], size))
+    return ends[fitting - 1]
 
 
 def line_height(size: int) -> int:
