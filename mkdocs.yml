@@ -70,6 +70,9 @@ theme:
       scheme: slate
       primary: teal
 
+extra_css:
+  - docs/site.css
+
 markdown_extensions:
   - pymdownx.superfences
   - toc:

@@ -20,7 +20,7 @@ LISTINGS = {".py": "python", ".toml": "toml", ".cff": "yaml", "": "text"}
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
     site = Files(file for file in files if file.src_dir != config.docs_dir)
-    waiting = ["README.md", *(f"docs/{file.src_uri}" for file in files.documentation_pages())]
+    waiting = ["README.md", *(f"docs/{file.src_uri}" for file in files if file.src_dir == config.docs_dir)]
     while waiting:
         path = waiting.pop()
         address = address_of(path)
