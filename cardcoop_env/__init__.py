@@ -1,6 +1,6 @@
 """Cooperative card games as reinforcement-learning environments."""
 
-from cardcoop_env.adapters.aec import CardEnv, make
+from cardcoop_env.adapters.pettingzoo import CardEnv, make
 from cardcoop_env.compiler.errors import RulesError
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.batch import Batch, Step, make_batch

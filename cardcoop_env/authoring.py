@@ -79,8 +79,7 @@ from cardcoop_env.declare.spec import Chronicle, Clock, GameSpec, Measure, Place
 from cardcoop_env.declare.start import Named, Start
 from cardcoop_env.declare.streams import below, deal, pick, random_bits, take_from
 from cardcoop_env.present import scene as scenes
-from cardcoop_env.present.scene import Scene
-from cardcoop_env.present.scene_header import scene_for
+from cardcoop_env.present.scene import Scene, scene_for
 from cardcoop_env.present.targets import Target
 
 __all__ = [

@@ -20,25 +20,35 @@ from cardcoop_env.games.tasks import TASK_VERSION, TASKS
 
 ENTRY_POINTS = "cardcoop.games"
 
-_installed: dict[str, set[str]] = {}  # each game's `module:SPEC`; two packages may claim one name
+_installed: dict[str, set[str]] = {}  # by name, the `module:SPEC` of each package that claims it
 _specs: dict[str, GameSpec] = {}
-_registered_in: dict[GameSpec, str] = {}  # the module that registers a game as it is imported, and perhaps its team
+# The module whose import registered a game. Another process imports it too, since it may register the game's team.
+_registered_in: dict[GameSpec, str] = {}
 
 
 def register_installed() -> None:
     """Lists the built-in games and those of installed packages. Each is declared as `name` or as `name-v3`."""
     declared = [*BUILT_IN.items(), *((point.name, point.value) for point in entry_points(group=ENTRY_POINTS))]
     for versioned, reference in declared:
-        name, version = _split(versioned)
+        name, version = _name_and_version(versioned)
         if name.isidentifier():
             _installed.setdefault(name, set()).add(reference)
-            _announce(name, version or 0)
+            _register_with_libraries(name, version or 0)
     for task in TASKS:
-        _announce(task, TASK_VERSION)
+        _register_with_libraries(task, TASK_VERSION)
 
 
 def register(game: GameSpec, replace: bool = False) -> GameSpec:
-    """Makes the game known by its name. `replace` lets it take the place of one that was registered before."""
+    """Makes a game known by its name, here and in PettingZoo's and Gymnasium's registries.
+
+    Args:
+        game: The game's spec.
+        replace: Whether it may take the place of another that was registered under its name. It never replaces an
+            installed game.
+
+    Returns:
+        The same spec.
+    """
     if not isinstance(game, GameSpec):
         raise ValueError(f"expected a GameSpec, not {game!r}")
     if any(
@@ -46,13 +56,14 @@ def register(game: GameSpec, replace: bool = False) -> GameSpec:
     ):
         raise ValueError(f"an installed game is called {game.name} already; choose another name")
     earlier = _specs.get(game.name, game)
-    run_again = earlier.state is not game.state and earlier.state.__module__ == game.state.__module__
-    if earlier is not game and not run_again and not replace:
+    reloaded = earlier.state is not game.state and earlier.state.__module__ == game.state.__module__
+    if earlier is not game and not reloaded and not replace:
         raise ValueError(f"another game is registered as {game.name}; choose another name, or pass replace=True")
     _specs[game.name] = game
+    # A call from the top level of a module is one that importing the module repeats.
     if (caller := sys._getframe(1)).f_locals is caller.f_globals and caller.f_globals.get("__spec__"):
         _registered_in.setdefault(game, caller.f_globals["__name__"])
-    _announce(game.name, game.version)
+    _register_with_libraries(game.name, game.version)
     return game
 
 
@@ -62,12 +73,12 @@ def _is_loading(reference: str) -> bool:
 
 
 def games() -> list[str]:
-    """The names of all games."""
+    """The names of the built-in, installed and registered games, in alphabetical order."""
     return sorted({*_installed, *_specs})
 
 
 def tasks() -> list[str]:
-    """The names of the standard tasks. Each is taken wherever a game's name is."""
+    """The names of the standard tasks, such as `rummy_4x4-easy`. Each is accepted wherever a game's name is."""
     return list(TASKS)
 
 
@@ -77,12 +88,17 @@ def _task(name: str) -> GameSpec:
 
 
 def spec(game: str | GameSpec) -> GameSpec:
-    """A game's whole description, from its name or from `module:SPEC`, which registers it."""
+    """A game's whole description.
+
+    Args:
+        game: A game's or a task's name, with or without a version such as `-v0`; `module:SPEC`, which also registers
+            that game; or a spec, which is returned as it is.
+    """
     if isinstance(game, GameSpec):
         return game
     if isinstance(game, str) and imports.is_reference(game):
         return register(imports.load(game))
-    name, version = _split(game) if isinstance(game, str) else ("", None)
+    name, version = _name_and_version(game) if isinstance(game, str) else ("", None)
     if name not in _specs and name not in TASKS:
         _load_installed(name, game)
     found, current = (_task(name), TASK_VERSION) if name in TASKS else (_specs[name], _specs[name].version)
@@ -97,9 +113,9 @@ def _load_installed(name: str, asked: object) -> None:
             f"unknown game {asked!r}; choose from {', '.join(games())}, or a task such as {tasks()[0]}, "
             "or give your own as module:SPEC"
         )
-    reference, *rivals = sorted(_installed[name])
-    if rivals:
-        raise ValueError(f"two installed games are called {name}: {reference} and {rivals[0]}; uninstall one")
+    reference, *others = sorted(_installed[name])
+    if others:
+        raise ValueError(f"two installed games are called {name}: {reference} and {others[0]}; uninstall one")
     try:
         found = resolve_name(reference)
     except (ImportError, AttributeError) as error:
@@ -108,7 +124,7 @@ def _load_installed(name: str, asked: object) -> None:
         raise ValueError(f"{reference} is installed as {name}, and its spec is called {found.name}")
 
 
-def _split(versioned: str) -> tuple[str, int | None]:
+def _name_and_version(versioned: str) -> tuple[str, int | None]:
     named = re.fullmatch(r"(.+)-v(\d+)", versioned)
     return (named[1], int(named[2])) if named else (versioned, None)
 
@@ -121,11 +137,11 @@ def reference_to(game: GameSpec) -> str:
     if game.name in _installed and _specs.get(game.name) is game:
         return min(_installed[game.name])
     package = game.state.__module__.partition(".")[0]
-    homes = sorted(sys.modules, key=lambda home: home.partition(".")[0] != package)
-    for home in homes:
-        for attribute, value in list(getattr(sys.modules.get(home), "__dict__", {}).items()):
+    modules = sorted(sys.modules, key=lambda module: module.partition(".")[0] != package)
+    for module in modules:
+        for attribute, value in list(getattr(sys.modules.get(module), "__dict__", {}).items()):
             if value is game:
-                return f"{home}:{attribute}"
+                return f"{module}:{attribute}"
     raise PicklingError(f"no other process could find {game.name}; give its spec a name at the top of a module")
 
 
@@ -133,7 +149,7 @@ class _Name(str):
     """A game's versioned name. Unpickling it registers the game, which a spawned process has not yet done."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        name = _split(self)[0]
+        name = _name_and_version(self)[0]
         if name in _installed or name not in _specs:
             return _Name, (str(self),)
         return _registered, (reference_to(_specs[name]), _registered_in.get(_specs[name]))
@@ -142,15 +158,16 @@ class _Name(str):
         return self
 
 
-def _registered(reference: str, home: str | None) -> _Name:
-    if home:
-        import_module(home)
+def _registered(reference: str, module: str | None) -> _Name:
+    """Registers a game in the process that unpickles its name."""
+    if module:
+        import_module(module)
     game = register(imports.load(reference), replace=True)
     return _Name(f"{game.name}-v{game.version}")
 
 
 class _GameModule(ModuleType):
-    """No file holds it, so another process cannot import it before the game is registered there."""
+    """A `<game>_v0` module. It has no file, so it is pickled as its game's name, which registers the game anew."""
 
     _game: _Name
 
@@ -163,15 +180,15 @@ def _module_of(game: str) -> ModuleType:
 
 
 def _make(maker: str, game: str, /, **settings: Any) -> Any:
-    return resolve_name(f"cardcoop_env.adapters.{maker}")(game, **settings)
+    return resolve_name(f"cardcoop_env.adapters.pettingzoo:{maker}")(game, **settings)
 
 
 @cache
-def _announce(name: str, version: int) -> None:
+def _register_with_libraries(name: str, version: int) -> None:
     """Registers `cardcoop/<game>-v0`, and makes the `<game>_v0` module that PettingZoo's users expect."""
     game = _Name(f"{name}-v{version}")
-    aec, parallel = partial(_make, "aec:make", game), partial(_make, "parallel:ParallelCardEnv", game)
-    if hasattr(pettingzoo, "register"):  # it has had a registry since 1.27
+    aec, parallel = partial(_make, "make", game), partial(_make, "ParallelCardEnv", game)
+    if hasattr(pettingzoo, "register"):  # PettingZoo has a registry from 1.27 on
         pettingzoo.register("aec", f"cardcoop/{game}", aec)
         pettingzoo.register("parallel", f"cardcoop/{game}", parallel)
     gymnasium.register(

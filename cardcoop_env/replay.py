@@ -22,28 +22,67 @@ NEW_IN_FORMAT_2 = ("start", "seats", "playtest")
 
 
 class Ending(NamedTuple):
+    """How a game ended.
+
+    Attributes:
+        outcome: The ending's name.
+        winners: The seats that won.
+    """
+
     outcome: str
     winners: list[int]
 
 
 class Playtest(BaseModel):
-    """How a game went at the table in the browser."""
+    """How a game went at the table in the browser.
+
+    Attributes:
+        opened: When the table was set, in ISO 8601.
+        names: For each seat, what the host called its person, or "".
+        pace: The seconds that an agent waits before a move.
+        clock: The seconds allowed, if it was played against the game's real clock.
+        drawn_from: The variants among which this one was drawn at random.
+        seconds: For each move, the time from the start of play.
+        hints: The indices of the moves before which the mover was shown a hint.
+        status: Whether the game is going on, was finished or was abandoned.
+        outcome: The name of a finished game's ending.
+        winners: The seats that won.
+    """
 
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
 
-    opened: str  # when the table was set, in ISO 8601
-    names: list[str]  # for each seat, what the host called its person, or ""
-    pace: float = Field(ge=0)  # seconds that an agent waits before a move
-    clock: int | None = Field(default=None, gt=0)  # seconds, if it was played against the game's real clock
-    drawn_from: list[str] = []  # the variants among which this one was drawn at random
-    seconds: list[Annotated[float, Field(ge=0)]] = []  # for each move, the time from the start of play
-    hints: list[int] = []  # the indices of the moves before which the mover was shown a hint
+    opened: str
+    names: list[str]
+    pace: float = Field(ge=0)
+    clock: int | None = Field(default=None, gt=0)
+    drawn_from: list[str] = []
+    seconds: list[Annotated[float, Field(ge=0)]] = []
+    hints: list[int] = []
     status: Literal["playing", "finished", "abandoned"] = "playing"
     outcome: str | None = None
     winners: list[int] = []
 
 
 class Replay(BaseModel):
+    """A game as its settings, its seed and its moves by name. `env.save_replay(path)` writes one as JSON.
+
+    Attributes:
+        format: The file's format. Format 2 adds `start`, `seats` and `playtest`.
+        game: The game's name.
+        version: The game's version.
+        players: The player count.
+        variants: The variants in force.
+        options: Every option's value.
+        seed: The seed of the deal.
+        slot: The slot of a batch that has this deal.
+        deal: Which of that slot's games it is, counted from 0.
+        start: The hands or the layout that were named.
+        seats: Who plays each seat: "person", or an agent's name.
+        moves: The moves' names, in order.
+        narration: A story game's words, by the index of the move that they go with.
+        playtest: How it went, if it was played in the browser.
+    """
+
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
 
     format: Literal[1, 2]
@@ -55,24 +94,24 @@ class Replay(BaseModel):
     seed: int = Field(ge=0)
     slot: int = Field(default=0, ge=0)
     deal: int = Field(default=0, ge=0)
-    start: dict[str, Any] = {}  # the hands or the layout that were named
-    seats: list[str] = []  # who plays each: PERSON, or an agent's name
+    start: dict[str, Any] = {}
+    seats: list[str] = []
     moves: list[str]
-    narration: dict[int, str] = {}  # by the index of the move that it goes with
+    narration: dict[int, str] = {}
     playtest: Playtest | None = None
 
     @classmethod
     def of(cls, match: Match, seats: list[str] | None = None) -> Self:
-        """An environment's game so far. It is in format 1 unless it needs more."""
+        """The replay of an environment's game so far. `seats` says who plays each seat."""
         if match.deal_seed is None:
             raise ValueError("only a game dealt by reset() has a replay; a resampled one follows from no seed")
         retraced, names = Match(match.setup), []
-        retraced.reset_to(match.deal_seed, match.deal_slot, match.deal_number, match.chosen)
+        retraced.reset_to(match.deal_seed, match.deal_slot, match.deal_number, match.named_cards)
         for action in match.history:
             names.append(retraced.action_name(action))
             retraced.step(action)
         return cls(
-            format=2 if match.chosen or seats else 1,
+            format=2 if match.named_cards or seats else 1,
             game=match.setup.name,
             version=match.setup.spec.version,
             players=match.setup.players,
@@ -81,16 +120,18 @@ class Replay(BaseModel):
             seed=match.deal_seed,
             slot=match.deal_slot,
             deal=match.deal_number,
-            start=match.chosen,
+            start=match.named_cards,
             seats=seats or [],
             moves=names,
             narration=match.narration if isinstance(match, Story) else {},
         )
 
     def as_text(self) -> str:
+        """The file's content."""
         return self.model_dump_json(indent=1, exclude={key for key in NEW_IN_FORMAT_2 if not getattr(self, key)}) + "\n"
 
     def save(self, path: files.FilePath, overwrite: bool = False) -> None:
+        """Writes the file. One that exists is replaced only with `overwrite=True`."""
         files.save(path, self.as_text(), overwrite)
 
     @classmethod
@@ -117,7 +158,7 @@ class Replay(BaseModel):
             raise ValueError(_first_fault(error)) from None
 
     def positions(self) -> Iterator[DescribedMatch]:
-        """One match, yielded after the deal and again after each move."""
+        """Yields the game after the deal and after each move. It is the same object each time, so clone any to keep."""
         if self.game not in games():  # a file must never make us import what it names
             raise ValueError(
                 f"it is of the unknown game {self.game!r}; install or register it, or name it as module:SPEC"

@@ -9,7 +9,7 @@ from stable_baselines3.common.env_checker import check_env as check_for_sb3
 
 import cardcoop_env as cc
 from cardcoop_agents import agent_factory, make_agent, turn_in
-from cardcoop_env.adapters.masked import make_env
+from cardcoop_env.adapters.gym import make_env
 from cardcoop_env.adapters.sb3 import CardVecEnv
 from cardcoop_env.core.learner_batch import LearnerBatch
 from tests.support import is_over, legal_actions

@@ -12,7 +12,7 @@ from numpy.random import randint
 from cardcoop_env import authoring as a
 from cardcoop_env.authoring import below as roll
 from cardcoop_env.testing import ContractError, chance, run_checks, secrecy, soundness, symmetries
-from cardcoop_env.testing.positions import Skipped
+from cardcoop_env.testing.errors import Skipped
 
 pytestmark = pytest.mark.xdist_group("check")
 

@@ -224,7 +224,7 @@ def test_a_game_with_its_colours_changed_is_the_relabelled_game():
     make_moves(env, *(move.format("blue") for move in moves))
     make_moves(twin, *(move.format("red") for move in moves))
     seen, group = env.observe("player_0")["observation"][None].copy(), group_of(env.setup)
-    group.relabel(seen, np.array([group.label_of(SPEC.symmetries[1].by_name)]))
+    group.relabel(seen, np.array([group.index_of(SPEC.symmetries[1].by_name)]))
     np.testing.assert_array_equal(seen[0], twin.observe("player_0")["observation"])
 
 

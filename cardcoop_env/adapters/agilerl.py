@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode
 from cardcoop_env.compiler.records import Array
 
 
-class _Truncations:
+class _TruncationValues:
     """Steps an environment, and keeps what AgileRL does not: the value of each truncated game's last observation."""
 
     def __init__(self, env: Any, agent: Any) -> None:
@@ -39,17 +39,17 @@ def collect_rollouts(agent: Any, env: Any, **progress: Any) -> Any:
     AgileRL 2.58 cuts the returns one step before an episode's end, and joins its last step to the next episode.
     """
     collect = rollouts.collect_rollouts_recurrent if agent.recurrent else rollouts.collect_rollouts
-    truncations = _Truncations(env, agent)
-    collected, held = collect(agent, truncations, **progress), agent.rollout_buffer
-    steps = held.buffer[: held.capacity if held.full else held.pos]
+    truncations = _TruncationValues(env, agent)
+    collected, buffer = collect(agent, truncations, **progress), agent.rollout_buffer
+    steps = buffer.buffer[: buffer.capacity if buffer.full else buffer.pos]
     values, advantages, ended = steps["values"], steps["advantages"], steps["dones"]
-    rewards = steps["rewards"] + held.gamma * torch.tensor(np.array(truncations.values), device=values.device)
-    trace = held.gae_lambda if held.use_gae else 1.0
+    rewards = steps["rewards"] + buffer.gamma * torch.tensor(np.array(truncations.values), device=values.device)
+    gae_lambda = buffer.gae_lambda if buffer.use_gae else 1.0
     # Where a game goes on, the rollout's last step is right as it is, and has the value of what follows.
     advantages[-1] = torch.where(ended[-1], rewards[-1] - values[-1], advantages[-1])
     for step in reversed(range(len(rewards) - 1)):
-        later = values[step + 1] + trace * advantages[step + 1]
-        advantages[step] = rewards[step] + held.gamma * later * ~ended[step] - values[step]
+        later = values[step + 1] + gae_lambda * advantages[step + 1]
+        advantages[step] = rewards[step] + buffer.gamma * later * ~ended[step] - values[step]
     if env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP) == AutoresetMode.NEXT_STEP:
         # The step after an ending only restarts the game, so there is nothing to learn from it.
         advantages[1:][ended[:-1]] = 0

@@ -8,7 +8,7 @@ from ray.rllib.algorithms.ppo.ppo_catalog import PPOCatalog
 from ray.rllib.algorithms.ppo.torch.default_ppo_torch_rl_module import DefaultPPOTorchRLModule
 from ray.rllib.core.columns import Columns
 
-from cardcoop_env.adapters.masked import make_env
+from cardcoop_env.adapters.gym import make_env
 
 __all__ = ["MaskedPPOModule", "make_env"]
 

@@ -7,18 +7,27 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from cardcoop_env.adapters.slots import METADATA, Slots
+from cardcoop_env.adapters.sub_envs import METADATA, SubEnvs
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.learner_batch import LearnerBatch
 from cardcoop_env.declare.spec import GameSpec
 
 
 class CardVecEnv(VecEnv):
-    """Takes the keywords of `LearnerBatch`."""
+    """A Stable-Baselines3 `VecEnv` over one batch, with the masks that `MaskablePPO` asks for.
+
+    The info of a finished game has `episode`, `is_success`, `terminal_observation` and `TimeLimit.truncated`.
+
+    Args:
+        game: A game's or a task's name, a spec, or `module:SPEC`.
+        num_envs: The number of games.
+        scale: Whether observations are scaled from 0 to 1.
+        **settings: The other keywords of `LearnerBatch`.
+    """
 
     def __init__(self, game: str | GameSpec, num_envs: int = 8, scale: bool = True, **settings: Any) -> None:
         self.learner = LearnerBatch(game, num_envs, scale=scale, **settings)
-        self._slots = Slots(self.learner)
+        self._sub_envs = SubEnvs(self.learner)
         super().__init__(num_envs, self.learner.observation_space, spaces.Discrete(self.learner.setup.num_actions))
         self.metadata["render_fps"] = METADATA["render_fps"]
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, int)
@@ -28,6 +37,7 @@ class CardVecEnv(VecEnv):
         return self.learner.inputs(observations)
 
     def action_masks(self) -> Array:
+        """The learner's legal actions, as booleans of shape (games, actions)."""
         return self.learner.action_masks()
 
     def reset(self) -> Array:
@@ -36,10 +46,10 @@ class CardVecEnv(VecEnv):
         self._reset_seeds()
         self._reset_options()
         self._returns[:] = self._lengths[:] = 0
-        self._note_starts(list(range(self.num_envs)))
+        self._set_reset_infos(list(range(self.num_envs)))
         return self.inputs(observations)
 
-    def _note_starts(self, rows: list[int]) -> None:
+    def _set_reset_infos(self, rows: list[int]) -> None:
         masks, seats = self.learner.current.action_mask[rows], self.learner.seats[rows].tolist()
         for row, mask, seat in zip(rows, masks, seats, strict=True):
             self.reset_infos[row] = {"action_mask": mask, "seat": seat}
@@ -54,7 +64,7 @@ class CardVecEnv(VecEnv):
         ended = step.outcome != 0
         infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
         rows = np.flatnonzero(ended).tolist()
-        self._note_starts(rows)
+        self._set_reset_infos(rows)
         for row in rows:
             infos[row] = {
                 "terminal_observation": self.inputs(step.final_observation[row]),
@@ -81,17 +91,17 @@ class CardVecEnv(VecEnv):
         return [rows[index] for index in ([indices] if isinstance(indices, int | np.integer) else indices)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return self._slots.get(attr_name, self._rows(indices))
+        return self._sub_envs.get(attr_name, self._rows(indices))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         """Changes `variants` or one of the game's options, from each of these games' next deal on."""
         rows = self._rows(indices)
-        self._slots.set(attr_name, rows, [value] * len(rows))
+        self._sub_envs.set(attr_name, rows, [value] * len(rows))
 
     def env_method(
         self, method_name: str, *arguments: Any, indices: VecEnvIndices = None, **keywords: Any
     ) -> list[Any]:
-        return self._slots.call(method_name, self._rows(indices), *arguments, **keywords)
+        return self._sub_envs.call(method_name, self._rows(indices), *arguments, **keywords)
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         # Infos carry `episode` as a Monitor's would, so SB3's evaluation may rely on it.

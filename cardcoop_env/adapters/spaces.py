@@ -19,16 +19,18 @@ WAITING_ACTION = 0
 
 
 def never_empty(masks: Array) -> Array:
-    """As booleans, with one fixed action where there is no move to make.
+    """The masks as booleans, with action 0 allowed wherever there is no move to make.
 
-    A masked softmax or maximum needs one, it adds no policy gradient, and it tells nothing.
+    A masked softmax or maximum needs one action. A fixed one adds no policy gradient, and reveals nothing.
     """
     allowed = masks.astype(bool)
     allowed[..., WAITING_ACTION] |= ~allowed.any(axis=-1)
     return allowed
 
 
-class LegalActions(Discrete):
+class LegalDiscrete(Discrete):
+    """A `Discrete` space that samples within `mask`, which its environment keeps up to date."""
+
     def __init__(self, n: int, seed: np.random.Generator | None = None) -> None:
         super().__init__(n, seed)
         self.mask: Array = np.ones(n, np.int8)
@@ -47,7 +49,11 @@ class LegalActions(Discrete):
         return np.int64(legal[int(self._quantile * len(legal))] if len(legal) else 0)
 
     def resolve(self, action: Any) -> Any:
-        """For a game's first step: the very object that `sample()` gave before the reset is still a random move."""
+        """Replaces an action that was sampled before a reset, if it is illegal in the new game.
+
+        Gymnasium's checker samples first and resets afterwards. Only the very object that `sample()` returned is
+        replaced.
+        """
         stale = self._sampled is not None and action is self._sampled and not self.mask[action]
         return self._at_quantile() if stale else action
 
@@ -55,7 +61,9 @@ class LegalActions(Discrete):
         return spaces.Discrete, (int(self.n), self._np_random)
 
 
-class LegalActionsOfEach(spaces.MultiDiscrete):
+class LegalMultiDiscrete(spaces.MultiDiscrete):
+    """`LegalDiscrete` for a vector environment."""
+
     def __init__(self, nvec: Array, seed: np.random.Generator | None = None) -> None:
         super().__init__(nvec, seed=seed)
         self.masks: Array | None = None

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from tianshou.data import Batch
 from tianshou.env import BaseVectorEnv
 
-from cardcoop_env.adapters.slots import Slots
-from cardcoop_env.adapters.spaces import LegalActions, never_empty
+from cardcoop_env.adapters.spaces import LegalDiscrete, never_empty
+from cardcoop_env.adapters.sub_envs import SubEnvs
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.learner_batch import LearnerBatch, ResetOptions
 from cardcoop_env.core.position import IllegalActionError
@@ -21,14 +21,20 @@ Ids = ArrayLike | None
 
 
 class CardVectorEnv(BaseVectorEnv):
-    """Takes the keywords of `LearnerBatch`. An observation has `obs` and `mask`, as Tianshou's Q-learners expect."""
+    """A Tianshou vector environment over one batch. An observation has `obs` and `mask`, as its Q-learners expect.
+
+    Args:
+        game: A game's or a task's name, a spec, or `module:SPEC`.
+        num_envs: The number of games.
+        **settings: The other keywords of `LearnerBatch`.
+    """
 
     def __init__(self, game: str | GameSpec, num_envs: int = 64, **settings: Any) -> None:
         # The base class would start a worker for each game.
         self.learner = LearnerBatch(game, num_envs, **settings)
         self.env_num, self.is_async, self.is_closed = num_envs, False, False
-        self._slots = Slots(self.learner)
-        self._actions = [LegalActions(self.learner.setup.num_actions) for _ in range(num_envs)]
+        self._sub_envs = SubEnvs(self.learner)
+        self._actions = [LegalDiscrete(self.learner.setup.num_actions) for _ in range(num_envs)]
 
     def _rows(self, ids: Ids) -> Array:
         rows = np.arange(self.env_num) if ids is None else np.atleast_1d(ids)
@@ -76,22 +82,26 @@ class CardVectorEnv(BaseVectorEnv):
 
     def get_env_attr(self, key: str, id: Ids = None) -> list[Any]:
         rows = self._rows(id).tolist()
-        return [self._actions[row] for row in rows] if key == "action_space" else self._slots.get(key, rows)
+        return [self._actions[row] for row in rows] if key == "action_space" else self._sub_envs.get(key, rows)
 
     def set_env_attr(self, key: str, value: Any, id: Ids = None) -> None:
         """Changes `variants` or one of the game's options, from each of these games' next deal on."""
         rows = self._rows(id).tolist()
-        self._slots.set(key, rows, [value] * len(rows))
+        self._sub_envs.set(key, rows, [value] * len(rows))
 
     def render(self) -> list[Any]:
-        return self._slots.call("render", range(self.env_num))
+        return self._sub_envs.call("render", range(self.env_num))
 
     def close(self) -> None:
         self.is_closed = True
 
 
 class MaskedActor(torch.nn.Module):
-    """For the policy-gradient learners, which know nothing of masks. `actor` gives logits, as Tianshou's `Net` does."""
+    """Masks an actor's logits, for Tianshou's policy-gradient learners, which know nothing of masks.
+
+    Args:
+        actor: A network that gives logits, as Tianshou's `Net` does.
+    """
 
     def __init__(self, actor: torch.nn.Module) -> None:
         super().__init__()
@@ -106,7 +116,7 @@ class MaskedActor(torch.nn.Module):
 
 
 class PlainCritic(torch.nn.Module):
-    """Gives `critic` the observation without its mask."""
+    """Wraps a critic, and gives it the observation without its mask."""
 
     def __init__(self, critic: torch.nn.Module) -> None:
         super().__init__()

@@ -14,13 +14,13 @@ from numpy.typing import ArrayLike
 from cardcoop_env.arguments import checked_count, checked_switch, is_shaped, is_whole
 from cardcoop_env.compiler.records import Array, dtype_of
 from cardcoop_env.compiler.threads import run_in_slices
-from cardcoop_env.core.deals import dealt, rows_of, states_of, survey
 from cardcoop_env.core.drivers import DEAL, MOVER, WAIT, drivers_for
+from cardcoop_env.core.game_arrays import deal_games, fill_states, states_of, take_rows
 from cardcoop_env.core.position import IllegalActionError, Position
-from cardcoop_env.core.relabel import draw_labels, group_of, true_labels
+from cardcoop_env.core.relabel import PermutationSampler, group_of
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.declare.spec import GameSpec
-from cardcoop_env.declare.start import chosen_in
+from cardcoop_env.declare.start import named_cards_in
 from cardcoop_env.seeds import Purpose, key_for
 
 MAX_THREADS = 256
@@ -28,21 +28,37 @@ _INT64 = np.dtype(np.int64)
 
 
 class Step(NamedTuple):
-    """One row per game. A game that has just finished shows its reward and flags beside the next game's start."""
+    """What a batch returns, with a row for each game.
 
-    observation: Array  # of the seat to move
+    A game that ends restarts in the same step. Its row then has the finished game's reward and flags, beside the next
+    game's observation, mask and seat.
+
+    Attributes:
+        observation: The observation of the seat to move, as int8 of shape (games, size).
+        action_mask: 1 for each legal action, as int8 of shape (games, actions).
+        seat: The seat to move.
+        reward: Each seat's reward for the move just made, as float32 of shape (games, players).
+        won: Whether each seat has just won, of shape (games, players).
+        terminated: Whether the game has just ended by its rules.
+        truncated: Whether it has just reached `max_steps`.
+        final_observation: A finished game's last observation, of the seat that moved last or, if truncated, that was to
+            move. It is zero for other games.
+        outcome: A key of `spec.outcomes`, -1 if truncated, or 0 if the game goes on.
+    """
+
+    observation: Array
     action_mask: Array
     seat: Array
-    reward: Array  # (games, players)
-    won: Array  # (games, players)
+    reward: Array
+    won: Array
     terminated: Array
     truncated: Array
-    final_observation: Array  # a finished game's last observation, and zeros for the others
-    outcome: Array  # a key of `spec.outcomes`, -1 if truncated, 0 if the game goes on
+    final_observation: Array
+    outcome: Array
 
 
 def checked_actions(setup: Setup, games: Array, actions: ArrayLike) -> Array:
-    """The actions as an int64 array with one for each game. Whether they are legal is the drivers' to say."""
+    """The actions as an int64 array with one for each game. It does not check that they are legal."""
     if (
         type(actions) is np.ndarray
         and actions.dtype is _INT64
@@ -53,16 +69,23 @@ def checked_actions(setup: Setup, games: Array, actions: ArrayLike) -> Array:
     array = np.asarray(actions)
     if array.shape != games.shape:
         raise IllegalActionError(f"expected {len(games)} actions, one for each game, not the shape {array.shape}")
-    # In a list, NumPy would let True pass as 1, and would make floats of all to hold a single one.
+    # A list is checked item by item, since NumPy would turn True into 1, and all into floats if one is a float.
     if array.dtype.kind not in "iu" or isinstance(actions, list | tuple):
         for row, action in enumerate(actions if isinstance(actions, list | tuple) else array.tolist()):
             if not is_whole(action) or not 0 <= action < setup.num_actions:
-                raise Position(setup, games, row).refusal(action, f"game {row}: ")
+                raise Position(setup, games, row).illegal_action(action, f"game {row}: ")
     return np.ascontiguousarray(array, np.int64)
 
 
 class Batch:
-    """See `make_batch`. Calls from several threads take their turns."""
+    """Many games of one kind, stepped together. Make one with `make_batch`, which explains the arguments.
+
+    Each row of its arrays is a slot, which plays one game after another. Calls from several threads run one at a time.
+
+    Attributes:
+        setup (Setup): The game and its settings.
+        num_envs (int): The number of slots.
+    """
 
     def __init__(
         self,
@@ -85,7 +108,7 @@ class Batch:
         self._deals, self._actions = (np.zeros(self.num_envs, np.int64) for _ in range(2))
         self._legal = np.zeros((self.num_envs, (setup.num_actions + 63) // 64), np.int64)
         if relabel:
-            self._labels, self._final_labels = np.zeros((2, self.num_envs, setup.players), np.int64)
+            self._permutations, self._final_permutations = np.zeros((2, self.num_envs, setup.players), np.int64)
             self._true_actions = np.zeros((self.num_envs, setup.num_actions), np.uint8)
         self._started = False
         self._attach()
@@ -96,7 +119,7 @@ class Batch:
         """Sets up what a copy must not share or cannot pickle."""
         self._drivers, self._lock = drivers_for(self.setup.spec), threading.RLock()
         self._buffers: tuple[Step, Array] | None = None
-        self._surveys: dict[int, Array] = {}
+        self._state_buffers: dict[int, Array] = {}
 
     def _check_memory(self) -> None:
         outputs = 2 * self.setup.layout.size + (1 + self.relabel) * self.setup.num_actions + 5 * self.setup.players + 64
@@ -112,33 +135,35 @@ class Batch:
     def _seed(self, seed: int | None, deals: Purpose) -> None:
         self._deal_key = key_for(seed, deals)
         self._action_key = key_for(seed, Purpose.RANDOM_ACTIONS)
-        self._label_key = key_for(seed, Purpose.LABELS, deals)
+        self._permutation_key = key_for(seed, Purpose.PERMUTATIONS, deals)
         self._samples = 0
         self._deals[:] = 0
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> Step:
-        """Deals every slot its next game or, given a seed, the first game of that seed.
+        """Deals a new game in every slot.
 
-        `options` can name the hands or the layout that these games start from.
+        Args:
+            seed: With a seed, each slot deals its first game of that seed. Without, it deals its next.
+            options: Its keys "hands" and "layout" name cards that all these games start from.
         """
         with self._lock:
-            chosen = self._chosen_games(seed, chosen_in(options))
+            games = self._games_from(seed, named_cards_in(options))
             if seed is not None:
                 self._seed(seed, Purpose.DEALS)
-            self._started = True
-            step = self._advance(np.full(self.num_envs, DEAL))
-            if chosen is None:
-                return step
-            self._games[:] = chosen
-            return self.observe()
+            return self.reset_some(np.arange(self.num_envs), self._deals, games)
+
+    def reseed(self, seed: int) -> None:
+        """Makes each slot's next deal its first of this seed. Games in progress go on."""
+        with self._lock:
+            self._seed(seed, Purpose.DEALS)
 
     def reset_some(self, rows: Array, numbers: Array, games: Array | None = None) -> Step:
-        """Deals these slots their `numbers`-th games, or starts the records `games` in their place. The others wait."""
+        """Deals the slots in `rows` their `numbers`-th games, or puts the records `games` there. Others wait."""
         with self._lock:
             actions = np.full(self.num_envs, WAIT)
             actions[rows] = DEAL
             if (actions == WAIT).any():
-                self._need_games()
+                self._require_reset()
             self._deals[rows] = numbers
             step = self._advance(actions)
             if games is None:
@@ -146,118 +171,135 @@ class Batch:
             self._games[rows] = games
             return self.observe()
 
-    def _chosen_games(self, seed: int | None, chosen: Mapping[str, Any]) -> Array | None:
-        if not chosen:
+    def _games_from(self, seed: int | None, named_cards: Mapping[str, Any]) -> Array | None:
+        if not named_cards:
             return None
         key, games = self._deal_key if seed is None else key_for(seed, Purpose.DEALS), np.zeros_like(self._games)
         for slot, number in enumerate((self._deals * (seed is None)).tolist()):
             setup = self._setups[(slot + number) % len(self._setups)]
-            games[slot : slot + 1] = dealt(setup, key, range(slot, slot + 1), number, chosen)
+            games[slot : slot + 1] = deal_games(setup, key, range(slot, slot + 1), number, named_cards)
         return games
 
     def step(self, actions: ArrayLike) -> Step:
-        """Makes one move in every game, or none in any if one of them is illegal."""
+        """Makes one move in every game, and restarts those that end.
+
+        Args:
+            actions: A whole number for each game.
+
+        Raises:
+            IllegalActionError: If any action is illegal. No game has then moved.
+        """
         with self._lock:
-            self._need_games()
+            self._require_reset()
             checked = checked_actions(self.setup, self._games, actions)
-            if (row := self._drivers.vet(self._legal, checked, self._actions)) >= 0:
-                raise self.position(row).refusal(np.asarray(actions)[row].item(), f"game {row}: ")
+            if (row := self._drivers.validate(self._legal, checked, self._actions)) >= 0:
+                raise self.position(row).illegal_action(np.asarray(actions)[row].item(), f"game {row}: ")
             return self._advance(self._actions)
 
     def step_some(self, rows: ArrayLike, actions: ArrayLike) -> Step:
         """Like `step` for the games in `rows`, which are distinct indices or a boolean mask. The others wait."""
         with self._lock:
-            self._need_games()
-            chosen = np.asarray(rows)
-            indices = np.arange(self.num_envs)[chosen] if chosen.size else np.zeros(0, int)
-            if chosen.ndim != 1 or np.bincount(indices).max(initial=0) > 1:
+            self._require_reset()
+            selection = np.asarray(rows)
+            indices = np.arange(self.num_envs)[selection] if selection.size else np.zeros(0, int)
+            if selection.ndim != 1 or np.bincount(indices).max(initial=0) > 1:
                 raise ValueError(f"rows must be a list of distinct games or a boolean mask, not {rows!r}")
-            checked, vetted = checked_actions(self.setup, self.records(indices), actions), np.empty_like(indices)
-            if (row := self._drivers.vet(self._legal[indices], checked, vetted)) >= 0:
-                raise self.position(indices[row]).refusal(int(checked[row]), f"game {indices[row]}: ")
+            checked, validated = checked_actions(self.setup, self.records(indices), actions), np.empty_like(indices)
+            if (row := self._drivers.validate(self._legal[indices], checked, validated)) >= 0:
+                raise self.position(indices[row]).illegal_action(int(checked[row]), f"game {indices[row]}: ")
             self._actions[:] = WAIT
-            self._actions[indices] = vetted
+            self._actions[indices] = validated
             return self._advance(self._actions)
 
     def observe(self) -> Step:
-        """The current observations and masks, with no rewards. A clone or a resampled batch starts from here."""
+        """The current observations and masks, with no rewards. Use it to start from a clone or a resampled batch."""
         with self._lock:
-            self._need_games()
+            self._require_reset()
             return self._advance(np.full(self.num_envs, WAIT))
 
     def random_actions(self) -> Array:
-        """A uniformly random legal action for every game, from a stream apart from the deals'."""
+        """A uniformly random legal action for every game. Drawing them does not change the deals."""
         with self._lock:
-            self._need_games()
+            self._require_reset()
             actions = np.empty(self.num_envs, np.int64)
             self._samples += 1
             arguments = self._legal, self._action_key, self._samples, actions
-            run_in_slices(self._drivers.sample, self.num_envs, self.threads, *arguments)
+            run_in_slices(self._drivers.random_actions, self.num_envs, self.threads, *arguments)
             return actions
 
     def state(self) -> Array:
-        """For centralised critics, a row for each game: each card's place, other secrets, every seat's observation."""
-        return self._survey(self.setup.hidden_size)
+        """For centralised critics, a row for each game: each card's place, other secrets, all observations."""
+        return self._states(self.setup.hidden_size)
 
     def observations(self) -> Array:
         """Every seat's observation, of shape (games, players, size)."""
-        return self._survey(0).reshape(self.num_envs, self.setup.players, -1)
+        return self.setup.observations_in(self._states(0))
 
-    def _survey(self, hidden: int) -> Array:
+    def _states(self, hidden: int) -> Array:
+        """Rows of `state()` that have `hidden` elements before the observations: all of them, or none."""
         with self._lock:
-            self._need_games()
-            rows = self._surveys.pop(hidden, None)
+            self._require_reset()
+            rows = self._state_buffers.pop(hidden, None)
             if rows is None:
                 rows = np.empty((self.num_envs, hidden + self.setup.players * self.setup.layout.size), np.int8)
             if not self.copy:
-                self._surveys[hidden] = rows
-            return survey(self.setup, self._games, self._labels if self.relabel else None, rows, self.threads)
+                self._state_buffers[hidden] = rows
+            permutations = self._permutations if self.relabel else None
+            return fill_states(self.setup, self._games, permutations, rows, self.threads)
 
     def final_state(self) -> Array:
-        """The state in which each game ended that the last step finished, and zeros for the others."""
+        """`state()` at the end of each game that the last step finished, and zeros for the others."""
         with self._lock:
-            self._need_games()
+            self._require_reset()
             rows = np.flatnonzero(self._finished)
-            ended = states_of(
-                self.setup, rows_of(self._finals, rows), self._final_labels[rows] if self.relabel else None
-            )
+            permutations = self._final_permutations[rows] if self.relabel else None
+            ended = states_of(self.setup, take_rows(self._finals, rows), permutations)
             states = np.zeros((self.num_envs, ended.shape[1]), np.int8)
             states[rows] = ended
             return states
 
     def final_observations(self) -> Array:
         """Every seat's part of `final_state`, of shape (games, players, size)."""
-        return self.final_state()[:, self.setup.hidden_size :].reshape(self.num_envs, self.setup.players, -1)
+        return self.setup.observations_in(self.final_state())
 
     @cached_property
     def state_space(self) -> spaces.Box:
-        """Of one game's row."""
+        """The space of one row of `state()`."""
         return self.setup.state_space()
 
     @property
     def deal_numbers(self) -> Array:
-        """Which of its slot's games each one is, counted from 0."""
+        """For each slot, the number of its current game, counted from 0."""
         return self._deals - 1
 
+    def next_deal_numbers(self, over: Array) -> Array:
+        """The number of each slot's first unseen game. Where the last one is `over`, it is the one just dealt."""
+        numbers: Array = np.maximum(self.deal_numbers + ~over, 0)
+        return numbers
+
     def deal_from(self, setups: Sequence[Setup]) -> None:
-        """From each slot's next deal on, plays these setups in rotation: a mix of variants, or a curriculum's stage."""
+        """Plays these setups in rotation from each slot's next deal on, to mix variants or follow a curriculum.
+
+        They must have the batch's game, player count and `open_hands`.
+        """
         shape = (self.setup.spec, self.setup.players, self.setup.layout.size)
         if not setups or any((other.spec, other.players, other.layout.size) != shape for other in setups):
             raise ValueError("a batch needs one or more setups with its own game, player count and open_hands")
         with self._lock:
             self._setups = list(setups)
             self._templates = np.array([other.template[0] for other in setups], self._games.dtype)
-            self._label_choices = true_labels(setups) if self.relabel else np.zeros(0)
+            if self.relabel:
+                self._sampler = PermutationSampler(setups)
 
     def clone(self) -> "Batch":
-        """An independent batch with the same future."""
+        """An independent copy, with the same games and the same later deals."""
         return copying.deepcopy(self)
 
     __copy__ = clone  # two batches that shared their records would spoil each other's legal moves
 
     def resample(self, seed: int | None = None) -> "Batch":
         """A copy in which all that each game's seat to move cannot know is drawn anew, later deals included."""
-        self._need_games()
+        self._require_reset()
         other, slots = self.clone(), np.arange(self.num_envs)
         other._seed(seed, Purpose.DEALS_AFTER_RESAMPLING)
         other.setup = self.setup.for_seats
@@ -265,53 +307,54 @@ class Batch:
         other._finished[:], other._finals[:] = False, other._templates[0]
         self._drivers.resample(other._games, MOVER, key_for(seed, Purpose.RESAMPLING), slots)
         if self.relabel:
-            key, movers = key_for(seed, Purpose.LABELS), other._games["seat"]
-            own = other._labels[slots, movers]
-            other._labels = draw_labels(key, slots, self.deal_numbers, self._label_choices, self.setup.players)
-            other._labels[slots, movers] = own
+            key, movers = key_for(seed, Purpose.PERMUTATIONS), other._games["seat"]
+            own = other._permutations[slots, movers]
+            other._permutations = self._sampler.draw(key, slots, self.deal_numbers)
+            other._permutations[slots, movers] = own
         return other
 
     def records(self, rows: Array, final: bool = False) -> Array:
         """Copies of some games' true records or, with `final`, of their slots' last finished ones. Not for agents."""
         with self._lock:
-            self._need_games()
-            return rows_of(self._finals if final else self._games, rows)
+            self._require_reset()
+            return take_rows(self._finals if final else self._games, rows)
 
     def position(self, row: int) -> Position:
         """A copy of one game's true state, hidden cards and all. It is not for agents."""
         true_actions = self._true_actions[row].copy() if self.relabel else None
         return Position(self.setup, self.records(np.array([row])), 0, true_actions)
 
-    def _need_games(self) -> None:
+    def _require_reset(self) -> None:
         if not self._started:
             raise RuntimeError("call reset() first")
 
     def _advance(self, actions: Array) -> Step:
+        """Takes a checked action, `DEAL` or `WAIT` for each slot. Every method that returns a step ends here."""
         buffers = self._buffers or self._new_buffers()
         self._buffers = None if self.copy else buffers
         step, small_outputs = buffers
         small_outputs.fill(0)
         if self.relabel:
             actions = np.where(actions < 0, actions, self._true_actions[np.arange(self.num_envs), actions.clip(0)])
-        held = (self._games, self._templates, self._deals, self._finals, self._finished, self._legal)
-        self._started = False  # stays so if the rules fail halfway through the games
+        arrays = (self._games, self._templates, self._deals, self._finals, self._finished, self._legal)
+        self._started = False  # if the rules raise halfway through the games, the batch needs a reset
         run_in_slices(
-            self._drivers.advance, self.num_envs, self.threads, actions, self._deal_key, self._shaped, *held, *step
+            self._drivers.advance, self.num_envs, self.threads, actions, self._deal_key, self._shaped, *arrays, *step
         )
         if self.relabel:
             self._relabel(step, np.flatnonzero(self._finished | (actions == DEAL)))
         self._started = True
         return step
 
-    def _relabel(self, step: Step, fresh: Array) -> None:
+    def _relabel(self, step: Step, new_rows: Array) -> None:
+        """Draws permutations for the games that have just begun, and applies each mover's to the step."""
         group, ended = group_of(self.setup), np.flatnonzero(self._finished)
-        self._final_labels[ended], last = self._labels[ended], step.final_observation[ended]
-        group.relabel(last, self._labels[ended, self._finals["seat"][ended]])
+        self._final_permutations[ended], last = self._permutations[ended], step.final_observation[ended]
+        group.relabel(last, self._permutations[ended, self._finals["seat"][ended]])
         step.final_observation[ended] = last
-        numbers = self.deal_numbers[fresh]
-        self._labels[fresh] = draw_labels(self._label_key, fresh, numbers, self._label_choices, self.setup.players)
-        movers = self._labels[np.arange(self.num_envs), step.seat]
-        self._true_actions = group.renumber(step.observation, step.action_mask, movers)
+        self._permutations[new_rows] = self._sampler.draw(self._permutation_key, new_rows, self.deal_numbers[new_rows])
+        movers = self._permutations[np.arange(self.num_envs), step.seat]
+        self._true_actions = group.relabel_with_masks(step.observation, step.action_mask, movers)
         packed = np.packbits(step.action_mask, axis=1, bitorder="little")
         self._legal.view(np.uint8)[:, : packed.shape[1]] = packed
 
@@ -334,10 +377,8 @@ class Batch:
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
-            held = {
-                name: value.copy() if isinstance(value, np.ndarray) else value for name, value in vars(self).items()
-            }
-        return {**held, "_drivers": None, "_lock": None, "_buffers": None, "_surveys": None}
+            arrays = {name: value.copy() for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+            return vars(self) | arrays | dict.fromkeys(["_drivers", "_lock", "_buffers", "_state_buffers"])
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -356,8 +397,17 @@ def make_batch(
     relabel: bool = False,
     **settings: Any,
 ) -> Batch:
-    """`num_envs` games stepped together. `settings` are `num_players`, `variants` and the game's options.
+    """Makes a batch of games that are stepped together. Call its `reset` first.
 
-    Slot i's k-th deal depends on (seed, i, k) alone. With `copy=False` every step overwrites the arrays of the last.
+    Args:
+        game: A game's or a task's name, a spec, or `module:SPEC`.
+        num_envs: The number of slots, each of which plays one game after another.
+        seed: Slot i's k-th deal depends on (seed, i, k) alone. None takes one from the system.
+        threads: How many threads share a step, up to 256. It changes no result.
+        copy: With False, each step overwrites the arrays of the last, which is faster.
+        reward: "sparse" pays each winner 1 at the end. "shaped" adds each move's change in the game's progress, which
+            may reflect hidden cards.
+        relabel: Whether each seat plays each game under a random symmetry of its own, as in Other-Play.
+        **settings: `num_players`, `variants` and the game's options, as for `Setup`.
     """
     return Batch(Setup(game, **settings), num_envs, seed, threads, copy, reward, relabel)

@@ -1,7 +1,10 @@
-"""The compiled loops that run any game's rules over an array of records. Each is compiled on first use.
+"""The drivers: compiled loops that run any game's rules over an array of records. Each is compiled on first use.
 
-Callers pass arrays of the right shapes, and `step` or `vet` vets the actions. Loops that serve a single environment
-keep the GIL, so that two threads cannot be inside one game.
+Numba compiles a closure's variables in as constants, so each loop is defined inside a method that has first put the
+game's rules into local variables.
+
+A driver trusts the shapes of its arrays. Only `step` and `validate` check that actions are legal. The loops that serve
+a single environment keep the GIL, so that two threads cannot be inside one game.
 """
 
 from collections.abc import Callable
@@ -41,8 +44,8 @@ from cardcoop_env.declare.game import (
 from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.declare.streams import branch
 
-MOVER = -1  # as a viewer: whichever seat is to move
-DEAL, WAIT = -1, -2  # as actions for `advance`
+MOVER = -1  # in place of a viewer's seat: whichever seat is to move
+DEAL, WAIT = -1, -2  # in place of an action for `advance`: start a new game, or make no move
 
 Loop = Callable[..., Any]
 
@@ -52,51 +55,55 @@ def _locate_nothing(game: Game, where: Row) -> None:
     pass
 
 
-def _show_in_row(spec: GameSpec) -> Loop:
-    """The rule `show(game, seat, rows, row)`, which writes what the seat observes into a row."""
-    observe, sight, least = spec.rules.observe, dtype_of(spec.observation), Layout(spec.observation).size
+def _observation_writer(spec: GameSpec) -> Loop:
+    """Makes the rule that writes a seat's observation into a row, with its bounds checked if the spec asks."""
+    observe, dtype, min_size = spec.rules.observe, dtype_of(spec.observation), Layout(spec.observation).size
     widest = Layout(spec.observation, max(spec.players) - 1)
-    low, high, part_at, fail = widest.low, widest.high, widest.part_at, raiser(widest.faults)
+    low, high, part_at, fail = widest.low, widest.high, widest.part_at, raiser(widest.bounds_errors)
 
     @rule
-    def show(game: Game, seat: int, rows: Array, row: int) -> None:
-        seen = open_row(rows, row, sight, least)
+    def write_observation(game: Game, seat: int, rows: Array, row: int) -> None:
+        seen = open_row(rows, row, dtype, min_size)
         observe(game, seat, seen)
         close_row(rows, row, seen)
 
     @rule
-    def show_checked(game: Game, seat: int, rows: Array, row: int) -> None:
-        seen = local_record(sight)
+    def write_checked_observation(game: Game, seat: int, rows: Array, row: int) -> None:
+        seen = local_record(dtype)
         observe(game, seat, seen)
         elements, width = elements_of(seen), rows.shape[1]
-        for element in range(least if is_within(seen, low, high, least) else 0, len(elements)):
+        for element in range(min_size if is_within(seen, low, high, min_size) else 0, len(elements)):
             if element >= width:
                 require(elements[element] == 0, "`observe` writes to a row of `open_hands` that is not in this game")
             elif not low[element] <= elements[element] <= high[element]:
                 fail(part_at[element])
-        store_record(seen, rows, row, least)
+        store_record(seen, rows, row, min_size)
 
-    return show_checked if spec.checked else show
+    return write_checked_observation if spec.checked else write_observation
 
 
 class Drivers:
-    """`begin`, `play`, `offer` and `show` are the game's rules with the bookkeeping and checks that all games share."""
+    """One game's compiled loops, and the rules that they are built from.
+
+    `new_game`, `apply_move`, `update_legal` and `write_observation` are the game's `reset`, `step`, `legal_moves` and
+    `observe`, with the bookkeeping and checks that all games share.
+    """
 
     def __init__(self, spec: GameSpec) -> None:
         self.spec, self.moves = spec, len(spec.moves)
-        self.words = (self.moves + 63) // 64
+        self.mask_words = (self.moves + 63) // 64
         reset, legal_moves, step, moves = spec.rules.reset, spec.rules.legal_moves, spec.rules.step, self.moves
         endings = np.isin(np.arange(128), [PLAYING, *spec.outcomes])
-        beyond = np.packbits(np.arange(64 * MOVE_WORDS) >= moves, bitorder="little").view(np.int64)
+        unused = np.packbits(np.arange(64 * MOVE_WORDS) >= moves, bitorder="little").view(np.int64)
 
         @rule
-        def begin(game: Game, key: int, slot: int, number: int) -> None:
+        def new_game(game: Game, key: int, slot: int, number: int) -> None:
             game.stream = branch(branch(key, slot), number)
             reset(game)
             require(game.outcome == PLAYING, "`reset` has left a finished game; deal again instead")
 
         @rule
-        def play(game: Game, action: int) -> bool:
+        def apply_move(game: Game, action: int) -> bool:
             """Says whether the game goes on."""
             mover = game.seat
             step(game, action)
@@ -104,32 +111,33 @@ class Drivers:
             return close_step(game, mover)
 
         @rule
-        def offer(game: Game) -> None:
+        def update_legal(game: Game) -> None:
             require(0 <= game.seat < game.players, "the `seat` to move is not a seat of this game")
             legal_moves(game)
             require(count_moves(game.legal, MOVE_WORDS) > 0, "`legal_moves` allows no move, though the game goes on")
             for word in range(MOVE_WORDS):
-                require(game.legal[word] & beyond[word] == 0, "`legal_moves` allows a move beyond the spec's `moves`")
+                require(game.legal[word] & unused[word] == 0, "`legal_moves` allows a move beyond the spec's `moves`")
 
-        self.begin, self.play, self.offer, self.show = begin, play, offer, _show_in_row(spec)
+        self.new_game, self.apply_move, self.update_legal = new_game, apply_move, update_legal
+        self.write_observation = _observation_writer(spec)
 
     @cached_property
     def deal(self) -> Loop:
-        begin, offer = self.begin, self.offer
+        new_game, update_legal = self.new_game, self.update_legal
 
         @driver(self.spec.checked, releases_gil=False)
         def deal(games: Array, template: Array, key: int, first_slot: int, number: int) -> None:
             """Starts, in each row, the `number`-th game of a slot."""
             for row in range(len(games)):
                 games[row] = template[0]
-                begin(games[row], key, first_slot + row, number)
-                offer(games[row])
+                new_game(games[row], key, first_slot + row, number)
+                update_legal(games[row])
 
         return deal
 
     @cached_property
     def step(self) -> Loop:
-        play, offer, moves = self.play, self.offer, self.moves
+        apply_move, update_legal, moves = self.apply_move, self.update_legal, self.moves
 
         @driver(self.spec.checked, releases_gil=False)
         def step(games: Array, actions: Array) -> int:
@@ -138,22 +146,22 @@ class Drivers:
                 if not (0 <= actions[row] < moves and is_legal(games[row].legal, actions[row])):
                     return row
             for row in range(len(games)):
-                if play(games[row], actions[row]):
-                    offer(games[row])
+                if apply_move(games[row], actions[row]):
+                    update_legal(games[row])
             return -1
 
         return step
 
     @cached_property
     def observe(self) -> Loop:
-        show, moves = self.show, self.moves
+        write_observation, moves = self.write_observation, self.moves
 
         @driver(self.spec.checked, releases_gil=False)
         def observe(games: Array, viewer: int, observations: Array, masks: Array) -> None:
             for row in range(len(games)):
                 game = games[row]
                 seat = game.seat if viewer == MOVER else viewer
-                show(game, seat, observations, row)
+                write_observation(game, seat, observations, row)
                 if seat == game.seat:
                     store_mask(masks, row, game.legal, moves)
                 else:
@@ -162,44 +170,44 @@ class Drivers:
         return observe
 
     @cached_property
-    def survey(self) -> Loop:
-        show, places, cards = self.show, self.spec.places, len(self.spec.deck)
+    def observe_all(self) -> Loop:
+        write_observation, places, cards = self.write_observation, self.spec.places, len(self.spec.deck)
         locate, size = (places.locate, cards + len(places.secrets)) if places else (_locate_nothing, 1)
         shared, per_seat = (len(places.shared), len(places.per_seat)) if places else (0, 0)
-        room = size if self.spec.checked else -(-size // 16) * 16  # whole vectors stay in registers
-        whereabouts = np.dtype((np.record, [("where", "i1" if COMPILED else "i8", (room,))]))
+        padded_size = size if self.spec.checked else -(-size // 16) * 16  # a multiple of 16 bytes stays in registers
+        locations = np.dtype((np.record, [("where", "i1" if COMPILED else "i8", (padded_size,))]))
 
         @driver(self.spec.checked)
-        def survey(start: int, stop: int, games: Array, hidden: Array, observations: Array) -> None:
+        def observe_all(start: int, stop: int, games: Array, hidden: Array, observations: Array) -> None:
             """Writes every seat's observation and, if `hidden` has columns, each card's place."""
             assume_no_aliasing()
             for row in range(uint64(start), uint64(stop)):
                 game = games[row]
                 if hidden.shape[1]:
-                    found = local_record(whereabouts)
+                    found = local_record(locations)
                     locate(game, found.where)
                     store_record(found, hidden, row, size)
                     for card in range(min(cards, size)):
                         known = 0 <= found.where[card] <= shared + per_seat * game.players
                         require(known, "`locate` puts a card in a place beyond the spec's `places`")
                 for seat in range(game.players):
-                    show(game, seat, observations[row], seat)
+                    write_observation(game, seat, observations[row], seat)
 
-        return survey
+        return observe_all
 
     @cached_property
     def resample(self) -> Loop:
-        redraw, offer = self.spec.rules.resample, self.offer
+        resample_game, update_legal = self.spec.rules.resample, self.update_legal
 
         @driver(self.spec.checked, releases_gil=False)
-        def resample(games: Array, viewer: int, key: int, branches: Array) -> None:
+        def resample(games: Array, viewer: int, key: int, sample_ids: Array) -> None:
             for row in range(len(games)):
                 game = games[row]
-                game.stream = branch(key, branches[row])
-                redraw(game, game.seat if viewer == MOVER else viewer)
+                game.stream = branch(key, sample_ids[row])
+                resample_game(game, game.seat if viewer == MOVER else viewer)
                 clear_moves(game)
                 if game.outcome == PLAYING:
-                    offer(game)
+                    update_legal(game)
 
         return resample
 
@@ -218,8 +226,9 @@ class Drivers:
 
     @cached_property
     def advance(self) -> Loop:
-        begin, play, offer, show, progress = self.begin, self.play, self.offer, self.show, self.spec.rules.progress
-        moves, words = self.moves, self.words
+        new_game, apply_move, update_legal = self.new_game, self.apply_move, self.update_legal
+        write_observation, progress = self.write_observation, self.spec.rules.progress
+        moves, mask_words = self.moves, self.mask_words
 
         @driver(self.spec.checked)
         def advance(
@@ -244,15 +253,15 @@ class Drivers:
             final_observations: Array,
             outcomes: Array,
         ) -> None:
-            """A batch step in one pass: move, reward, restart and observe. The small outputs come zeroed."""
+            """One batch step: moves, pays, restarts and observes. Rewards, flags and outcomes must be zero on entry."""
             assume_no_aliasing()
-            for row in range(uint64(start), uint64(stop)):  # unsigned, so that no index is checked for wrapping round
+            for row in range(uint64(start), uint64(stop)):  # unsigned, so that Numba does not test for a negative index
                 game, action = games[row], actions[row]
                 if action >= 0:
                     if shaped:
                         for seat in range(game.players):
                             rewards[row, seat] -= progress(game, seat)
-                    play(game, action)
+                    apply_move(game, action)
                     if shaped:
                         for seat in range(game.players):
                             rewards[row, seat] += progress(game, seat)
@@ -260,7 +269,7 @@ class Drivers:
                     for seat in range(game.players):
                         won[row, seat] = has(game.winners, seat)
                         rewards[row, seat] += won[row, seat]
-                    show(game, game.seat, final_observations, row)
+                    write_observation(game, game.seat, final_observations, row)
                     finals[row], finished[row], outcomes[row] = game, True, game.outcome
                     terminated[row], truncated[row] = game.outcome > PLAYING, game.outcome == TRUNCATED
                 elif finished[row]:
@@ -269,45 +278,45 @@ class Drivers:
                     finished[row] = False
                 if game.outcome != PLAYING or action == DEAL:
                     games[row] = templates[(int64(row) + deals[row]) % len(templates)]
-                    begin(game, key, int(int64(row)), deals[row])
+                    new_game(game, key, int(int64(row)), deals[row])
                     deals[row] += 1
-                offer(game)
-                show(game, game.seat, observations, row)
+                update_legal(game)
+                write_observation(game, game.seat, observations, row)
                 store_mask(masks, row, game.legal, moves)
-                for word in range(words):
+                for word in range(mask_words):
                     legal[row, word] = game.legal[word]
                 seats[row] = game.seat
 
         return advance
 
     @cached_property
-    def vet(self) -> Loop:
+    def validate(self) -> Loop:
         moves = self.moves
 
         @driver()
-        def vet(legal: Array, actions: Array, vetted: Array) -> int:
-            """Copies the actions out of other threads' reach. Returns -1, or a row whose move is illegal."""
+        def validate(legal: Array, actions: Array, validated: Array) -> int:
+            """Returns a row whose action is illegal, or -1. It copies them, so that no thread can change one later."""
             for row in range(len(actions)):
                 action = actions[row]
                 if not (0 <= action < moves and has(legal[row, action >> 6], action & 63)):
                     return row
-                vetted[row] = action
+                validated[row] = action
             return -1
 
-        return vet
+        return validate
 
     @cached_property
-    def sample(self) -> Loop:
-        words = self.words
+    def random_actions(self) -> Loop:
+        mask_words = self.mask_words
 
         @driver()
-        def sample(start: int, stop: int, legal: Array, key: int, number: int, actions: Array) -> None:
+        def random_actions(start: int, stop: int, legal: Array, key: int, number: int, actions: Array) -> None:
             """The `number`-th uniformly random legal move for each row."""
             stream = branch(key, number)
             for row in range(uint64(start), uint64(stop)):
-                actions[row] = random_move(legal[row], words, branch(stream, int(int64(row))))
+                actions[row] = random_move(legal[row], mask_words, branch(stream, int(int64(row))))
 
-        return sample
+        return random_actions
 
 
 @cache

@@ -21,7 +21,7 @@ def _encode(observations: Array, low: Array, high: Array, starts: Array, at: Arr
 
 
 def _inputs_for(field: Field) -> list[tuple[int, float]]:
-    """For each value from the lowest: which of an element's inputs it sets, and to what."""
+    """For each of a field's values, from the lowest: which of an element's inputs it sets, and to what."""
     values = range(field.low, field.high + 1)
     if field.kind in ("flags", "count"):
         return [(0, (value - field.low) / (field.high - field.low)) for value in values]
@@ -30,7 +30,7 @@ def _inputs_for(field: Field) -> list[tuple[int, float]]:
 
 
 class Encoding:
-    """A flag or a count is one input, from 0 to 1. A card, a seat or a category has an input for each of its values."""
+    """Makes network inputs. A flag or a count is scaled from 0 to 1, and a card, a seat or a category is one-hot."""
 
     def __init__(self, layout: Layout) -> None:
         self.layout, self.size = layout, 0
@@ -51,5 +51,5 @@ class Encoding:
         rows = whole.reshape(-1, layout.size)
         inputs = np.zeros((len(rows), self.size), np.float32)
         if (element := _encode(rows, layout.low, layout.high, *self._tables, inputs)) >= 0:
-            raise ValueError(layout.faults[layout.part_at[element]])
+            raise ValueError(layout.bounds_errors[layout.part_at[element]])
         return inputs.reshape(*whole.shape[:-1], self.size)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.deals import dealt, observed, rows_of, scores_of
 from cardcoop_env.core.drivers import drivers_for
+from cardcoop_env.core.game_arrays import as_bytes, deal_games, observations_of, scores_of, take_rows
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.declare.game import PLAYING, TRUNCATED
 from cardcoop_env.seeds import Purpose, key_for
@@ -20,8 +20,8 @@ from cardcoop_env.seeds import Purpose, key_for
 MOVES_AT_ONCE = 8192
 
 
-class Played(NamedTuple):
-    """Some games, with their moves end to end."""
+class _PlayedGames(NamedTuple):
+    """Some games, with all their moves in one array."""
 
     deals: range
     steps: Array
@@ -29,7 +29,17 @@ class Played(NamedTuple):
 
 
 class Episodes(NamedTuple):
-    """Episodes end to end. One of n `steps` has n + 1 rows of `observations` and `infos`, and n of the others."""
+    """Episodes, concatenated. One of n steps has n + 1 rows of `observations` and `infos`, and n of the others.
+
+    Attributes:
+        steps: Each episode's number of moves.
+        observations: What the seat observed before each of its moves, and at the end.
+        actions: Its moves.
+        rewards: What it earned from each move until its next.
+        terminations: Whether the game then ended by its rules.
+        truncations: Whether the game then reached `max_steps`.
+        infos: `action_mask`, `seat`, `won`, `outcome`, `deal` and `move`, beside each observation.
+    """
 
     steps: Array
     observations: Array
@@ -46,7 +56,7 @@ def _starts(lengths: Array) -> Array:
 
 
 class MoveLog:
-    """Give it to `play_deals` as `on_moves`, and then ask it for the episodes."""
+    """Records moves, to make episodes of later. Pass it to `play_deals` as `on_moves`, with the same deals and seed."""
 
     def __init__(self, setup: Setup, deals: range, seed: int) -> None:
         self.setup, self.deals, self.seed = setup, deals, seed
@@ -56,43 +66,43 @@ class MoveLog:
         self._steps.append(((deals - self.deals.start).astype(np.int32), actions.astype(np.uint8)))
 
     def episodes(self, shaped: bool, one_seat: bool) -> Iterator[Episodes]:
-        """A few games' at a time. With `one_seat` each game gives only that of seat `deal % players`."""
+        """Yields the episodes of a few games at a time. With `one_seat`, only those of seat `deal % players`."""
         lengths = np.bincount(np.concatenate([rows for rows, _ in self._steps]), minlength=len(self.deals))
-        moves, places = np.empty(lengths.sum(), np.uint8), _starts(lengths)
+        moves, indices = np.empty(lengths.sum(), np.uint8), _starts(lengths)
         for rows, actions in self._steps:
-            moves[places[rows]] = actions
-            places[rows] += 1
-        for piece in _in_pieces(Played(self.deals, lengths, moves)):
-            if len((episodes := _episodes_of(self.setup, piece, self.seed, shaped, one_seat)).steps):
+            moves[indices[rows]] = actions
+            indices[rows] += 1
+        for chunk in _chunks(_PlayedGames(self.deals, lengths, moves)):
+            if len((episodes := _episodes_of(self.setup, chunk, self.seed, shaped, one_seat)).steps):
                 yield episodes
 
 
-def _in_pieces(played: Played) -> Iterator[Played]:
+def _chunks(played: _PlayedGames) -> Iterator[_PlayedGames]:
     starts = _starts(played.steps)
     firsts = np.unique(starts // MOVES_AT_ONCE, return_index=True)[1]
     for first, stop in pairwise([*firsts.tolist(), len(starts)]):
         steps = played.steps[first:stop]
-        yield Played(played.deals[first:stop], steps, played.moves[starts[first] :][: steps.sum()])
+        yield _PlayedGames(played.deals[first:stop], steps, played.moves[starts[first] :][: steps.sum()])
 
 
-def _replayed(setup: Setup, played: Played, seed: int) -> Array:
+def _replayed(setup: Setup, played: _PlayedGames, seed: int) -> Array:
     """The record before each move, and after those the record at each game's end."""
-    longest_first = np.argsort(-played.steps)  # so that the games still going are always the first rows
-    games = rows_of(dealt(setup, key_for(seed, Purpose.DEALS), played.deals), longest_first)
+    longest_first = np.argsort(-played.steps)  # so that the unfinished games are always the first rows
+    games = take_rows(deal_games(setup, key_for(seed, Purpose.DEALS), played.deals), longest_first)
     step, moves, starts = drivers_for(setup.spec).step, played.moves.astype(np.int64), _starts(played.steps)
-    as_bytes = games.view(np.dtype((np.void, games.itemsize)))
-    records, places = np.empty(len(moves) + len(games), as_bytes.dtype), starts[longest_first]
-    for going in (len(games) - np.cumsum(np.bincount(played.steps))[:-1]).tolist():
-        places = places[:going]
-        records[places] = as_bytes[:going]
-        if step(games[:going], moves[places]) >= 0:
+    raw = as_bytes(games)
+    records, indices = np.empty(len(moves) + len(games), raw.dtype), starts[longest_first]
+    for unfinished in (len(games) - np.cumsum(np.bincount(played.steps))[:-1]).tolist():
+        indices = indices[:unfinished]
+        records[indices] = raw[:unfinished]
+        if step(games[:unfinished], moves[indices]) >= 0:
             raise ValueError(f"{setup.name} plays out differently from the same deal and moves; run `cardcoop check`")
-        places += 1
-    records[len(moves) + longest_first] = as_bytes
+        indices += 1
+    records[len(moves) + longest_first] = raw
     return records.view(games.dtype)
 
 
-def _episodes_of(setup: Setup, played: Played, seed: int, shaped: bool, one_seat: bool) -> Episodes:
+def _episodes_of(setup: Setup, played: _PlayedGames, seed: int, shaped: bool, one_seat: bool) -> Episodes:
     """An episode for each seat that moved, by deal and then by seat. With `one_seat`, only seat deal % players."""
     records, players, first_deal = _replayed(setup, played, seed), setup.players, played.deals.start
     game_of = np.repeat(np.arange(len(played.deals)), played.steps)
@@ -103,20 +113,20 @@ def _episodes_of(setup: Setup, played: Played, seed: int, shaped: bool, one_seat
     owners, steps = np.unique(owners, return_counts=True)
     games, seats = np.divmod(owners, players)
 
-    seen = rows_of(records, np.insert(decisions, np.cumsum(steps), len(game_of) + games))
+    seen = take_rows(records, np.insert(decisions, np.cumsum(steps), len(game_of) + games))
     viewers, ends = np.repeat(seats, steps + 1), np.cumsum(steps + 1) - 1
-    observations, masks = observed(setup, seen)
+    observations, masks = observations_of(setup, seen)
     for seat in range(players):
         rows = ends[seats == seat]
-        observations[rows], masks[rows] = observed(setup, rows_of(seen, rows), seat)
+        observations[rows], masks[rows] = observations_of(setup, take_rows(seen, rows), seat)
 
     won = (seen["outcome"] != PLAYING) & (seen["winners"] >> viewers & 1 == 1)
-    firsts, earned = ends - steps, won.astype(np.float64)
+    firsts, returns = ends - steps, won.astype(np.float64)
     if shaped:
-        earned += scores_of(setup, seen)[0][np.arange(len(seen)), viewers]
+        returns += scores_of(setup, seen)[0][np.arange(len(seen)), viewers]
         # What is earned before a seat's first move is paid with that move.
-        openings = rows_of(records, _starts(played.steps)[games])
-        earned[firsts] = scores_of(setup, openings)[0][np.arange(len(games)), seats]
+        openings = take_rows(records, _starts(played.steps)[games])
+        returns[firsts] = scores_of(setup, openings)[0][np.arange(len(games)), seats]
     after = np.delete(np.arange(len(seen)), firsts)
     outcomes = seen["outcome"].astype(np.int64)
     infos = {
@@ -127,6 +137,6 @@ def _episodes_of(setup: Setup, played: Played, seed: int, shaped: bool, one_seat
         "deal": np.repeat(first_deal + games, steps + 1),
         "move": seen["steps"].astype(np.int64),
     }
-    actions, rewards = played.moves[decisions].astype(np.int64), earned[after] - earned[after - 1]
+    actions, rewards = played.moves[decisions].astype(np.int64), returns[after] - returns[after - 1]
     terminations, truncations = outcomes[after] > PLAYING, outcomes[after] == TRUNCATED
     return Episodes(steps, observations, actions, rewards, terminations, truncations, infos)

@@ -1,4 +1,4 @@
-"""A batch as one learner meets it, which is what single-agent libraries expect."""
+"""A batch as a single-agent environment: one learner acts, and its partners' moves are part of each step."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
@@ -7,16 +7,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.batch import Step
-from cardcoop_env.core.deals import states_of
+from cardcoop_env.core.batch import Batch, Step
+from cardcoop_env.core.game_arrays import states_of
 from cardcoop_env.core.inputs import Inputs
 from cardcoop_env.core.partners import Partners, make_partners
 from cardcoop_env.core.position import IllegalActionError, Position
-from cardcoop_env.core.schedule import ReseedableBatch, Schedule, Seeds, Settings
+from cardcoop_env.core.schedule import Schedule, Seeds, Settings
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.turn import Agent
 from cardcoop_env.declare.spec import GameSpec, View
-from cardcoop_env.declare.start import chosen_in
+from cardcoop_env.declare.start import named_cards_in
+from cardcoop_env.seeds import seed_or_random
 
 MAX_UNPLAYED_GAMES = 1000
 RENDER_MODES = ("ansi", "rgb_array")
@@ -38,10 +39,24 @@ class Transition(NamedTuple):
 
 
 class LearnerBatch:
-    """The learner holds one seat of each game, a different one from game to game, and `partners` play the others.
+    """A batch in which one learner acts and agents play the other seats. Every single-agent adapter wraps one.
 
-    `seat` fixes it, for all games or for each. `seat="all"` gives the learner every seat in turn. Observations here
-    are the game's own; `inputs` makes of them what every adapter hands out.
+    Its observations are int8, and `inputs` turns them into the float32 vectors that the adapters hand out.
+
+    Args:
+        game: A game's or a task's name, a spec, or `module:SPEC`.
+        num_envs: The number of slots, each of which plays one game after another.
+        seed: The seed of the deals and of the partners. None takes one from the system.
+        seat: The learner's seat in all games, or a list with one for each slot. None changes it from game to game.
+            "all" gives the learner every seat in turn, which is safe only for a policy without memory.
+        partners: An agent's name, an agent or a factory. A list is a pool, whose entries take turns from game to game.
+            None is the game's scripted team or, if it has none, random play.
+        scale: Whether `inputs` scales each element from 0 to 1.
+        reward: "sparse" or "shaped", as for `make_batch`.
+        threads: How many threads share a step.
+        render_mode: None, "ansi" or "rgb_array".
+        encode: Whether `inputs` gives those of `setup.encode`, in which cards and categories are one-hot.
+        **settings: `num_players`, `variants` and the game's options, as for `Setup`.
     """
 
     def __init__(
@@ -63,23 +78,23 @@ class LearnerBatch:
         self.setup, self.render_mode = Setup(game, **settings), render_mode
         self.inputs = Inputs(self.setup, scale, encode)
         self.observation_space = self.inputs.space()
-        seed = int(np.random.default_rng().integers(2**53)) if seed is None else seed
-        self.batch = ReseedableBatch(self.setup, num_envs, seed, threads, reward=reward)
+        seed = seed_or_random(seed)
+        self.batch = Batch(self.setup, num_envs, seed, threads, reward=reward)
         self._rows, self._partners = np.arange(num_envs), partners
-        self._alone = isinstance(seat, str) and seat == "all"
-        self._fixed_seats = None if self._alone or seat is None else self._checked_seats(seat)
-        if self._alone and self.setup.spec.kind == "competitive":
+        self._plays_all_seats = isinstance(seat, str) and seat == "all"
+        self._fixed_seats = None if self._plays_all_seats or seat is None else self._checked_seats(seat)
+        if self._plays_all_seats and self.setup.spec.kind == "competitive":
             raise ValueError(f'{self.setup.name} has no team to play as, so seat="all" has no reward to give')
-        if self._alone and partners is not None:
+        if self._plays_all_seats and partners is not None:
             raise ValueError('seat="all" leaves no seat for partners')
         settings["variants"] = self.setup.variants
         self._schedule = Schedule(self.setup, settings, num_envs, seed, self._make_pool)
         self.seats = np.zeros(num_envs, np.int64)  # the learner's, in each game
-        self.over = np.zeros(num_envs, bool)  # the slots that show their game's end until they are reset
-        self._last_seen = np.zeros((num_envs, self.setup.layout.size), np.int8)
-        self._owed = np.zeros(num_envs, np.float32)
+        self.over = np.zeros(num_envs, bool)  # a finished game shows its end until it is reset
+        self._final_observations = np.zeros((num_envs, self.setup.layout.size), np.int8)
+        self._pending_reward = np.zeros(num_envs, np.float32)
         self._step: Step | None = None
-        self._why_no_step = "call reset() first"
+        self._step_error = "call reset() first"
 
     def _checked_seats(self, seat: Any) -> Array:
         seats = np.asarray(seat)
@@ -90,10 +105,10 @@ class LearnerBatch:
         return np.broadcast_to(seats, self._rows.shape)
 
     def _make_pool(self, setup: Setup, seed: int, single: bool) -> list[Agent]:
-        return [] if self._alone else make_partners(self._partners, setup, seed, single)
+        return [] if self._plays_all_seats else make_partners(self._partners, setup, seed, single)
 
     def settings(self, row: int) -> dict[str, Any]:
-        """Those of a slot's later deals."""
+        """The player count, variants and options of a slot's later deals."""
         setup: Setup = self._schedule.upcoming[row].setup
         return setup.keywords
 
@@ -109,17 +124,22 @@ class LearnerBatch:
 
     @property
     def current(self) -> Step:
-        """The step in which it is the learner's turn in every game that is not `over`."""
+        """The latest step of the batch. It is the learner's turn in every game that is not `over`."""
+        return self._require_turn()
+
+    def _require_turn(self) -> Step:
+        """Refuses before the first reset, and after a partner's error has left a game on that partner's turn."""
         if self._step is None:
-            raise RuntimeError(self._why_no_step)
+            raise RuntimeError(self._step_error)
         return self._step
 
     def action_masks(self) -> Array:
+        """The learner's legal actions, as booleans of shape (games, actions)."""
         return self.current.action_mask.astype(bool)
 
     def state(self) -> Array:
         """For a critic: as `batch.state()`, but a game that is `over` shows its end."""
-        self.current  # noqa: B018 (refuses if a partner is to move)
+        self._require_turn()
         states = self.batch.state()
         if self.over.any():
             states[self.over] = states_of(self.setup, self.batch.records(np.flatnonzero(self.over), final=True))
@@ -128,110 +148,120 @@ class LearnerBatch:
     def reset(
         self, seed: Seeds = None, options: ResetOptions | list[ResetOptions] = None, rows: Array | None = None
     ) -> Array:
-        """Starts the next game in `rows`, or in all slots. A list of seeds or of options has an entry for every slot.
+        """Starts the next game in `rows`, or in all slots, and returns every slot's observation.
 
-        A slot with a seed of its own plays the games of a one-slot batch with that seed.
+        A list of seeds or of options has an entry for every slot. A slot with a seed of its own plays the games of a
+        one-slot batch with that seed.
         """
         rows = self._rows if rows is None else rows
-        if not (whole := len(rows) == len(self._rows)):
-            self.current  # noqa: B018 (the other slots need games in order)
-        chosen = self._chosen(options, rows)
+        if not (all_rows := len(rows) == len(self._rows)):
+            self._require_turn()  # the other slots keep their games
+        named_cards = self._named_cards(options, rows)
         series = self._schedule.reseeded(seed, rows)
-        numbers = self.batch.next_numbers(self.over)[rows]
+        numbers = self.batch.next_deal_numbers(self.over)[rows]
         numbers[series != self._schedule.upcoming[rows]] = 0
-        places, games = self._schedule.deal(series, rows, numbers, chosen)
+        indices, games = self._schedule.deal(series, rows, numbers, named_cards)
 
-        self._step, self._why_no_step = None, "call reset() first"
-        self._schedule.upcoming[rows], self.over[rows], self._owed[rows] = series, False, 0
-        if whole and seed is not None and not isinstance(seed, Sequence):
+        self._step, self._step_error = None, "call reset() first"
+        self._schedule.upcoming[rows], self.over[rows], self._pending_reward[rows] = series, False, 0
+        if all_rows and seed is not None and not isinstance(seed, Sequence):
             step = self.batch.reset(seed)
         else:
             step = self.batch.reset_some(rows, numbers)
-        if len(places):
-            step = self.batch.reset_some(rows[places], numbers[places], games)
-        self._seat_anew(rows, numbers)
-        return self._reach_the_learner(step, closed=np.ones(len(self._rows), bool)).observation
+        if len(indices):
+            step = self.batch.reset_some(rows[indices], numbers[indices], games)
+        self._assign_seats(rows, numbers)
+        return self._play_until_learner(step, complete=np.ones(len(self._rows), bool)).observation
 
-    def _chosen(self, options: ResetOptions | list[ResetOptions], rows: Array) -> list[dict[str, Any]]:
+    def _named_cards(self, options: ResetOptions | list[ResetOptions], rows: Array) -> list[dict[str, Any]]:
         if not isinstance(options, list):
-            return [cards] * len(rows) if (cards := chosen_in(options)) else []
+            return [cards] * len(rows) if (cards := named_cards_in(options)) else []
         if len(options) != len(self._rows):
             raise ValueError(f"give options for each of the {len(self._rows)} games, not for {len(options)}")
-        return [chosen_in(options[row]) for row in rows]
+        return [named_cards_in(options[row]) for row in rows]
 
-    def _seat_anew(self, rows: Array, numbers: Array) -> None:
+    def _assign_seats(self, rows: Array, numbers: Array) -> None:
         seats = self._schedule.begin(rows, numbers)
         self.seats[rows] = seats if self._fixed_seats is None else self._fixed_seats[rows]
 
     def step(self, actions: ArrayLike, restart: bool = True, idle: Array | None = None) -> Transition:
-        """Without `restart`, a game that ends stays `over`. The actions of the `idle` slots are ignored."""
-        self.current  # noqa: B018 (refuses if a partner is to move)
+        """Makes the learner's moves, and then the partners' until it is the learner's turn again.
+
+        Args:
+            actions: An action for every slot.
+            restart: Whether a game that ends restarts at once, or stays `over` until it is reset.
+            idle: A boolean mask of the slots that make no move.
+        """
+        self._require_turn()
         idle = np.zeros(len(self._rows), bool) if idle is None else idle.copy()
         if (self.over & ~idle).any():
             raise RuntimeError("the game is over; call reset()")
         if not idle.any():
-            return self._reach_the_learner(self.batch.step(actions), idle, restart)
+            return self._play_until_learner(self.batch.step(actions), idle, restart)
         given = np.asarray(actions, object if isinstance(actions, list | tuple) else None)
         if given.shape != idle.shape:
             raise IllegalActionError(f"expected {len(idle)} actions, one for each game, not the shape {given.shape}")
-        return self._reach_the_learner(self.batch.step_some(~idle, given[~idle]), idle, restart)
+        return self._play_until_learner(self.batch.step_some(~idle, given[~idle]), idle, restart)
 
-    def _reach_the_learner(self, step: Step, closed: Array, restart: bool = True) -> Transition:
-        """Plays on until each game is the learner's to move. A row is `closed` once its transition is complete."""
-        self._step, self._why_no_step = None, "a partner failed, so its move is still open; call reset()"
-        paid, self._owed = self._owed * ~closed, self._owed * closed
-        won, terminated, truncated = np.zeros((3, len(closed)), bool)
-        outcome = np.zeros(len(closed), np.int8)
+    def _play_until_learner(self, step: Step, complete: Array, restart: bool = True) -> Transition:
+        """Plays the partners' moves until it is the learner's turn in every game.
+
+        A row is `complete` once its transition is known. Later rewards in that row belong to its next game.
+        """
+        self._step, self._step_error = None, "a partner failed, so its move is still open; call reset()"
+        rewards, self._pending_reward = self._pending_reward * ~complete, self._pending_reward * complete
+        won, terminated, truncated = np.zeros((3, len(complete)), bool)
+        outcome = np.zeros(len(complete), np.int8)
         result = Transition(
-            step.observation, paid, won, terminated, truncated, step.final_observation, outcome, self.seats.copy()
+            step.observation, rewards, won, terminated, truncated, step.final_observation, outcome, self.seats.copy()
         )
-        unplayed = np.zeros(len(closed), int)
+        unplayed = np.zeros(len(complete), int)
         while True:
             reward, ended = step.reward[self._rows, self.seats], np.flatnonzero(step.outcome)
-            result.reward[:] += reward * ~closed
-            # What a new game pays before the learner's first move comes with that move, if there is one.
-            self._owed += reward * closed
+            result.reward[:] += reward * ~complete
+            # Rewards from before the learner's first move in a new game are held back, and paid with that move.
+            self._pending_reward += reward * complete
             if len(ended):
-                self._close(ended[~closed[ended]], step, result, restart)
-                unplayed[ended] += closed[ended]
-                closed[ended], self._owed[ended] = True, 0
+                self._record_endings(ended[~complete[ended]], step, result, restart)
+                unplayed[ended] += complete[ended]
+                complete[ended], self._pending_reward[ended] = True, 0
                 if unplayed.max() > MAX_UNPLAYED_GAMES:
                     raise ValueError(f"{MAX_UNPLAYED_GAMES} games in a row ended before the learner's seat could move")
-                step = self._go_on(ended[~self.over[ended]], step)
-            if self._alone:
+                step = self._start_next_games(ended[~self.over[ended]], step)
+            if self._plays_all_seats:
                 self.seats = np.where(self.over, self.seats, step.seat)
             if not len(rows := np.flatnonzero((step.seat != self.seats) & ~self.over)):
-                self._step = self._without_next_games(step)
+                self._step = self._showing_endings(step)
                 return result._replace(observation=step.observation)
             step = self.batch.step_some(rows, self._schedule.decide(self.batch.records(rows), rows))
 
-    def _close(self, rows: Array, step: Step, result: Transition, restart: bool) -> None:
+    def _record_endings(self, rows: Array, step: Step, result: Transition, restart: bool) -> None:
         seats, endings = self.seats[rows], self.batch.records(rows, final=True)
         result.won[rows], result.outcome[rows] = step.won[rows, seats], step.outcome[rows]
         result.terminated[rows], result.truncated[rows] = step.terminated[rows], step.truncated[rows]
-        if self._alone:
+        if self._plays_all_seats:
             result.final_seat[rows] = self.seats[rows] = endings["seat"]
         else:
-            seen = states_of(self.setup, endings)[:, self.setup.hidden_size :]
-            by_seat = seen.reshape(len(rows), self.setup.players, self.setup.layout.size)
+            by_seat = self.setup.observations_in(states_of(self.setup, endings))
             result.final_observation[rows] = by_seat[np.arange(len(rows)), seats]
         if not restart:
-            self.over[rows], self._last_seen[rows] = True, result.final_observation[rows]
+            self.over[rows], self._final_observations[rows] = True, result.final_observation[rows]
 
-    def _go_on(self, rows: Array, step: Step) -> Step:
-        """Takes up the next games of these slots, in which the batch has just finished one."""
+    def _start_next_games(self, rows: Array, step: Step) -> Step:
+        """Seats everyone at the games that the batch has just dealt here, under each slot's own settings."""
         if not len(rows):
             return step
         numbers = self.batch.deal_numbers[rows]
-        places, games = self._schedule.deal(self._schedule.upcoming[rows], rows, numbers)
-        self._seat_anew(rows, numbers)
-        return self.batch.reset_some(rows[places], numbers[places], games) if len(places) else step
+        indices, games = self._schedule.deal(self._schedule.upcoming[rows], rows, numbers)
+        self._assign_seats(rows, numbers)
+        return self.batch.reset_some(rows[indices], numbers[indices], games) if len(indices) else step
 
-    def _without_next_games(self, step: Step) -> Step:
-        """Where a game is over, the batch shows the next one's first mover, who may be a partner."""
+    def _showing_endings(self, step: Step) -> Step:
+        """Hides the next game in slots that are `over`, since its first observation may be a partner's."""
         if self.over.any():
             rows = np.flatnonzero(self.over)
-            step.observation[rows], step.action_mask[rows], step.seat[rows] = self._last_seen[rows], 0, self.seats[rows]
+            step.observation[rows] = self._final_observations[rows]
+            step.action_mask[rows], step.seat[rows] = 0, self.seats[rows]
         return step
 
     def view(self, row: int) -> View:

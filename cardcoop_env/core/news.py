@@ -12,12 +12,14 @@ def remarks(
     end_reason: str | None = None,
     move_warnings: dict[str, str] | None = None,
 ) -> View:
-    """The keys that a view has only while they apply.
+    """Keys to add to a view, as `**remarks(...)`, that tell people what has just happened. Empty ones are left out.
 
-    `mid_move`: the mover's next step finishes the move, and `last_move` will then tell it whole. While "choosing",
-    nothing has happened yet, and the names of the next step's moves say all of it.
-    `aftermath`: a clause to follow `last_move`. `end_reason`: a clause that says why the game is over.
-    `move_warnings`: by a legal move's name, what the mover should know before making it.
+    Args:
+        mid_move: Says that the mover's next step finishes the move, and that `last_move` will then tell all of it.
+            While "choosing", nothing has happened yet, and the names of the next step's moves say it all.
+        aftermath: A clause to follow `last_move`.
+        end_reason: A clause that says why the game is over.
+        move_warnings: By a legal move's name, what the mover should know before making it.
     """
     keys = {"mid_move": mid_move, "aftermath": aftermath, "end_reason": end_reason, "move_warnings": move_warnings}
     return {key: value for key, value in keys.items() if value}

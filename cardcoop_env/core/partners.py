@@ -16,7 +16,7 @@ Partners = Partner | Sequence[Partner] | None
 
 
 class _InSlotZero:
-    """An agent's random choices depend on its slot, which in a single environment is 0."""
+    """Tells an agent that its slot is 0, as in a single environment. Its random choices depend on the slot."""
 
     def __init__(self, agent: Agent) -> None:
         self.agent, self.imagines = agent, getattr(agent, "imagines", False)
@@ -26,15 +26,15 @@ class _InSlotZero:
 
 
 def make_partners(partners: Partners, setup: Setup, seed: int | None, single: bool = False) -> list[Agent]:
-    """The pool. None is the game's scripted team or, if it has none, random play.
+    """The pool of partners. None is the game's scripted team or, if it has none, random play.
 
-    A `single` pool serves one slot, and plays there as it would in a single environment.
+    With `single`, the pool serves one slot, and plays there as it would in a single environment.
     """
     pool: Sequence[Any] = partners if isinstance(partners, list | tuple) else [partners]
     if not pool:
         raise ValueError("a pool of partners needs one or more agents")
     agents = [_made(one, setup, key_for(seed, Purpose.AGENTS, index) % 2**32) for index, one in enumerate(pool)]
-    # One that was given ready-made serves other slots too, and must be able to tell them apart.
+    # An agent that was passed in as an object may serve other slots too, so it must see the true slot.
     return [_InSlotZero(one) if single and one is not given else one for one, given in zip(agents, pool, strict=True)]
 
 

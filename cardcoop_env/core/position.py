@@ -7,11 +7,11 @@ import numpy as np
 from cardcoop_env.arguments import is_whole
 from cardcoop_env.compiler.bits import members
 from cardcoop_env.compiler.records import Array, plain_dtype
-from cardcoop_env.core.deals import observed, states_of
+from cardcoop_env.core.game_arrays import observations_of, states_of
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.views import fields_in_words, player_name
 from cardcoop_env.declare.game import PLAYING, TRUNCATED, is_legal
-from cardcoop_env.declare.moves import squeezed
+from cardcoop_env.declare.moves import normalized
 from cardcoop_env.declare.spec import GameSpec, View
 
 
@@ -20,13 +20,21 @@ class IllegalActionError(ValueError):
 
 
 def outcome_name(spec: GameSpec, outcome: int) -> str | None:
+    """The name of an outcome's number: one of the spec's, "truncated", or None while the game goes on."""
     return {PLAYING: None, TRUNCATED: "truncated", **spec.outcomes}[outcome]
 
 
 class Position:
-    """A copy of one row of an array of records.
+    """A copy of one game's true state, from `env.position()` or `batch.position(row)`. It is not for agents.
 
-    Under `relabel=True`, `true_actions` gives the move behind each of the mover's action numbers. Names stay true.
+    Args:
+        setup: The game and its settings.
+        games: An array of records.
+        row: The record to copy.
+        true_actions: Under `relabel=True`, the true action behind each of the mover's own.
+
+    Attributes:
+        game (Any): The record, whose fields read as attributes, such as `game.seat`.
     """
 
     def __init__(self, setup: Setup, games: Array, row: int = 0, true_actions: Array | None = None) -> None:
@@ -35,33 +43,37 @@ class Position:
         self._true_actions = true_actions
 
     def legal_actions(self) -> list[int]:
+        """The mover's legal actions, in rising order."""
         legal = [64 * word + bit for word, bits in enumerate(self.game.legal) for bit in members(bits)]
         return legal if self._true_actions is None else np.flatnonzero(np.isin(self._true_actions, legal)).tolist()
 
     def legal_names(self) -> list[str]:
+        """The names of `legal_actions()`."""
         return [self.action_name(action) for action in self.legal_actions()]
 
     def true_action(self, action: int) -> int:
+        """The action that the rules get for one of the mover's. They differ only under `relabel=True`."""
         return int(action if self._true_actions is None else self._true_actions[action])
 
     def action_name(self, action: int) -> str:
+        """The move in words. A legal move may have a fuller name than the one in the spec."""
         if not is_whole(action) or not 0 <= action < self.setup.num_actions:
             raise ValueError(f"an action is a whole number from 0 to {self.setup.num_actions - 1}, not {action!r}")
         move = self.true_action(action)
-        fuller = self.words.name_move(self.game, move) if is_legal(self.game.legal, move) else None
-        return fuller or self.setup.spec.move_names[move]
+        full_name = self.words.name_move(self.game, move) if is_legal(self.game.legal, move) else None
+        return full_name or self.setup.spec.move_names[move]
 
     def parse_action(self, text: str) -> int:
         """The action of that name, in any letter case or spacing. It need not be legal."""
         plain = (self.setup.spec.move_names[self.true_action(action)] for action in range(self.setup.num_actions))
         names = [*enumerate(plain), *zip(self.legal_actions(), self.legal_names(), strict=True)]
-        actions = {squeezed(name): action for action, name in names}
-        if not isinstance(text, str) or squeezed(text) not in actions:
+        actions = {normalized(name): action for action, name in names}
+        if not isinstance(text, str) or normalized(text) not in actions:
             raise IllegalActionError(f"no move is called {text!r}; {self._choices()}")
-        return actions[squeezed(text)]
+        return actions[normalized(text)]
 
-    def refusal(self, action: Any, where: str = "") -> IllegalActionError:
-        """The error for an action that cannot be taken here."""
+    def illegal_action(self, action: Any, where: str = "") -> IllegalActionError:
+        """The error to raise for an action that cannot be taken here. Its message starts with `where`."""
         mover = player_name(self.game.seat)
         if is_whole(action) and 0 <= action < self.setup.num_actions:
             return IllegalActionError(
@@ -77,6 +89,7 @@ class Position:
         return f"the legal moves are {listed}" if listed else "the game is over"
 
     def view(self, seat: int | None, with_moves: bool = True) -> View:
+        """What a seat knows, or for None a spectator. Without `with_moves`, `legal_moves` is left empty."""
         game = self.game
         return {
             "game": self.setup.name,
@@ -92,9 +105,9 @@ class Position:
         }
 
     def _plain_view(self, seat: int | None) -> View:
-        """A spectator sees what the seat to move does, and where every card is."""
+        """For a game with no view of its own. A spectator sees what the mover does, and where every card is."""
         viewer = int(self.game.seat) if seat is None else seat
-        seen = fields_in_words(self.setup, observed(self.setup, self.records, viewer)[0][0], viewer)
+        seen = fields_in_words(self.setup, observations_of(self.setup, self.records, viewer)[0][0], viewer)
         return {**seen, "all_cards": self.places() if seat is None and self.setup.spec.places else None}
 
     def places(self) -> dict[str, list[str]]:

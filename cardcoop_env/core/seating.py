@@ -8,8 +8,8 @@ import numpy as np
 from cardcoop_env.arguments import checked_count
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.batch import checked_actions
-from cardcoop_env.core.deals import dealt, observed, rows_of, scores_of
 from cardcoop_env.core.drivers import MOVER, drivers_for
+from cardcoop_env.core.game_arrays import as_bytes, deal_games, observations_of, scores_of, take_rows
 from cardcoop_env.core.match import Match
 from cardcoop_env.core.position import Position
 from cardcoop_env.core.setup import Setup
@@ -19,54 +19,57 @@ from cardcoop_env.seeds import Purpose, key_for
 
 
 class Seating:
-    """`holders[slot, seat]` is the index of the agent that plays there.
+    """Asks agents for the moves of many games.
 
-    `numbers` tells the slots' games apart, in the samples that `key` draws for agents that imagine.
+    Args:
+        agent_at: `agent_at[slot, seat]` is the index of the agent that plays there.
+        game_ids: A number for each slot's game, so that different games are resampled differently.
+        key: The random stream of the samples for agents with `imagines = True`.
     """
 
-    def __init__(self, setup: Setup, agents: Sequence[Agent], holders: Array, numbers: Array, key: int) -> None:
-        self.setup, self.agents, self.holders, self.numbers, self.key = setup, agents, holders, numbers, key
-        self.first = np.ones((len(agents), len(holders)), bool)
+    def __init__(self, setup: Setup, agents: Sequence[Agent], agent_at: Array, game_ids: Array, key: int) -> None:
+        self.setup, self.agents, self.agent_at, self.game_ids, self.key = setup, agents, agent_at, game_ids, key
+        self.first = np.ones((len(agents), len(agent_at)), bool)
 
-    def start_anew(self, slots: Array, holders: Array, numbers: Array) -> None:
-        self.holders[slots], self.numbers[slots], self.first[:, slots] = holders, numbers, True
+    def start_games(self, slots: Array, agent_at: Array, game_ids: Array) -> None:
+        self.agent_at[slots], self.game_ids[slots], self.first[:, slots] = agent_at, game_ids, True
 
     def turn(self, index: int, games: Array, slots: Array) -> Turn:
-        """These games' decisions, as one of the agents is given them."""
+        """The `Turn` that the agent of this index is given for these games."""
         imagined = None
         if getattr(self.agents[index], "imagines", False):
-            imagined = games.copy()
-            drivers_for(self.setup.spec).resample(imagined, MOVER, self.key, self.numbers[slots] << 32 | games["steps"])
+            imagined, sample_ids = games.copy(), self.game_ids[slots] << 32 | games["steps"]
+            drivers_for(self.setup.spec).resample(imagined, MOVER, self.key, sample_ids)
         first, self.first[index, slots] = self.first[index, slots], False
-        return Turn(*observed(self.setup, games), slots.copy(), games["seat"].copy(), first, imagined)
+        return Turn(*observations_of(self.setup, games), slots.copy(), games["seat"].copy(), first, imagined)
 
     def decide(self, games: Array, slots: Array) -> Array:
         """Each game's next action, from the agent in the seat to move."""
         if len(self.agents) == 1:
             return self._ask(0, games, slots)
-        actions, movers = np.empty(len(games), np.int64), self.holders[slots, games["seat"]]
+        actions, movers = np.empty(len(games), np.int64), self.agent_at[slots, games["seat"]]
         for index in np.unique(movers):
             rows = np.flatnonzero(movers == index)
-            actions[rows] = self._ask(index, rows_of(games, rows), slots[rows])
+            actions[rows] = self._ask(index, take_rows(games, rows), slots[rows])
         return actions
 
     def _ask(self, index: int, games: Array, slots: Array) -> Array:
         return checked_actions(self.setup, games, self.agents[index].act(self.turn(index, games, slots)))
 
     def play_out(self, block: Array, slots: Array, on_moves: Callable[[Array, Array], None] | None = None) -> None:
-        """Plays these rows of the block to their end. `on_moves` is told the numbers and the actions of each step."""
-        games, step = rows_of(block, slots), drivers_for(self.setup.spec).step
-        raw = np.dtype((np.void, block.itemsize))
+        """Plays these rows of `block` to their end, in place. `on_moves` gets each step's game ids and actions."""
+        games, step = take_rows(block, slots), drivers_for(self.setup.spec).step
         while len(slots):
             actions = self.decide(games, slots)
             if (row := step(games, actions)) >= 0:
-                raise Position(self.setup, games, row).refusal(int(actions[row]), f"deal {self.numbers[slots[row]]}: ")
+                where = f"deal {self.game_ids[slots[row]]}: "
+                raise Position(self.setup, games, row).illegal_action(int(actions[row]), where)
             if on_moves:
-                on_moves(self.numbers[slots], actions)
+                on_moves(self.game_ids[slots], actions)
             over = games["outcome"] != PLAYING
             if over.any():
-                block.view(raw)[slots[over]] = games.view(raw)[over]
-                games, slots = rows_of(games, ~over), slots[~over]
+                as_bytes(block)[slots[over]] = as_bytes(games)[over]
+                games, slots = take_rows(games, ~over), slots[~over]
 
 
 class Endings(NamedTuple):
@@ -81,29 +84,45 @@ class Endings(NamedTuple):
 def play_deals(
     setup: Setup,
     agents: Sequence[Agent],
-    holders: Array,
+    agent_at: Array,
     deals: range,
     seed: int,
     batch_size: int,
     on_moves: Callable[[Array, Array], None] | None = None,
 ) -> Endings:
-    """Plays the first deal of these slots under the seed to its end, `batch_size` games at a time.
+    """Plays a fixed set of deals to their end.
 
-    `holders[game, seat]` is the index of the agent that plays there. `on_moves` is told the deals and the actions of
-    each step.
+    Args:
+        setup: The game and its settings.
+        agents: Those who play.
+        agent_at: `agent_at[game, seat]` is the index of the agent that plays there.
+        deals: The slots whose first games are played.
+        seed: The seed of the deals.
+        batch_size: The most games in progress at once.
+        on_moves: Called after each step with the deals that moved and their actions.
+
+    Returns:
+        The arrays `winners` (a bit set of seats), `outcome`, `steps` and `measure`, with an entry for each deal.
     """
-    games = dealt(setup, key_for(seed, Purpose.DEALS), deals)
-    seating = Seating(setup, agents, holders, np.array(deals), key_for(seed, Purpose.RESAMPLING))
+    games = deal_games(setup, key_for(seed, Purpose.DEALS), deals)
+    seating = Seating(setup, agents, agent_at, np.array(deals), key_for(seed, Purpose.RESAMPLING))
     for start in range(0, len(deals), checked_count("batch_size", batch_size)):
         seating.play_out(games, np.arange(start, min(start + batch_size, len(deals))), on_moves)
     return Endings(games["winners"], games["outcome"], games["steps"], scores_of(setup, games)[1])
 
 
 def turn_in(env: Match, agent: Agent, first: bool = False, seed: int = 0) -> Turn:
-    """The decision now before a PettingZoo environment's seat to move, as a batch of one for this agent."""
-    slot, holders = np.zeros(1, np.int64), np.zeros((1, env.setup.players), np.int64)
-    imagining = key_for(seed, Purpose.RESAMPLING) if getattr(agent, "imagines", False) else 0
-    turn = Seating(env.setup, [agent], holders, slot, imagining).turn(0, env.records(), slot)
+    """The decision of an environment's seat to move, as a `Turn` of one row for `agent.act`.
+
+    Args:
+        env: An environment from `make`.
+        agent: The agent that is to decide. One with `imagines = True` also gets a resampled game.
+        first: Whether this is the agent's first decision in the game.
+        seed: The seed of that resampling.
+    """
+    slot, agent_at = np.zeros(1, np.int64), np.zeros((1, env.setup.players), np.int64)
+    key = key_for(seed, Purpose.RESAMPLING) if getattr(agent, "imagines", False) else 0
+    turn = Seating(env.setup, [agent], agent_at, slot, key).turn(0, env.records(), slot)
     if env.relabel:
         if turn.imagined is not None:
             raise ValueError("an agent that imagines whole games cannot play under relabel=True")
@@ -113,8 +132,8 @@ def turn_in(env: Match, agent: Agent, first: bool = False, seed: int = 0) -> Tur
 
 
 def move_of(agent: Agent, match: Match, turn: Turn) -> int:
-    """The agent's action in the match's present turn. One that is not legal there is refused."""
+    """Asks the agent for its action in a match's `turn`. An illegal one raises `IllegalActionError`."""
     action = int(checked_actions(match.setup, match.records(), agent.act(turn))[0])
     if action not in (position := match.position()).legal_actions():
-        raise position.refusal(action)
+        raise position.illegal_action(action)
     return action

@@ -1,10 +1,9 @@
-"""A batch as all its seats meet it at once, which is what multi-agent libraries expect."""
+"""A batch as a multi-agent environment: every seat acts in every step, and only the mover's action counts."""
 
 import numpy as np
 
 from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.batch import Step
-from cardcoop_env.core.schedule import ReseedableBatch
+from cardcoop_env.core.batch import Batch, Step
 from cardcoop_env.core.setup import Setup
 
 
@@ -12,7 +11,7 @@ class SeatsBatch:
     """A game that ends stays `over`, and shows its end, until it is reset."""
 
     def __init__(self, setup: Setup, num_envs: int, seed: int | None, threads: int, reward: str, relabel: bool) -> None:
-        self.setup, self.batch = setup, ReseedableBatch(setup, num_envs, seed, threads, reward=reward, relabel=relabel)
+        self.setup, self.batch = setup, Batch(setup, num_envs, seed, threads, reward=reward, relabel=relabel)
         self.over = np.zeros(num_envs, bool)
         self._endings = np.zeros((num_envs, *self.batch.state_space.shape), np.int8)
         self._step: Step | None = None
@@ -24,7 +23,7 @@ class SeatsBatch:
         return self._step
 
     def reset(self, rows: Array) -> None:
-        self._step = self.batch.reset_some(rows, self.batch.next_numbers(self.over)[rows])
+        self._step = self.batch.reset_some(rows, self.batch.next_deal_numbers(self.over)[rows])
         self.over[rows] = False
 
     def step(self, actions: Array, idle: Array) -> Step:
@@ -42,12 +41,8 @@ class SeatsBatch:
         states[self.over] = self._endings[self.over]
         return states
 
-    def observations_in(self, states: Array) -> Array:
-        """Every seat's own, of shape (games, players, size)."""
-        return states[:, self.setup.hidden_size :].reshape(len(states), self.setup.players, -1)
-
     def to_move(self) -> Array:
-        """Of shape (games, players)."""
+        """Whether each seat is to move, of shape (games, players)."""
         moving: Array = (self._current.seat[:, None] == np.arange(self.setup.players)) & ~self.over[:, None]
         return moving
 

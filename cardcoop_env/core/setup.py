@@ -23,7 +23,27 @@ class UnplayableError(ValueError):
 
 
 class Setup:
-    """`Setup("rummy_4x4", num_players=3, variants=["jokers"], hand_size=5)`."""
+    """A game with its player count, variants and options, all checked. `env.setup` and `batch.setup` are such.
+
+    For example, `Setup("rummy_4x4", num_players=3, variants=["jokers"], hand_size=5)`.
+
+    Args:
+        game: A game's or a task's name, a spec, or `module:SPEC`.
+        num_players: The default is the game's own.
+        variants: Their names, or one string that joins them with "+".
+        **options: The game's options, and `max_steps`. None leaves one at its default.
+
+    Attributes:
+        spec (GameSpec): The game's description.
+        name (str): The game's name.
+        players (int): The player count.
+        variants (tuple[str, ...]): The variants in force, in the spec's order.
+        options (dict[str, Any]): Every option's value, defaults included.
+
+    Raises:
+        ValueError: For an unknown name or a value out of range.
+        UnplayableError: For settings that cannot be played together.
+    """
 
     def __init__(
         self, game: str | GameSpec, num_players: int | None = None, variants: Iterable[str] | None = (), **options: Any
@@ -82,6 +102,7 @@ class Setup:
 
     @property
     def variant_name(self) -> str:
+        """The variants joined with "+", or "base" if there are none."""
         return "+".join(self.variants) or "base"
 
     @property
@@ -97,48 +118,63 @@ class Setup:
 
     @property
     def num_actions(self) -> int:
+        """The size of the action space."""
         return len(self.spec.moves)
 
     @property
     def open_seats(self) -> int:
+        """How many other seats' hands an observation shows, which is 0 without `open_hands`."""
         return self.players - 1 if self.options.get(OPEN_HANDS) else 0
 
     @cached_property
     def layout(self) -> Layout:
+        """Where each field lies in the observation vector."""
         return Layout(self.spec.observation, self.open_seats)
 
     @cached_property
     def encoding(self) -> Encoding:
+        """The encoder behind `encode`. Its `size` is the number of inputs."""
         return Encoding(self.layout)
 
     def encode(self, observations: Array) -> Array:
-        """An observation, or any array of them, as float32 network inputs with cards and categories spread out."""
+        """An observation, or any array of them, as float32 network inputs.
+
+        A flag or a count is one input from 0 to 1. A card, a seat or a category is one-hot.
+        """
         return self.encoding(observations)
 
     @property
     def symmetries(self) -> list[Symmetry]:
-        """Those of the game's that are true of these settings."""
+        """The game's declared symmetries that hold under these settings."""
         return [one for one in self.spec.symmetries if one.holds(self.players, self.variants, self.options)]
 
     @property
     def layout_hash(self) -> str:
-        """Changes whenever a policy's inputs or outputs would mean something else."""
+        """A digest of the fields and the moves' names, which a stored policy is checked against."""
         parts = [(part.name, part.shape, part.field.low, part.field.high) for part in self.layout.parts]
         return hashlib.sha256(repr((parts, self.spec.move_names)).encode()).hexdigest()[:16]
 
     def vector_space(self) -> spaces.Box:
+        """The space of the int8 observation vector."""
         return spaces.Box(self.layout.low, self.layout.high, dtype=np.int8)
 
     def observation_space(self) -> spaces.Dict:
+        """The space of an environment's observations: the vector and the action mask."""
         mask = spaces.Box(0, 1, (self.num_actions,), np.int8)
         return spaces.Dict([("observation", self.vector_space()), ("action_mask", mask)])
 
     @property
     def hidden_size(self) -> int:
-        """The elements of a state that come before the observations."""
+        """The number of elements of `state()` that come before the observations."""
         return len(self.spec.deck) + len(self.spec.places.secrets) if self.spec.places else 0
 
+    def observations_in(self, states: Array) -> Array:
+        """Every seat's observation in rows of `state()`, as a view of shape (games, players, size)."""
+        size = self.layout.size
+        return states[:, -self.players * size :].reshape(len(states), self.players, size)
+
     def state_space(self) -> spaces.Box:
+        """The space of one game's `state()`."""
         places, hidden = self.spec.places, np.full(self.hidden_size, 127, np.int8)
         hidden[: len(self.spec.deck)] = len(places.names(self.players)) if places else 0
         low, high = (np.tile(bound, self.players) for bound in (self.layout.low, self.layout.high))

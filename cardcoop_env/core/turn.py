@@ -10,21 +10,36 @@ from cardcoop_env.core.setup import Setup
 
 
 class Turn(NamedTuple):
-    """A batch of decisions, one row each."""
+    """A batch of decisions for an agent, with a row for each.
+
+    Attributes:
+        observation: The int8 observation of the seat to move.
+        action_mask: 1 for each legal action.
+        slot: Which of the games in progress the row belongs to, counted from 0.
+        seat: The seat to move. One agent may hold several, so keep any memory by slot and seat.
+        first: Whether this is the agent's first decision in that game, when it should clear its memory of the slot.
+        imagined: None, unless the agent has `imagines = True`. It is then each game's record, with all that the seat
+            cannot know drawn anew.
+    """
 
     observation: Array
     action_mask: Array
-    slot: Array  # which of the games in progress the row belongs to, counted from 0
+    slot: Array
     seat: Array
-    first: Array  # whether this is the agent's first decision in that game: the time to clear any memory of the slot
-    # Only for an agent with `imagines = True`: each game's record, with all that the seat cannot know drawn anew.
+    first: Array
     imagined: Array | None = None
 
 
 class Agent(Protocol):
+    """Any object with an `act` method.
+
+    It may also set `imagines = True`, to be given resampled games, and `repeatable = False`, if its moves cost money
+    and no game may be played again just to check it.
+    """
+
     def act(self, turn: Turn) -> ArrayLike:
         """One legal action for each row."""
 
 
 AgentFactory = Callable[[Setup, int], Agent]
-"""Makes an agent from the game's setup and a seed that is unrelated to the deals."""
+"""`factory(setup, seed)` makes an agent. The seed is unrelated to the deals."""

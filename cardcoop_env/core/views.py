@@ -1,4 +1,4 @@
-"""The view of a game that brings none. A seat's is made from its observation, so it cannot tell more."""
+"""The default view, for a game that declares none. It is made from the observation, so it cannot tell more."""
 
 from typing import Any
 
@@ -8,15 +8,18 @@ from cardcoop_env.declare.axes import SEAT, Axis
 from cardcoop_env.declare.fields import Field
 from cardcoop_env.declare.spec import View
 
-_ALWAYS = ("game", "players", "variants", "seat", "to_move", "outcome", "winners", "legal_moves", "last_move")
-SHARED_KEYS = (*_ALWAYS, "mid_move", "aftermath", "end_reason", "move_warnings", "story", "names")
+_REQUIRED_KEYS = ("game", "players", "variants", "seat", "to_move", "outcome", "winners", "legal_moves", "last_move")
+SHARED_KEYS = (*_REQUIRED_KEYS, "mid_move", "aftermath", "end_reason", "move_warnings", "story", "names")
 
 
 def player_name(seat: int) -> str:
+    """A seat's name in environments and text, such as "player_0"."""
     return f"player_{seat}"
 
 
 def fields_in_words(setup: Setup, observation: Array, viewer: int) -> View:
+    """An observation's fields as a view, with the names of cards and other things in place of numbers."""
+
     def labels(axis: Axis) -> list[str]:
         if axis.name != SEAT:
             return [thing.label for thing in axis]

@@ -1,4 +1,4 @@
-"""Kinds of thing that fields and moves are about, such as cards, seats and cells, and ways to relabel them."""
+"""Axes, which say what a field's or a move's numbers stand for (cards, seats, cells), and their symmetries."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,13 +8,30 @@ CARD, SUIT, RANK, SEAT = "card", "suit", "rank", "seat"
 
 
 class Thing(NamedTuple):
-    kind: str  # the name of an axis
+    """One entry of an axis, such as a card or a pile: what `axis[index]` gives.
+
+    Attributes:
+        kind: The name of its axis.
+        number: Its number among all things of that kind.
+        label: Its name for people.
+    """
+
+    kind: str
     number: int
     label: str
 
 
 class Axis:
-    """`Axis("pile", 9)`, or `Axis("cell", names)`. Axes of one name hold one kind of thing, numbered alike."""
+    """A list of things of one kind, such as piles or cells, which fields and moves refer to.
+
+    Index it, or iterate over it, for the things that a `Move` or a `Target` names. Axes of one name hold the same kind
+    of thing, numbered alike.
+
+    Args:
+        name: The kind of thing, as in `Axis("pile", 9)`.
+        labels: Each thing's name, or a count, which names them from "1".
+        numbers: The numbers of the things that lie along this axis. The default is all of them, from 0.
+    """
 
     def __init__(self, name: str, labels: int | Sequence[str], numbers: Iterable[int] | None = None) -> None:
         self.name = name
@@ -22,7 +39,7 @@ class Axis:
         self.numbers = tuple(range(len(self.labels)) if numbers is None else numbers)
 
     def only(self, numbers: Iterable[int]) -> "Axis":
-        """An axis along which just these things lie, such as the twelve face cards."""
+        """An axis of just the things with these numbers, such as the twelve face cards."""
         return Axis(self.name, self.labels, numbers)
 
     def __len__(self) -> int:
@@ -39,37 +56,54 @@ class Axis:
 
 
 def seats(most: int) -> Axis:
-    """Seats, clockwise from the observer or the mover."""
+    """An axis of `most` seats, clockwise from the observer or the mover, who is 0."""
     return Axis(SEAT, ["you", *(f"seat +{places}" for places in range(1, most))])
 
 
 def other_seats(most: int) -> Axis:
+    """`seats(most)` without the observer or the mover."""
     return seats(most).only(range(1, most))
 
 
 @dataclass(frozen=True, eq=False)
 class Symmetry:
-    """A relabelling that leaves the game the same. `maps` gives, for an axis, the new number of each of its things.
+    """A permutation of cards, seats or other things that leaves the game the same.
 
     A game declares a few, and has all that follow from applying them in turn.
+
+    Attributes:
+        name: What it does, in words.
+        maps: For each axis that it changes, the new number of each of its things.
+        holds: `holds(players, variants, options)` says whether it is a symmetry under those settings.
+        first_draws: Needed only if it also moves the places that `reset` deals to. `cardcoop check` plays a game beside
+            a relabelled twin: given the game's draws in `reset`, with their cards relabelled, this returns the twin's.
     """
 
     name: str
     maps: Mapping[Axis, Sequence[int]]
-    # Whether it is true of these players, variants and options.
     holds: Callable[[int, tuple[str, ...], Mapping[str, Any]], bool] = lambda players, variants, options: True
-    # For the proof by play, where relabelling the cards is not enough: from what `reset` drew, what its twin draws.
     first_draws: Callable[[list[int]], list[int]] | None = None
 
     @property
     def by_name(self) -> dict[str, tuple[int, ...]]:
+        """`maps`, with each axis's name as its key."""
         return {axis.name: tuple(numbers) for axis, numbers in self.maps.items()}
 
 
 class Deck:
-    """Cards are numbered in the order of `names`. Cards that are alike share a name.
+    """A game's own cards, numbered from 0 in the order of their names.
 
-    With `suits` and `ranks`, card `suit * len(ranks) + rank` is of that suit and rank, and any later ones have neither.
+    Args:
+        names: Each card's name. Copies of one card share a name.
+        suits: The suits' names, if cards have suits. Card `suit * len(ranks) + rank` is then of that suit and rank, and
+            any later cards have neither.
+        ranks: The ranks' names.
+
+    Attributes:
+        names (tuple[str, ...]): Each card's name.
+        cards (Axis): The axis of all cards.
+        suits (Axis): The axis of the suits.
+        ranks (Axis): The axis of the ranks.
     """
 
     def __init__(self, names: Iterable[str], suits: Sequence[str] = (), ranks: Sequence[str] = ()) -> None:
@@ -84,17 +118,17 @@ class Deck:
         return len(self.names)
 
     def named(self, cards: int) -> list[str]:
-        """The names of a set of cards."""
+        """The names of the cards in a bit set."""
         return [name for card, name in enumerate(self.names[:64]) if int(cards) >> card & 1]
 
     def suit_symmetry(self, name: str, suits: Sequence[int]) -> Symmetry:
-        """Suit n becomes `suits[n]`."""
+        """The symmetry in which suit n becomes `suits[n]`."""
         ranks = len(self.ranks)
         cards = [suit * ranks + rank for suit in suits for rank in range(ranks)]
         return Symmetry(name, {self.suits: suits, self.cards: [*cards, *range(len(cards), len(self))]})
 
     def rank_symmetry(self, name: str, ranks: Sequence[int]) -> Symmetry:
-        """Rank n becomes `ranks[n]`."""
+        """The symmetry in which rank n becomes `ranks[n]`."""
         cards = [suit * len(ranks) + rank for suit in range(len(self.suits)) for rank in ranks]
         return Symmetry(name, {self.ranks: ranks, self.cards: [*cards, *range(len(cards), len(self))]})
 

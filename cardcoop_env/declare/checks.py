@@ -1,4 +1,7 @@
-"""The mistakes that a spec is refused for. Each would otherwise give a confident wrong answer, or a crash far away."""
+"""The checks that a spec must pass when it is made. Each check yields a sentence for each mistake that it finds.
+
+Without them, a mistake would give wrong results silently, or a crash far from its cause.
+"""
 
 import re
 from collections import Counter
@@ -14,43 +17,26 @@ from cardcoop_env.compiler.jit import is_rule
 from cardcoop_env.compiler.records import annotations_of, packed_dtype
 from cardcoop_env.declare.fields import OPEN_HANDS, Layout
 from cardcoop_env.declare.game import MAX_MOVES, Game
-from cardcoop_env.declare.moves import Move, squeezed
+from cardcoop_env.declare.moves import Move, normalized
 from cardcoop_env.declare.options import Option
-from cardcoop_env.declare.symmetries import Group
+from cardcoop_env.declare.symmetries import SymmetryGroup
 
 MAX_PLAYERS = 32
-# Keywords of `make`, the batch and the adapters, which take a game's options beside them.
-RESERVED = frozenset(
-    [
-        "game",
-        "num_players",
-        "variants",
-        "render_mode",
-        "reward",
-        "relabel",
-        "num_envs",
-        "seed",
-        "threads",
-        "copy",
-        "seat",
-        "partners",
-        "scale",
-        "mask_in_info",
-        "autoreset_mode",
-        "max_episode_steps",
-        "disable_env_checker",
-    ]
-)
+# `make`, the batch and the adapters take a game's options beside their own keywords, so no option may be named as one.
+RESERVED = {"game", "num_players", "variants", "max_steps"}
+RESERVED |= {"render_mode", "reward", "relabel", "scale", "mask_in_info"}
+RESERVED |= {"num_envs", "seed", "threads", "copy", "seat", "partners"}
+RESERVED |= {"autoreset_mode", "max_episode_steps", "disable_env_checker"}
 
 
 def check_spec(spec: Any) -> None:
     for check in _basics, _code, _moves, _options, _variants, _symmetries:
         try:
-            fault = next(check(spec), None)
+            problem = next(check(spec), None)
         except TypeError as error:  # such as a field that does not say how it is stored
-            fault = str(error)
-        if fault:
-            raise ValueError(f"the spec of {spec.name}: {fault}")
+            problem = str(error)
+        if problem:
+            raise ValueError(f"the spec of {spec.name}: {problem}")
 
 
 def _is_name(name: object) -> bool:
@@ -77,6 +63,7 @@ def _basics(spec: Any) -> Iterator[str]:
 
 
 def rules_of(spec: Any) -> dict[str, Any]:
+    """All of a spec's compiled functions, by their roles."""
     return {**vars(spec.rules), "measure": spec.measure.of, **({"locate": spec.places.locate} if spec.places else {})}
 
 
@@ -104,14 +91,14 @@ def _moves(spec: Any) -> Iterator[str]:
     for move in spec.moves:
         if not isinstance(move, Move):
             yield f'each move must be a Move, such as Move("pass"), not {move!r}'
-    uses = Counter(squeezed(move.name) for move in spec.moves)
+    uses = Counter(normalized(move.name) for move in spec.moves)
     for move in spec.moves:
-        if uses[squeezed(move.name)] > 1:
+        if uses[normalized(move.name)] > 1:
             yield f"two moves are called {move.name!r}"
 
 
-def _unused(spec: Any, name: str) -> str | None:
-    """Why the record's field of this name could have no effect on a game."""
+def _why_unused(spec: Any, name: str) -> str | None:
+    """The reason why the record's field of this name cannot affect a game, or None if it can."""
     fields = list(annotations_of(spec.state))
     if name not in fields:
         return f"{spec.state.__name__} has no field of that name; {suggestion(name, fields)}"
@@ -122,7 +109,7 @@ def _unused(spec: Any, name: str) -> str | None:
     return None
 
 
-def _misfit(name: str, option: Option, value: Any) -> str | None:
+def _range_error(name: str, option: Option, value: Any) -> str | None:
     try:
         option.checked(name, value)
     except ValueError as error:
@@ -132,24 +119,24 @@ def _misfit(name: str, option: Option, value: Any) -> str | None:
 
 def _options(spec: Any) -> Iterator[str]:
     for name, option in spec.options.items():
-        if not _is_name(name) or name in RESERVED or name == "max_steps":
+        if not _is_name(name) or name in RESERVED:
             yield f"an option cannot be called {name!r}"
         if option.load:
             continue
-        if reason := _unused(spec, name):
+        if reason := _why_unused(spec, name):
             yield f"the option {name} changes nothing: {reason}"
-        if not callable(option.default) and (reason := _misfit(name, option, option.default)):
+        if not callable(option.default) and (reason := _range_error(name, option, option.default)):
             yield f"a default is out of range: {reason}"
-        held = np.iinfo(packed_dtype(spec.state)[name])
-        if not held.min <= option.low <= max(option.high, len(option.choices) - 1) <= held.max:
-            yield f"the option {name} is {option.allowed}, and its field holds {held.min} to {held.max}"
+        limits = np.iinfo(packed_dtype(spec.state)[name])
+        if not limits.min <= option.low <= max(option.high, len(option.choices) - 1) <= limits.max:
+            yield f"the option {name} is {option.allowed}, and its field holds {limits.min} to {limits.max}"
         if option.reading and not option.is_switch:
             yield f"the option {name} is a reading, so it must be true or false"
     if dial := spec.dial:
         if dial.option not in spec.options:
             yield f"its dial is the unknown option {dial.option}; {suggestion(dial.option, list(spec.options))}"
         for value in dial.values or [None]:
-            if reason := _misfit(dial.option, spec.options[dial.option], value):
+            if reason := _range_error(dial.option, spec.options[dial.option], value):
                 yield f"its dial is out of range: {reason}"
 
 
@@ -164,14 +151,14 @@ def _variants(spec: Any) -> Iterator[str]:
         for option, value in variant.sets.items():
             if option not in spec.all_options:
                 yield f"the variant {name} sets the unknown option {option}; {suggestion(option, [*spec.all_options])}"
-            if reason := _misfit(option, spec.all_options[option], value):
+            if reason := _range_error(option, spec.all_options[option], value):
                 yield f"the variant {name} is out of range: {reason}"
         if all(value == spec.all_options[option].default for option, value in variant.sets.items()):
-            if variant.sets and (name in spec.options or _unused(spec, name)):
+            if variant.sets and (name in spec.options or _why_unused(spec, name)):
                 yield f"the variant {name} changes nothing: it sets only the defaults"
             if name in spec.options:
                 yield f"the variant {name} changes nothing: to turn on the option of its name, give it `sets`"
-            if reason := _unused(spec, name):
+            if reason := _why_unused(spec, name):
                 yield f"the variant {name} changes nothing: it sets no option, and {reason}"
 
 
@@ -182,6 +169,6 @@ def _symmetries(spec: Any) -> Iterator[str]:
             if sorted(numbers) != list(range(len(axis.labels))):
                 yield f"the symmetry {symmetry.name!r} must give each of {len(axis.labels)} {axis.name}s a new number"
         try:
-            Group(layout, spec.moves, [symmetry.by_name])
+            SymmetryGroup(layout, spec.moves, [symmetry.by_name])
         except ValueError as error:
             yield f"the symmetry {symmetry.name!r} {error}"

@@ -1,4 +1,4 @@
-"""Named observation layouts. One annotated class gives the record that compiled code fills, the space and the docs."""
+"""An observation's fields. One annotated class gives the record that rules fill, the space and the docs' table."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +18,22 @@ MAX_IN_ORDER = 6
 class Field:
     """One named part of an observation: what it holds, along which axes, and its true bounds.
 
-    Make one with `flags`, `count`, `category` or `one_of`. With no axes, it is a single number.
+    Make one with `flags`, `count`, `category` or `one_of`, and use it as an annotation, as in `hand: Annotated[Row,
+    Field.flags("Your hand.", CARDS)]`. With no axes it is a single number. Every value is an int8.
+
+    Attributes:
+        meaning: A sentence for the game's page.
+        high: The highest value.
+        shape: The shape in which it is stored.
+        low: The lowest value.
+        kind: Which of the four it is.
+        axes: What each dimension runs along.
+        of: For `one_of`, the axis whose things the values name.
+        first: For `one_of`, the value that names the first thing.
+        none: The value that stands for nothing, if there is one.
+        in_order: See `one_of`.
+        members: See `flags`.
+        sequence: See `one_of`.
     """
 
     meaning: str
@@ -44,21 +59,26 @@ class Field:
 
     @classmethod
     def flags(cls, meaning: str, *axes: Axis, flat: bool = False, members: Axis | None = None) -> "Field":
-        """A set: 1 for each thing of the last axis that is in it. `flat` stores several axes as one.
+        """A set: 1 for each thing of the last axis that is in it, and 0 for the others.
 
-        `members` numbers the members of a set with one axis, lowest first, for moves that name "the second dove".
+        Args:
+            meaning: A sentence for the game's page.
+            *axes: What each dimension runs along. With none, it is a single flag.
+            flat: Whether several axes are stored as one dimension.
+            members: An axis that numbers the set's members, lowest first, for moves such as "the second dove". The
+                field must have one axis.
         """
         shape = _shape_of(axes)
         return cls(meaning, 1, (prod(shape),) if flat else shape, 0, "flags", axes, members=members)
 
     @classmethod
     def count(cls, meaning: str, high: int, *axes: Axis, low: int = 0) -> "Field":
-        """A quantity."""
+        """A quantity from `low` to `high`, for each entry of the `axes`."""
         return cls(meaning, high, _shape_of(axes), low, "count", axes)
 
     @classmethod
     def category(cls, meaning: str, high: int, *axes: Axis, low: int = 0, none: int | None = None) -> "Field":
-        """A number that is only a name. The value `none` stands for nothing."""
+        """A number from `low` to `high` whose order means nothing. The value `none` stands for nothing."""
         return cls(meaning, high, _shape_of(axes), low, "category", axes, none=none)
 
     @classmethod
@@ -73,11 +93,19 @@ class Field:
         in_order: bool = False,
         sequence: bool = False,
     ) -> "Field":
-        """A card, a rank, a seat or another thing of the axis `of`, whose first thing is written as `first`.
+        """A card, a rank, a seat or another thing of an axis.
 
-        `in_order` says that the things rise along the last axis, with `none` after them. A move that names a place of
-        that axis then means a place in the field's first row. `sequence` says that each thing was played after the one
-        before it. A field that names a place of that axis then tells what its own things were played after.
+        Args:
+            meaning: A sentence for the game's page.
+            of: The axis whose things the values name.
+            *axes: What each dimension runs along.
+            first: The value that names the first thing of `of`.
+            none: The value that stands for nothing.
+            high: The highest value. The default is the one that names the last thing.
+            in_order: Whether the values are sorted along the last axis, of at most six, with `none` last. A move that
+                names an entry of that axis then means that entry of the field's first row.
+            sequence: Whether each thing was played after the one before it. Another field that names an entry of this
+                one's axis then tells what its own things were played after.
         """
         high = first + len(of) - 1 if high is None else high
         ends = [first, high] if none is None else [first, high, none]
@@ -86,6 +114,7 @@ class Field:
 
     @property
     def storage(self) -> tuple[str, tuple[int, ...]]:
+        """Its NumPy element type and shape in the observation's record."""
         return "i1", self.shape
 
     @property
@@ -108,6 +137,8 @@ def _shape_of(axes: tuple[Axis, ...]) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Part:
+    """A field with its position in the observation vector."""
+
     name: str
     field: Field
     start: int
@@ -119,15 +150,22 @@ class Part:
 
     @property
     def axes(self) -> tuple[Axis, ...]:
-        """The field's, without the seats that `open_hands` has no rows for."""
+        """The field's axes. For `open_hands`, the first holds only the seats that this game has."""
         axes = self.field.axes
         return (axes[0].only(axes[0].numbers[: self.shape[0]]), *axes[1:]) if axes and self.name == OPEN_HANDS else axes
 
 
 class Layout:
-    """Where each field lies in the observation vector.
+    """Where each field lies in the observation vector. `setup.layout` is one.
 
     A last field named `open_hands` has a row for each other seat, and is in the vector only under that option.
+
+    Attributes:
+        size (int): The length of the vector.
+        low (Array): Each element's lowest value.
+        high (Array): Each element's highest value.
+        parts (list[Part]): Each field's `name`, `field`, `shape`, `start` and `stop`.
+        part_at (Array): For each element, the index of its part.
     """
 
     def __init__(self, declaration: type, open_seats: int = 0) -> None:
@@ -145,15 +183,19 @@ class Layout:
         self.high = np.array([part.field.high for part in self.parts], np.int8)[self.part_at]
 
     @cached_property
-    def faults(self) -> tuple[str, ...]:
-        """For each part, what to say when a value leaves its bounds."""
+    def bounds_errors(self) -> tuple[str, ...]:
+        """For each part, the message for a value that is outside its bounds."""
         return tuple(
             f"the observation's field `{part.name}` is outside its bounds, {part.field.low} to {part.field.high}"
             for part in self.parts
         )
 
+    def field_at(self, element: int) -> str:
+        """The name of the field that holds an element of the vector."""
+        return str(self.parts[self.part_at[element]].name)
+
     def checked(self, observations: Array) -> Array:
-        """The observations as int8, which must not change them."""
+        """The observations as int8. It raises a `ValueError` if that would change a value."""
         observations = self._of_right_size(observations)
         with np.errstate(invalid="ignore"):
             whole = np.ascontiguousarray(observations, np.int8)

@@ -8,18 +8,36 @@ from cardcoop_env.compiler.records import Int, Row
 
 MOVE_WORDS = 4
 MAX_MOVES = 64 * MOVE_WORDS
-PLAYING, TRUNCATED = 0, -1
+PLAYING = 0
+"""The `outcome` of a game that has not ended."""
+TRUNCATED = -1
 
 
 class Game:
-    legal: Annotated[Row, "i8", MOVE_WORDS]  # the set of moves open to the seat to move
+    """The base class of a game's state, which is one fixed-size NumPy record.
+
+    A subclass adds its own fields as annotations. A deal starts from a record that is zero except for `players`,
+    `max_steps`, the options and the variants.
+
+    Attributes:
+        legal: The set of the legal moves, in 64-bit words. Add to it with `allow` and `allow_each`.
+        seat: The seat to move, which the rules set.
+        outcome: `PLAYING`, -1 if the game was truncated, or a key of the spec's `outcomes`.
+        steps: The number of moves made. The engine counts them.
+        max_steps: The number of moves after which the game is truncated.
+        players: The number of seats.
+        stream: The state of the game's random number generator.
+        winners: The set of the seats that have won.
+    """
+
+    legal: Annotated[Row, "i8", MOVE_WORDS]
     seat: Int
-    outcome: Int  # PLAYING, TRUNCATED, or one of the game's own endings, which count from 1
+    outcome: Int
     steps: Int
     max_steps: Int
     players: Int
     stream: Int
-    winners: Int  # a set of seats
+    winners: Int
 
 
 @rule
@@ -37,17 +55,19 @@ def places_from(game: Game, viewer: int, seat: int) -> int:
 
 @rule
 def win(game: Game, outcome: int) -> None:
-    """Ends the game with every seat a winner."""
+    """Ends the game with this key of the spec's `outcomes`, and with every seat a winner."""
     win_for(game, outcome, (1 << game.players) - 1)
 
 
 @rule
 def win_for(game: Game, outcome: int, seats: int) -> None:
+    """Ends the game with this key of the spec's `outcomes`, and with the bit set `seats` as its winners."""
     game.outcome, game.winners = outcome, seats
 
 
 @rule
 def lose(game: Game, outcome: int) -> None:
+    """Ends the game with this key of the spec's `outcomes`, and with no winner."""
     game.outcome = outcome
 
 
@@ -72,11 +92,12 @@ def allow(game: Game, move: int, condition: bool) -> None:
 
 @rule
 def is_legal(legal: Row, move: int) -> bool:
+    """Whether a move is in a set of legal moves, such as `game.legal`."""
     return (legal[move >> 6] >> (move & 63)) & 1 != 0
 
 
 def legal_among(legal: Row, first: int, number: int) -> int:
-    """The set of n below `number`, itself below 63, for which move `first + n` is legal."""
+    """The set of each n below `number` for which move `first + n` is legal. `number` must be below 63."""
     return sum(1 << choice for choice in range(number) if is_legal(legal, first + choice))
 
 
@@ -99,7 +120,7 @@ def count_moves(legal: Row, words: int) -> int:
 
 @rule
 def random_move(legal: Row, words: int, bits: int) -> int:
-    """The legal move that some random bits choose, all being equally likely. They lie in the first `words` words."""
+    """A uniformly random legal move, chosen by `bits`. All moves lie in the first `words` words of `legal`."""
     index = scale(bits, count_moves(legal, words))
     first, chosen, passed, before = 0, legal[0], 0, 0
     for word in range(1, words):
@@ -125,7 +146,7 @@ def clear_moves(game: Game) -> None:
 
 @rule
 def close_step(game: Game, mover: int) -> bool:
-    """The bookkeeping after a move. Says whether the game goes on, and so needs its legal moves worked out."""
+    """Counts a move, and truncates the game at its limit. Returns whether the game goes on."""
     clear_moves(game)
     game.steps += 1
     if game.outcome != PLAYING:

@@ -1,4 +1,4 @@
-"""Dealing hands: from the deck, around the ones that a user named, and anew for a seat that knows only their sizes."""
+"""Dealing hands: from the deck, around cards that a user named, and again when a game is resampled."""
 
 from cardcoop_env.compiler.bits import count, signed
 from cardcoop_env.compiler.jit import rule
@@ -10,7 +10,7 @@ from cardcoop_env.declare.streams import deal
 
 @rule
 def deal_hands(game: Game, hands: Row, deck: int, size: int) -> int:
-    """Deals to each seat in turn that has no cards yet. Returns the deck that is left."""
+    """Deals `size` cards of the set `deck` to each seat whose set in `hands` is empty. Returns the rest."""
     for seat in range(game.players):
         if hands[seat] == 0:
             hands[seat] = deal(game, deck, size)
@@ -19,7 +19,7 @@ def deal_hands(game: Game, hands: Row, deck: int, size: int) -> int:
 
 
 def deal_named_hands(game: Game, hands: Row, deck: int, size: int, named: Named) -> int:
-    """`deal_hands` for an `arrange`. It leaves every card named so far out of the deck."""
+    """`deal_hands` for a `Start`: it uses the hands that were named, and deals no card named so far."""
     for seat, hand in enumerate(named.by_seat(HANDS, size, deck)):
         hands[seat] = signed(hand or 0)
     return deal_hands(game, hands, deck & signed(~named.taken), size)
@@ -27,7 +27,10 @@ def deal_named_hands(game: Game, hands: Row, deck: int, size: int, named: Named)
 
 @rule
 def redeal_other_hands(game: Game, hands: Row, deck: int, seat: int) -> int:
-    """Mixes every hand but the seat's into the deck and deals them again. Returns the deck that is left."""
+    """For `resample`: mixes every hand but the seat's into the deck, and deals them again.
+
+    Each hand keeps its size. Returns the deck that is left.
+    """
     for places in range(1, game.players):
         deck |= hands[left_of(game, seat, places)]
     for places in range(1, game.players):

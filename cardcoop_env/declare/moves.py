@@ -7,9 +7,15 @@ from cardcoop_env.declare.axes import Axis, Thing
 
 
 class Move:
-    """`Move("swap piles 1 and 2", "swap piles", PILES[0], PILES[1], ordered=False)`.
+    """One action, with the things that it names. Its number is its index in the spec's `moves`.
 
-    Moves with one verb differ only in their things. Without `ordered`, the things are a set.
+    For example, `Move("pass")` or `Move("swap piles 1 and 2", "swap piles", PILES[0], PILES[1], ordered=False)`.
+
+    Args:
+        name: What people and replays call it.
+        verb: What it shares with the moves that differ from it only in their things. The default is its name.
+        *things: Entries of axes, such as the card played and the pile that it goes on.
+        ordered: Whether the order of the things matters.
     """
 
     def __init__(self, name: str, verb: str = "", *things: Thing, ordered: bool = True) -> None:
@@ -17,7 +23,10 @@ class Move:
 
     @classmethod
     def each(cls, pattern: str, *axes: Axis) -> tuple["Move", ...]:
-        """`Move.each("play {} on {}", CARDS, CELLS)` is one for every card and cell; the last axis runs fastest."""
+        """A move for every combination of the axes' things, as in `Move.each("play {} on {}", CARDS, CELLS)`.
+
+        The last axis runs fastest, and the pattern is the moves' verb.
+        """
         return tuple(
             cls(pattern.format(*(thing.label for thing in things)), pattern, *things) for things in product(*axes)
         )
@@ -26,6 +35,6 @@ class Move:
         return f"<Move {self.name}>"
 
 
-def squeezed(name: str) -> str:
-    """What is left of a move's or a card's name once letter case and spacing are ignored."""
+def normalized(name: str) -> str:
+    """A move's or a card's name in lower case and without spaces, for comparing names."""
     return "".join(re.sub(r"\b10(?=[cdhs]\b)", "t", name.casefold()).split())  # pictures show TH as 10H

@@ -9,15 +9,29 @@ import numpy as np
 from cardcoop_env.arguments import is_whole
 
 Options = Mapping[str, Any]
+"""The value of each option, by its name."""
 Label = Literal["easier", "harder"] | None
 
 
 @dataclass(frozen=True)
 class Option:
-    """A setting, held in the record's field of the same name.
+    """A setting of a game, which rules read from the record's field of the same name.
 
-    It is a whole number from `low` to `high`, a switch (a bool default), one of `choices` (held as its index), or
-    whatever JSON-ready data `load` makes of the user's value (held by the spec's `prepare`).
+    It is a switch if its default is a bool, a choice if it has `choices`, data if it has `load`, and otherwise a whole
+    number.
+
+    Attributes:
+        meaning: A sentence for the game's page.
+        default: A value, or a function of the player count and a dict of the options declared before this one.
+        low: A number's lowest value.
+        high: A number's highest value.
+        choices: The names that it may take. The record holds the index of the chosen one.
+        load: Turns the user's value into JSON-ready data, which the spec's `prepare` writes into the record.
+        loads: What `load` takes, in words.
+        default_text: What a default that is a function gives, in words.
+        ours: Whether the game's source lacks this option.
+        reading: Whether this switch is another way to read the source. Labels are judged under it too.
+        secret: Whether its value is kept from agents and from resampled games.
     """
 
     meaning: str
@@ -26,19 +40,20 @@ class Option:
     high: int = 1
     choices: tuple[str, ...] = ()
     load: Callable[[Any], Any] | None = None
-    loads: str = "a file"  # what `load` takes
-    # A default that depends on other settings is a function of (players, the options before this one).
+    loads: str = "a file"
     default_text: str = ""
-    ours: bool = False  # whether the game's source knows nothing of it
-    reading: bool = False  # whether it is another way to read the source, under which labels are judged too
-    secret: bool = False  # whether its value is kept from agents and from resampled games
+    ours: bool = False
+    reading: bool = False
+    secret: bool = False
 
     @property
     def is_switch(self) -> bool:
+        """Whether it is true or false."""
         return isinstance(self.default, bool)
 
     @property
     def allowed(self) -> str:
+        """The values that it takes, in words."""
         if self.load:
             return self.loads
         if self.choices:
@@ -46,6 +61,7 @@ class Option:
         return "true or false" if self.is_switch else f"a whole number from {self.low} to {self.high}"
 
     def checked(self, name: str, value: Any) -> Any:
+        """A user's value as the option holds it. It raises a `ValueError` for one that is not allowed."""
         if self.load:
             return self.load(value)
         if self.choices:
@@ -60,21 +76,34 @@ class Option:
 
 
 OPEN_HANDS_OPTION = Option("Show every hand to every seat, to model table talk.", False)
+"""The usual option to declare as `open_hands`, for an observation whose last field has that name."""
 
 
 @dataclass(frozen=True)
 class Variant:
-    """A named preset. It gives options the values in `sets`, and turns on the record's field of its name, if any."""
+    """A named change to the rules. It turns on the record's field of its name, if there is one.
+
+    Attributes:
+        label: Whether it is meant to be "easier" or "harder", which the benchmark tests, or None.
+        meaning: A sentence for the game's page.
+        sets: The values that it gives to options.
+        players: The player counts that it is for. None is all that the game has.
+    """
 
     label: Label
     meaning: str
     sets: Options = field(default_factory=dict)
-    players: tuple[int, ...] | None = None  # None: every count that the game has
+    players: tuple[int, ...] | None = None
 
 
 @dataclass(frozen=True)
 class Dial:
-    """The whole-number option that sets how hard the game is, and its useful values from easiest to hardest."""
+    """The option that sets how hard the game is.
+
+    Attributes:
+        option: The name of a whole-number option.
+        values: Its useful values, from easiest to hardest.
+    """
 
     option: str
     values: range

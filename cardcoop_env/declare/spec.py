@@ -16,6 +16,7 @@ from cardcoop_env.declare.options import Dial, Option, Options, Variant
 from cardcoop_env.declare.start import Start
 
 View = dict[str, Any]
+"""What a seat or a spectator knows of a game, as JSON-ready data."""
 
 
 @rule
@@ -30,16 +31,32 @@ def steps_taken(game: Game) -> float:
 
 @dataclass(frozen=True)
 class Measure:
-    """A second yardstick, which still separates variants when a team nearly always wins."""
+    """A second score beside winning, which still separates variants when a team nearly always wins.
+
+    Attributes:
+        name: What it counts, such as "cards left".
+        of: The rule `of(game)`, which gives it for a finished game.
+        wins_only: Whether the benchmark counts it only in games that were won.
+    """
 
     name: str
-    of: Callable[[Any], float]  # compiled, on a finished game
+    of: Callable[[Any], float]
     wins_only: bool = False
 
 
 @dataclass(frozen=True)
 class Rules:
-    """The compiled functions, each on one record."""
+    """A game's compiled functions. Each is marked with `@rule`, and takes one game's record.
+
+    Attributes:
+        reset: `reset(game)` deals. It must not leave a finished game.
+        legal_moves: `legal_moves(game)` allows one or more moves for the seat to move.
+        step: `step(game, action)` makes a legal move, and sets the next seat or ends the game.
+        observe: `observe(game, seat, seen)` fills a zeroed observation with what the seat knows.
+        resample: `resample(game, seat)` draws anew all that the seat cannot know.
+        progress: `progress(game, seat)` says how near the seat is to winning, from about 0 to 1. It gives the shaped
+            reward, and may look at hidden cards.
+    """
 
     reset: Callable[[Any], None]
     legal_moves: Callable[[Any], None]
@@ -51,10 +68,16 @@ class Rules:
 
 @dataclass(frozen=True)
 class Places:
-    """Where the cards can be. Places count from 1: the shared ones, and then each seat's in turn.
+    """Where the cards can be. This gives `state()` its hidden part, and lets `cardcoop check` count the cards.
 
-    The compiled `locate(game, where)` sets `where[card]` for each card in the game, and after the deck's cards, one
-    element from 0 to 127 for each of the `secrets`: hidden state other than cards.
+    Places count from 1: first the shared ones, and then each seat's in turn. A card at 0 is not in the game.
+
+    Attributes:
+        locate: The rule `locate(game, where)`, which sets `where[card]` to each card's place. After the deck's cards,
+            it sets one element from 0 to 127 for each of the `secrets`.
+        shared: The names of the places that belong to no seat.
+        per_seat: The names of each seat's places, with `{}` for the seat.
+        secrets: The names of any hidden values other than cards.
     """
 
     locate: Callable[[Any, Any], None]
@@ -63,49 +86,110 @@ class Places:
     secrets: tuple[str, ...] = ()
 
     def names(self, players: int) -> list[str]:
+        """The names of all places in a game for so many players, from place 1 on."""
         return [*self.shared, *(name.format(seat) for seat in range(players) for name in self.per_seat)]
 
 
 @dataclass(frozen=True)
 class Words:
-    """The uncompiled side: data and text for people. What is left out is made from the observation's fields."""
+    """A game's text and data for people, in plain Python. What is left out is made from the observation's fields.
 
-    rules: str = ""  # enough for a newcomer or a language model to play
-    view: Callable[[Any, int | None, Options], View] | None = None  # a seat of None is a spectator, who sees everything
+    Attributes:
+        rules: Enough for a newcomer or a language model to play.
+        view: `view(game, seat, options)` gives what the seat knows. A seat of None is a spectator, who sees everything.
+        describe: `describe(view)` gives that as text.
+        name_move: `name_move(game, action)` gives a fuller name for a legal move, or None.
+    """
+
+    rules: str = ""
+    view: Callable[[Any, int | None, Options], View] | None = None
     describe: Callable[[View], str] | None = None
-    name_move: Callable[[Any, int], str | None] = lambda game, action: None  # a fuller name for a legal move
+    name_move: Callable[[Any, int], str | None] = lambda game, action: None
 
 
 @dataclass(frozen=True)
 class Chronicle:
-    """What a story game adds to its players' moves and words: plain text, from spectators' views with no moves."""
+    """What a story game's written account adds to the players' moves and words.
+
+    Each function gives plain text, from spectators' views that list no legal moves.
+
+    Attributes:
+        opening: The first paragraph.
+        chapter: The heading under which the next move goes.
+        prompt: From the views before and after a move, the question that it answers.
+        consequences: From the same views, a sentence for each thing that followed from the move.
+        closing: The last paragraphs.
+        uneventful: The names of moves that are left out unless they are narrated.
+        naming: From the mover's view, what the coming move brings in, such as "entry 3", or None. The first line of the
+            move's narration becomes its name.
+    """
 
     opening: Callable[[View], str] = lambda view: ""
     chapter: Callable[[View], str] = lambda view: "The story"
-    prompt: Callable[[View, View], str] = lambda before, after: ""  # the words that a move answers
+    prompt: Callable[[View, View], str] = lambda before, after: ""
     consequences: Callable[[View, View], list[str]] = lambda before, after: []
     closing: Callable[[View], list[str]] = lambda view: []
-    uneventful: frozenset[str] = frozenset()  # moves that are left out unless they carry words
-    # From the mover's view: what the coming move brings in, such as "entry 3". Its words' first line is the name.
+    uneventful: frozenset[str] = frozenset()
     naming: Callable[[View], str | None] = lambda view: None
 
 
 @dataclass(frozen=True)
 class Clock:
-    """How people may play against real time, at the table in the browser. No environment has a clock."""
+    """How people may play against real time, at the table in the browser. No environment has a clock.
+
+    Attributes:
+        seconds: The time allowed.
+        meaning: A sentence for the players.
+        judge: `judge(game)` gives the outcome when time is up, and whether the team has won.
+        sets: Options' values that lift the limit which otherwise stands in for the clock.
+        looks: The verbs of the moves that show something for a moment.
+        unaided: `unaided(view, looking)` takes out of a seat's view what a person must remember. `looking` says whether
+            such a moment still lasts.
+    """
 
     seconds: int
     meaning: str
-    judge: Callable[[Any], tuple[int, bool]]  # from the record when time is up: the outcome, and whether all win
-    sets: Options = field(default_factory=dict)  # lifts the limit that otherwise stands in for the clock
-    looks: frozenset[str] = frozenset()  # the verbs of moves that show something for a moment
-    # A seat's view without what it must remember for itself, given whether such a moment still lasts.
+    judge: Callable[[Any], tuple[int, bool]]
+    sets: Options = field(default_factory=dict)
+    looks: frozenset[str] = frozenset()
     unaided: Callable[[View, bool], View] = lambda view, looking: view
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GameSpec:
-    """A whole game. It is checked when it is made."""
+    """A whole game. It is checked when it is made, and a mistake raises a `ValueError`.
+
+    Attributes:
+        name: Letters, digits and underscores.
+        players: The player counts that it is for.
+        state: The subclass of `Game` that declares its record.
+        observation: The class that declares an observation, with a `Field` in each annotation.
+        rules: Its compiled functions.
+        moves: Up to 256 moves, in the order of their action numbers.
+        outcomes: A name for each ending, by a number from 1 to 127.
+        title: Its name for people. The default is made from `name`.
+        version: Raise it whenever a seed and a list of actions would play out differently.
+        kind: A cooperative team wins or loses together, competitive seats win apart, and a story has no score.
+        default_players: The usual player count. The default is the first of `players`.
+        options: Its settings, by name.
+        variants: Its variants, by name.
+        dial: The option that sets its difficulty.
+        max_steps: The default number of moves after which a game is truncated.
+        deck: Its cards.
+        places: Where the cards can be.
+        symmetries: Permutations that leave the game the same.
+        start: How to deal around cards that a user names.
+        measure: A second score beside winning. The default is the number of moves.
+        words: Its rules as text, its views and fuller names for its moves.
+        picture: `picture(view)` gives a `Scene`.
+        chronicle: What a story game's written account adds.
+        clock: How people may play it against real time.
+        checked: Whether compiled code checks every index and bound.
+        refusal: `refusal(players, variants, options)` says why these cannot be played together, or gives None.
+        prepare: `prepare(game, options)` writes into the record the options that have a `load`.
+        task: The task's name, if this spec is a task: the game with other defaults. It is not an argument.
+        presets: The defaults that the task changes. It is not an argument.
+    """
 
     name: str
     players: tuple[int, ...]
@@ -117,7 +201,7 @@ class GameSpec:
     title: str = ""
     version: int = 0
     kind: Literal["cooperative", "competitive", "story"] = "cooperative"
-    default_players: int = 0  # the first of `players`, if not given
+    default_players: int = 0
     options: Mapping[str, Option] = field(default_factory=dict)
     variants: Mapping[str, Variant] = field(default_factory=dict)
     dial: Dial | None = None
@@ -128,17 +212,15 @@ class GameSpec:
     start: Start | None = None
     measure: Measure = field(default_factory=lambda: Measure("steps", steps_taken))
     words: Words = field(default_factory=Words)
-    picture: Callable[[View], Any] | None = None  # gives a Scene
+    picture: Callable[[View], Any] | None = None
     chronicle: Chronicle = field(default_factory=Chronicle)
     clock: Clock | None = None
-    checked: bool = True  # whether compiled code checks every index and bound
-    # Why these players, variants and options cannot be played together, or None.
+    checked: bool = True
     refusal: Callable[[int, tuple[str, ...], Options], str | None] = lambda players, variants, options: None
-    # Writes options that `load` made into the record.
     prepare: Callable[[Any, Options], None] = lambda game, options: None
 
-    task: str = field(default="", init=False)  # its name, if this is a task of the game
-    presets: Options = field(default_factory=dict, init=False)  # the defaults that the task changes
+    task: str = field(default="", init=False)
+    presets: Options = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         check_spec(self)
@@ -147,30 +229,32 @@ class GameSpec:
 
     @cached_property
     def move_names(self) -> tuple[str, ...]:
+        """Each action's plain name."""
         return tuple(move.name for move in self.moves)
 
     @cached_property
     def all_options(self) -> dict[str, Option]:
-        """The game's own options, and the one that all games have."""
+        """The game's own options, and `max_steps`."""
         limit = Option("Steps after which the game is truncated, which is not a win.", self.max_steps, 1, 1_000_000_000)
         return {**self.options, "max_steps": limit}
 
     @property
     def full_name(self) -> str:
+        """The task's name if it is a task, and otherwise the game's."""
         return self.task or self.name
 
     def as_task(self, task: str, presets: Options) -> "GameSpec":
-        """The same game with other defaults."""
+        """The same game under a task's name, with `presets` as its options' defaults."""
         options = dict(self.options)
         for name, value in presets.items():
             options[name] = replace(options[name], default=options[name].checked(name, value), default_text="")
-        preset = copy(self)  # and not `replace`, whose checks would find fault with a variant that sets the same
+        preset = copy(self)  # `replace` would run the checks, which refuse a variant that sets only the new defaults
         vars(preset).pop("all_options", None)
         vars(preset).update(task=task, options=options, presets=dict(presets))
         return preset
 
     def undone_by(self, variant: str) -> list[str]:
-        """The task's presets to which the variant gives another value."""
+        """The names of the task's presets to which the variant gives another value."""
         return [name for name, value in self.variants[variant].sets.items() if self.presets.get(name, value) != value]
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "GameSpec":

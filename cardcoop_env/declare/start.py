@@ -8,27 +8,36 @@ from typing import Any
 import numpy as np
 
 from cardcoop_env.declare.axes import Deck
-from cardcoop_env.declare.moves import squeezed
+from cardcoop_env.declare.moves import normalized
 
 HANDS, LAYOUT = "hands", "layout"
 
 
 class Named:
-    """What the user named, read as cards. No card can be named twice."""
+    """The cards that a user named in `reset(options=...)`, as a `Start` reads them.
+
+    A part is "hands" or a key of the layout. Each method takes the part's name and `among`, the set of cards that it
+    may hold, and raises a `ValueError` for a card that is unknown, out of place or named twice.
+
+    Attributes:
+        parts (Mapping[str, Any]): What the user gave, by part.
+        taken (int): The set of all cards read so far.
+    """
 
     def __init__(self, parts: Mapping[str, Any], deck: Deck, players: int) -> None:
         self.parts, self._deck, self._players = parts, deck, players
         self.taken = 0  # the set of all cards read so far
 
     def cards(self, part: str, size: int | None, among: int = -1) -> list[int] | None:
-        """The cards of a part in order, or None if it is left to the seed. `among` is the set they may be from."""
+        """A part's cards in order, or None if it is left to the seed. A `size` of None allows any number."""
         return self._read(part, self.parts.get(part), size, among)
 
     def card(self, part: str, among: int = -1) -> int | None:
+        """A part that is one card, or None if it is left to the seed."""
         return None if self.parts.get(part) is None else self._take(part, self.parts[part], int(among))
 
     def by_seat(self, part: str, size: int, among: int = -1) -> list[int | None]:
-        """A set of cards for each seat, or None where that is left to the seed."""
+        """A set of `size` cards for each seat, or None where that is left to the seed."""
         lists = self.lists_by_seat(part, size, among)
         return [None if cards is None else sum(1 << card for card in cards) for cards in lists]
 
@@ -49,7 +58,7 @@ class Named:
         return [self._take(part, name, int(among)) for name in names]
 
     def _take(self, part: str, name: object, among: int) -> int:
-        alike = [card for card, known in enumerate(self._deck.names) if squeezed(known) == squeezed(str(name))]
+        alike = [card for card, known in enumerate(self._deck.names) if normalized(known) == normalized(str(name))]
         if not alike:
             raise ValueError(
                 f"{part}: {name!r} is not a card; cards have names such as {self._deck.names[6 % len(self._deck)]}"
@@ -64,22 +73,27 @@ class Named:
 
 @dataclass(frozen=True)
 class Start:
-    """`arrange(game, named)` does in plain Python what `reset` does, but with the named cards.
+    """How a game is dealt around cards that a user names.
 
-    It raises a `ValueError` for a deal that `reset` could never give.
+    Attributes:
+        arrange: `arrange(game, named)` does in plain Python what `reset` does, but with the `Named` cards. It raises a
+            `ValueError` for a deal that `reset` could never give.
+        hands: Whether the hands can be named.
+        layout: The other parts that can be named.
     """
 
     arrange: Callable[[Any, Named], None]
     hands: bool = True
-    layout: tuple[str, ...] = ()  # the other parts that can be named
+    layout: tuple[str, ...] = ()
 
     @property
     def usage(self) -> str:
+        """What can be named, in words."""
         layout = f"{LAYOUT!r}, a dict with any of {', '.join(self.layout)}"
         return " and ".join([repr(HANDS)] * self.hands + [layout] * bool(self.layout))
 
 
-def chosen_in(options: Mapping[str, Any] | None) -> dict[str, Any]:
+def named_cards_in(options: Mapping[str, Any] | None) -> dict[str, Any]:
     """The part of `reset`'s options that names cards. Libraries pass other keys, which mean nothing here."""
     if not options:
         return {}
@@ -98,9 +112,10 @@ def _plain(value: Any) -> Any:
     return [_plain(part) for part in value] if isinstance(value, list | tuple) else value
 
 
-def parts_of(chosen: Mapping[str, Any], start: Start) -> dict[str, Any]:
-    layout = chosen.get(LAYOUT, {})
+def parts_of(named_cards: Mapping[str, Any], start: Start) -> dict[str, Any]:
+    """The hands and the layout's parts in one dict. It refuses any that the game's `Start` does not take."""
+    layout = named_cards.get(LAYOUT, {})
     known = isinstance(layout, Mapping) and set(layout) <= set(start.layout)
-    if not known or (HANDS in chosen and not start.hands) or set(chosen) - {HANDS, LAYOUT}:
+    if not known or (HANDS in named_cards and not start.hands) or set(named_cards) - {HANDS, LAYOUT}:
         raise ValueError(f"this game starts from {start.usage}")
-    return {**layout, **({HANDS: chosen[HANDS]} if HANDS in chosen else {})}
+    return {**layout, **({HANDS: named_cards[HANDS]} if HANDS in named_cards else {})}

@@ -43,12 +43,13 @@ def _compiled_mix(stream: int) -> int:
 
 @rule
 def branch(key: int, index: int) -> int:
-    """The `index`-th of the streams under a key. It serves as a key in its turn, or as 64 random bits."""
+    """Derives the `index`-th independent stream from a key. The result is another key, or 64 random bits."""
     return _mix(_skip(key, index + 1))
 
 
 @rule
 def random_bits(game: Game) -> int:
+    """64 random bits from the game's stream."""
     game.stream = _skip(game.stream, 1)
     return _mix(game.stream)
 
@@ -83,7 +84,7 @@ def take_from(game: Game, pack: Row, remaining: int) -> int:
 def deal(game: Game, pile: int, number: int) -> int:
     """A random subset of `number` members, which the pile must have. The caller removes them."""
     require(0 <= number <= count(pile), "`deal` was asked for more cards than the pile has")
-    # Trying random places is faster than counting into the pile, so long as most of it is left alone.
+    # Rejection sampling is fast while most members remain. To deal over half the pile, it draws those to leave.
     leave = 2 * number > count(pile)
     wanted = count(pile) - number if leave else number
     rest = pile

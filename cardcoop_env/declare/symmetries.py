@@ -1,7 +1,14 @@
-"""Applying a game's symmetries to observations and moves, from what the fields and moves say that they are."""
+"""Applies a game's symmetries to observations, masks and actions.
 
+A permutation gives new numbers to the things of some axes. If it swaps clubs and spades, then in a field along the
+cards the flags of 7C and 7S change places, a field that holds 7C comes to hold 7S, and the action "play 7C" becomes
+"play 7S". All three follow from the axes that fields and moves declare, and are worked out once as lookup tables.
+
+An `in_order` field is sorted again afterwards, which also renumbers the moves that name its entries.
+"""
+
+import itertools
 from collections.abc import Mapping, Sequence
-from itertools import permutations
 
 import numpy as np
 
@@ -12,9 +19,9 @@ from cardcoop_env.declare.axes import Axis
 from cardcoop_env.declare.fields import MAX_IN_ORDER, Layout, Part
 from cardcoop_env.declare.moves import Move
 
-MAX_RELABELLINGS = 5040
+MAX_RELABELLINGS = 5040  # every order of seven things
 Relabelling = Mapping[str, tuple[int, ...]]
-"""By an axis's name, the new number of each thing. Other axes stay as they are."""
+"""A permutation: by an axis's name, the new number of each thing. Other axes stay as they are."""
 
 
 def _key(relabelling: Relabelling) -> tuple[tuple[str, tuple[int, ...]], ...]:
@@ -22,7 +29,7 @@ def _key(relabelling: Relabelling) -> tuple[tuple[str, tuple[int, ...]], ...]:
 
 
 def generated_by(generators: Sequence[Relabelling]) -> list[Relabelling]:
-    """All that applying them in turn can give, starting with the one that changes nothing."""
+    """The group that these permutations generate, starting with the identity."""
     found: list[Relabelling] = [{}]
     known = {_key({})}
     for earlier in found:
@@ -38,29 +45,30 @@ def generated_by(generators: Sequence[Relabelling]) -> list[Relabelling]:
     return found
 
 
-def _places_along(axis: Axis, relabelling: Relabelling) -> list[int]:
-    """The new place of each of the axis's things."""
+def _indices_along(axis: Axis, relabelling: Relabelling) -> list[int]:
+    """The new index along the axis of each of its things."""
     if axis.name not in relabelling:
         return list(range(len(axis)))
-    new, place_of = relabelling[axis.name], {number: place for place, number in enumerate(axis.numbers)}
-    if any(number >= len(new) or new[number] not in place_of for number in axis.numbers):
+    new, index_of = relabelling[axis.name], {number: index for index, number in enumerate(axis.numbers)}
+    if any(number >= len(new) or new[number] not in index_of for number in axis.numbers):
         raise ValueError(f"takes a {axis.name} off an axis of {len(axis)} that a field has")
-    return [place_of[new[number]] for number in axis.numbers]
+    return [index_of[new[number]] for number in axis.numbers]
 
 
-def _new_places(part: Part, relabelling: Relabelling) -> Array:
+def _new_indices(part: Part, relabelling: Relabelling) -> Array:
+    """Where each element of a field goes in the observation vector."""
     if not part.axes:
         return np.arange(part.start, part.stop)
-    places = np.arange(part.start, part.stop).reshape([len(axis) for axis in part.axes])
-    return places[np.ix_(*(_places_along(axis, relabelling) for axis in part.axes))].ravel()
+    indices = np.arange(part.start, part.stop).reshape([len(axis) for axis in part.axes])
+    return indices[np.ix_(*(_indices_along(axis, relabelling) for axis in part.axes))].ravel()
 
 
 def _new_values(part: Part, relabelling: Relabelling) -> Array:
-    """By the byte that holds a value."""
+    """What each value of a field becomes, indexed by the value as an unsigned byte."""
     values, field = np.arange(256).astype(np.int8), part.field
     if field.of:
         named = np.arange(field.first, field.first + len(field.of))
-        values[named] = named[_places_along(field.of, relabelling)]
+        values[named] = named[_indices_along(field.of, relabelling)]
     return values
 
 
@@ -80,64 +88,70 @@ def _new_actions(moves: Sequence[Move], relabelling: Relabelling) -> list[int]:
 
 @rule
 def _sort_run(seen: Array, start: int, length: int, none: int) -> int:
-    """Puts a run back in order, and returns the index among `permutations` of where each place went."""
+    """Sorts one row of an `in_order` field. Returns the reordering's index in `itertools.permutations`."""
     values, order = local_ints(MAX_IN_ORDER), 0
-    for place in range(length):
-        values[place] = 128 if seen[start + place] == none else seen[start + place]
-    for place in range(length):
-        order = order * (length - place) + _lower(values, place, place, length)
-        seen[start + _lower(values, place, 0, length)] = none if values[place] == 128 else values[place]
+    for index in range(length):
+        values[index] = 128 if seen[start + index] == none else seen[start + index]
+    for index in range(length):
+        order = order * (length - index) + _count_lower(values, index, index, length)
+        seen[start + _count_lower(values, index, 0, length)] = none if values[index] == 128 else values[index]
     return order
 
 
 @rule
-def _lower(values: Row, place: int, start: int, stop: int) -> int:
+def _count_lower(values: Row, index: int, start: int, stop: int) -> int:
     lower = 0
     for other in range(start, stop):
-        lower += values[other] < values[place] or (values[other] == values[place] and other < place)
+        lower += values[other] < values[index] or (values[other] == values[index] and other < index)
     return lower
 
 
 @driver()
 def _relabel(
     observations: Array,
-    labels: Array,
-    places: Array,
+    permutations: Array,
+    indices: Array,
     values: Array,
     part_at: Array,
     runs: Array,
-    was: Array,
+    scratch: Array,
     orders: Array,
 ) -> None:
     for row in range(len(observations)):
-        seen, new_places, new_values = observations[row], places[labels[row]], values[labels[row]]
+        seen, new_indices, new_values = observations[row], indices[permutations[row]], values[permutations[row]]
         for element in range(len(seen)):
-            was[element] = seen[element]
+            scratch[element] = seen[element]
         for element in range(len(seen)):
-            seen[new_places[element]] = new_values[part_at[element], was[element] & 255]
+            seen[new_indices[element]] = new_values[part_at[element], scratch[element] & 255]
         for run in range(len(runs) - 1, -1, -1):
             orders[row] = _sort_run(seen, runs[run, 0], runs[run, 1], runs[run, 2])
 
 
 @driver()
-def _renumber(
-    masks: Array, labels: Array, orders: Array, actions: Array, reordered: Array, was: Array, true_actions: Array
+def _relabel_masks(
+    masks: Array,
+    permutations: Array,
+    orders: Array,
+    actions: Array,
+    reordered: Array,
+    scratch: Array,
+    true_actions: Array,
 ) -> None:
     for row in range(len(masks)):
         for action in range(masks.shape[1]):
-            was[action] = masks[row, action]
+            scratch[action] = masks[row, action]
         for action in range(masks.shape[1]):
-            shown = reordered[orders[row], actions[labels[row], action]]
-            masks[row, shown], true_actions[row, shown] = was[action], action
+            relabelled = reordered[orders[row], actions[permutations[row], action]]
+            masks[row, relabelled], true_actions[row, relabelled] = scratch[action], action
 
 
-class Group:
-    """Relabellings as tables. Each is known by its index, its label."""
+class SymmetryGroup:
+    """Lookup tables for a list of permutations. Callers name a permutation by its index in that list."""
 
     def __init__(self, layout: Layout, moves: Sequence[Move], relabellings: Sequence[Relabelling]) -> None:
-        self._labels = {_key(relabelling): label for label, relabelling in enumerate(relabellings)}
+        self._indices = {_key(relabelling): index for index, relabelling in enumerate(relabellings)}
         self._part_at, parts = layout.part_at, layout.parts
-        self._places = np.array([np.concatenate([_new_places(part, one) for part in parts]) for one in relabellings])
+        self._elements = np.array([np.concatenate([_new_indices(part, one) for part in parts]) for one in relabellings])
         self._values = np.array([[_new_values(part, one) for part in parts] for one in relabellings])
         self._actions = np.array([_new_actions(moves, one) for one in relabellings])
         runs: list[tuple[int, int, int]] = []
@@ -145,23 +159,22 @@ class Group:
         for part in reversed([part for part in parts if part.field.in_order]):
             axis, none = part.axes[-1], 128 if part.field.none is None else part.field.none
             runs[:0] = [(start, len(axis), none) for start in range(part.start, part.stop, len(axis))]
-            orders = [{axis.name: order} for order in permutations(range(len(axis)))]
+            orders = [{axis.name: order} for order in itertools.permutations(range(len(axis)))]
         self._runs = np.array(runs, np.int64).reshape(-1, 3)
         self._reordered = np.array([_new_actions(moves, order) for order in orders])
 
-    def label_of(self, relabelling: Relabelling) -> int:
-        return self._labels[_key(relabelling)]
+    def index_of(self, relabelling: Relabelling) -> int:
+        return self._indices[_key(relabelling)]
 
-    def relabel(self, observations: Array, labels: Array) -> Array:
-        """Changes the rows in place. Returns, for `renumber`, how each one's first `in_order` run was reordered."""
-        orders, was = np.zeros(len(labels), np.int64), np.empty(len(self._part_at), np.int8)
-        _relabel(observations, labels, self._places, self._values, self._part_at, self._runs, was, orders)
+    def relabel(self, observations: Array, permutations: Array) -> Array:
+        """Permutes each observation in place. Returns how the first `in_order` row of each was reordered."""
+        orders, scratch = np.zeros(len(permutations), np.int64), np.empty(len(self._part_at), np.int8)
+        _relabel(observations, permutations, self._elements, self._values, self._part_at, self._runs, scratch, orders)
         return orders
 
-    def renumber(self, observations: Array, masks: Array, labels: Array) -> Array:
-        """Relabels both in place, and returns for each row the true action behind each action of its mask."""
-        orders, true_actions = self.relabel(observations, labels), np.empty(masks.shape, np.uint8)
-        _renumber(
-            masks, labels, orders, self._actions, self._reordered, np.empty(masks.shape[1], np.int8), true_actions
-        )
+    def relabel_with_masks(self, observations: Array, masks: Array, permutations: Array) -> Array:
+        """Permutes both in place. Returns, for each row, the true action behind each action of its mask."""
+        orders = self.relabel(observations, permutations)
+        true_actions, scratch = np.empty(masks.shape, np.uint8), np.empty(masks.shape[1], np.int8)
+        _relabel_masks(masks, permutations, orders, self._actions, self._reordered, scratch, true_actions)
         return true_actions

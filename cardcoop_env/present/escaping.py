@@ -2,7 +2,7 @@
 
 import re
 
-# Control characters could steer a terminal, and a lone surrogate cannot be written as UTF-8.
+# Control characters could send commands to a terminal, and a lone surrogate cannot be written as UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 # These would reorder the rest of a line. Joiners and direction marks belong to words, and stay.
 _REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
@@ -13,7 +13,7 @@ _ESCAPABLE = "\\`*_[]{}#+-.)"
 
 
 def harmless(text: str) -> str:
-    """The text without anything that could steer a screen. Words in every script are left as they are."""
+    """The text without control characters or ones that reorder a line. Words in every script are kept."""
     return _UNPRINTABLE.sub("\ufffd", _REORDERING.sub("", text))
 
 

@@ -1,4 +1,4 @@
-"""A match that can be read and seen."""
+"""A match that can also be shown as text or as a picture."""
 
 from typing import TYPE_CHECKING
 
@@ -11,11 +11,11 @@ if TYPE_CHECKING:
 
 class DescribedMatch(Match):
     def describe(self, agent: str | None) -> str:
-        """`view` as text."""
+        """`view(agent)` as text."""
         return describe_view(self.setup.spec, self.view(agent))
 
     def picture(self, agent: str | None = None) -> "Image":
-        """`view` as a Pillow image, which a notebook shows inline."""
+        """`view(agent)` as a Pillow image, which a notebook shows inline. The default is the spectator's."""
         from cardcoop_env.present.picture import picture_of
 
         return picture_of(self.setup.spec, self.view(agent))

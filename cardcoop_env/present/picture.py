@@ -4,8 +4,7 @@ from PIL.Image import Image
 
 from cardcoop_env.declare.spec import GameSpec, View
 from cardcoop_env.present.drawing.draw import bands, draw
-from cardcoop_env.present.scene import WIDTH, Card, Scene
-from cardcoop_env.present.scene_header import scene_for
+from cardcoop_env.present.scene import WIDTH, Card, Scene, scene_for
 from cardcoop_env.present.text import describe_plainly, last_move_in_full
 
 _LINES, _LINE_HEIGHT = 16, 24

@@ -19,10 +19,12 @@ how a phone may rearrange the pieces. Images ignore them.
         scene.card(x, 90, top, highlight=top == "QD")
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
+from cardcoop_env.core.views import player_name
+from cardcoop_env.declare.spec import View
 from cardcoop_env.present.targets import Break, Target
 
 WIDTH = 960
@@ -53,10 +55,13 @@ def spread(count: int, step: float, centre: float = CENTRE) -> list[float]:
 
 @dataclass(frozen=True)
 class Seat:
-    """A player in the strip under the table.
+    """A player in the strip under the table. Seat n has the colour `SEAT_COLOURS[n]`, for tokens to match.
 
-    `note` is one line of about 30 characters, such as a role or a bid. `hand` is the cards, or a number of backs.
-    `out` dims a player who has left the game. Seat n has the colour `SEAT_COLOURS[n]`, for tokens to match.
+    Attributes:
+        name: What the player is called.
+        note: One line of about 30 characters, such as a role or a bid.
+        hand: The cards' names, or a number of backs.
+        out: Whether the player has left the game, and is dimmed.
     """
 
     name: str
@@ -154,11 +159,25 @@ Piece = Card | Box | Text | Badge | Token | Line
 
 @dataclass
 class Scene:
-    """One frame. Its size depends only on `height`, `hands` and the number of seats, so keep those fixed in a game.
+    """One picture of a game. Start one with `scene_for`, and add pieces with its methods.
 
-    `status` and `last_move` are lines of the header, of up to about 80 and 110 characters. `to_move` and `viewer`
-    index `seats`; they are `None` once the game is over, and for a spectator. `hands=False` makes the seats shorter,
-    for games in which nobody holds cards.
+    Its size depends only on `height`, `hands` and the number of seats, so keep those fixed within a game.
+
+    Attributes:
+        title: The first line of the header. If it is empty, the spec's title is shown.
+        height: The table's height in pixels.
+        status: A line of the header, of up to about 80 characters.
+        last_move: A line of the header, of up to about 110 characters.
+        seats: The players under the table.
+        to_move: The index of the seat to move, or None once the game is over.
+        viewer: The index of the seat that is looking, or None for a spectator.
+        hands: False makes the seats shorter, for games in which nobody holds cards.
+        pieces: What has been added, in the order of drawing.
+        inks: The colour of each name in a game's own deck. The default is black.
+        prompt: In the browser, tells the mover what to click, where the marks do not make it plain.
+        hand_targets: In the browser, what a click means on each card of a hand, by seat.
+        hand_notes: In the browser, a few characters under each card of a hand, by seat.
+        breaks: Where `section`, `part` and `backdrop` were called.
     """
 
     title: str
@@ -171,11 +190,10 @@ class Scene:
     viewer: int | None = None
     hands: bool = True
     pieces: list[Piece] = field(default_factory=list)
-    inks: dict[str, str] = field(default_factory=dict)  # the colour of each name in a game's own deck; else black
-    # The rest is for the browser alone.
-    prompt: str = ""  # tells the mover what to click, where the marks do not make it plain
-    hand_targets: dict[int, Sequence[Target | None]] = field(default_factory=dict)  # by seat, for each of its cards
-    hand_notes: dict[int, Sequence[str]] = field(default_factory=dict)  # likewise, a few characters under each
+    inks: dict[str, str] = field(default_factory=dict)
+    prompt: str = ""
+    hand_targets: dict[int, Sequence[Target | None]] = field(default_factory=dict)
+    hand_notes: dict[int, Sequence[str]] = field(default_factory=dict)
     breaks: list[Break] = field(default_factory=list)
 
     def section(self, heading: str = "") -> None:
@@ -191,6 +209,7 @@ class Scene:
         self.breaks.append(Break(len(self.pieces), "backdrop"))
 
     def ink_of(self, name: str | None) -> str | None:
+        """The colour that `inks` gives a card's name, if any."""
         return self.inks.get(name or "")
 
     def card(
@@ -379,3 +398,30 @@ class Scene:
     def _caption(self, x: float, bottom: float, caption: str) -> None:
         if caption:
             self.text(x, bottom + 14, caption, size=14, colour=MUTED)
+
+
+def scene_for(view: View, height: int, status: str, notes: Sequence[str] = (), out: Container[int] = ()) -> Scene:
+    """A scene with its header and seats filled in from a view.
+
+    Args:
+        view: The hands are drawn from its `hands` and `hand_sizes`, if it has them.
+        height: The table's height in pixels.
+        status: A line of the header. The outcome replaces it once the game is over.
+        notes: A short line for each seat.
+        out: The seats that have left the game.
+    """
+    seats = []
+    for seat in range(view["players"]):
+        hand = view["hands"][seat] if "hands" in view else 0
+        shown = view["hand_sizes"][seat] if hand is None else hand
+        seats.append(Seat(player_name(seat), notes[seat] if notes else "", shown, seat in out))
+    return Scene(
+        "",  # the spec's title is put in when the scene is drawn
+        height=height,
+        status=status if view["outcome"] is None else f"Game over: {view['outcome']}",
+        last_move=view["last_move"] or "",
+        seats=seats,
+        to_move=view["to_move"],
+        viewer=view["seat"],
+        hands="hands" in view,
+    )

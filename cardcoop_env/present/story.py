@@ -25,7 +25,7 @@ class Passage(NamedTuple):
     prompt: str
     text: str
     consequences: tuple[str, ...]
-    naming: str | None  # the thing that the text is a name for
+    naming: str | None  # what the text gives a name to, if anything
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -37,7 +37,7 @@ class Story(DescribedMatch):
     def _begin(self) -> None:
         self._texts: dict[int, str] = {}  # by the move's index in `history`
         self._prologue: list[Passage] = []  # the moves before a resampling
-        self._passages: list[Passage] = []  # for the start of `history`
+        self._passages: list[Passage] = []  # a cache, for the first moves of `history`
         super()._begin()
 
     def narrate(self, text: str) -> None:
@@ -56,21 +56,23 @@ class Story(DescribedMatch):
         return {index: text for index, text in self._texts.items() if text} if self._keys else {}
 
     def undo(self) -> None:
-        """The move's words stay attached to the coming one."""
+        """Takes back the last move. Its narration stays attached to the coming one."""
         if self.history:
             self._texts.pop(len(self.history), None)
             del self._passages[len(self.history) - 1 :]
         super().undo()
 
     def resample(self, agent: str, seed: int | None = None) -> Self:
-        self._need_game()
-        told, other = self._all_passages(), super().resample(agent, seed)
-        other._prologue, other._passages, other._texts = told, [], {0: self._texts.get(len(self.history), "")}
+        """A copy in which all that this seat cannot know is drawn anew. It keeps the story so far."""
+        self._require_reset()
+        passages, other = self._all_passages(), super().resample(agent, seed)
+        other._prologue, other._passages, other._texts = passages, [], {0: self._texts.get(len(self.history), "")}
         return other
 
     def _all_passages(self) -> list[Passage]:
+        """Every move so far as a passage. Moves that are not yet in the cache are replayed to get their views."""
         if len(self._passages) < len(self.history):
-            chronicler, games = self.setup.spec.chronicle, self._origin.astype(dtype_of(self.setup.spec.state))
+            chronicle, games = self.setup.spec.chronicle, self._origin.astype(dtype_of(self.setup.spec.state))
             for action in self.history[: len(self._passages)]:
                 self._drivers.step(games, np.array([action]))
             after = (position := Position(self.setup, games)).view(None, with_moves=False)
@@ -78,38 +80,36 @@ class Story(DescribedMatch):
                 before, name = after, position.action_name(action)
                 self._drivers.step(games, np.array([action]))
                 after = (position := Position(self.setup, games)).view(None, with_moves=False)
-                move = chronicler.chapter(before), before["to_move"], name
-                words = chronicler.prompt(before, after), self._texts.get(index, "")
-                naming = chronicler.naming({**before, "legal_moves": [name]})
-                consequences = tuple(chronicler.consequences(before, after))
+                move = chronicle.chapter(before), before["to_move"], name
+                words = chronicle.prompt(before, after), self._texts.get(index, "")
+                naming = chronicle.naming({**before, "legal_moves": [name]})
+                consequences = tuple(chronicle.consequences(before, after))
                 self._passages.append(Passage(*move, *words, consequences, naming))
         return [*self._prologue, *self._passages]
 
     def _passages_if_narrated(self) -> list[Passage]:
-        """A game that nobody narrates is spared being retraced."""
-        self._need_game()
-        narrated = self.narration or any(told.text for told in self._prologue)
+        """`_all_passages`, or none if nobody has narrated, which spares the replaying."""
+        self._require_reset()
+        narrated = self.narration or any(passage.text for passage in self._prologue)
         return self._all_passages() if narrated else []
 
     def view(self, agent: str | None) -> View:
         """What that seat knows, with every narrated move under `story`, and what they have named under `names`."""
         passages = self._passages_if_narrated()
-        story = [
-            {"chapter": told.chapter, "seat": told.seat, "move": told.move, "prompt": told.prompt, "text": told.text}
-            for told in passages
-            if told.text
-        ]
-        latest = {told.naming: told.text for told in passages if told.naming}
+        keys = "chapter", "seat", "move", "prompt", "text"
+        story = [{key: getattr(passage, key) for key in keys} for passage in passages if passage.text]
+        latest = {passage.naming: passage.text for passage in passages if passage.naming}
         names = {thing: lines_of(text)[0] for thing, text in latest.items() if text}
         return {**super().view(agent), "story": story, **({"names": names} if names else {})}
 
     def so_far(self) -> str:
-        """Every narrated move with its words, or nothing if there is none."""
+        """Every narrated move with its words, as text. It is empty if there is none."""
         lines = []
-        for told in self._passages_if_narrated():
-            if told.text:
-                prompt = f" ({one_line(told.prompt)})" if told.prompt else ""
-                lines += [f"{told.chapter}. {player_name(told.seat)}: {told.move}{prompt}", *quoted(told.text)]
+        for passage in self._passages_if_narrated():
+            if passage.text:
+                prompt = f" ({one_line(passage.prompt)})" if passage.prompt else ""
+                lines.append(f"{passage.chapter}. {player_name(passage.seat)}: {passage.move}{prompt}")
+                lines += quoted(passage.text)
         return "\n".join(["The story so far:", *lines]) if lines else ""
 
     def describe(self, agent: str | None) -> str:
@@ -118,17 +118,17 @@ class Story(DescribedMatch):
 
     def chronicle(self) -> str:
         """The game so far as Markdown, in which players' and oracles' words are plain text."""
-        view, chronicler, chapter = self.view(None), self.setup.spec.chronicle, None
-        blocks = [f"# {self.setup.spec.title}", markdown(chronicler.opening(view))]
+        view, chronicle, chapter = self.view(None), self.setup.spec.chronicle, None
+        blocks = [f"# {self.setup.spec.title}", markdown(chronicle.opening(view))]
         for passage in self._all_passages():
             if passage.chapter != chapter:
                 chapter = passage.chapter
                 blocks.append(f"## {markdown(chapter)}")
-            if passage.text or passage.move not in chronicler.uneventful:
+            if passage.text or passage.move not in chronicle.uneventful:
                 blocks.append(f"**{player_name(passage.seat)}**: {markdown(passage.move)}")
             blocks += [markdown(passage.prompt), markdown_quote(passage.text), *map(markdown, passage.consequences)]
-        if closing := chronicler.closing(view):
-            blocks += [f"## {markdown(chronicler.chapter(view))}", *map(markdown, closing)]
+        if closing := chronicle.closing(view):
+            blocks += [f"## {markdown(chronicle.chapter(view))}", *map(markdown, closing)]
         if view["outcome"]:
             blocks.append(f"*Game over: {view['outcome']}.*")
         return "\n\n".join(filter(None, blocks)) + "\n"

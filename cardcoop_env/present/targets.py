@@ -9,12 +9,17 @@ from cardcoop_env.declare.axes import Thing
 
 @dataclass(init=False, unsafe_hash=True)
 class Target:
-    """What a piece is: `Target("hat on pile 3", PILES[2], verbs=["swap hats"])`. The name is for screen readers.
+    """What a click on a piece means, as in `Target("hat on pile 3", PILES[2], verbs=["swap hats"])`.
 
-    A click on it chooses those of its `things` that a legal move names, for moves of any verb unless `verbs` are given.
-    With verbs and no things, it is the first click of those moves, as the deck is for "draw". A face-up card is that
-    card, and a seat that seat, without saying so. With `confirm`, the move is made by a button even if it is the only
-    one, for a piece that means different moves at different times.
+    A face-up card and a seat need none: a click on one means that card or seat.
+
+    Attributes:
+        name: What the piece is, for screen readers.
+        things: The things that a click chooses, where a legal move names them.
+        verbs: The verbs of the moves that it serves. The default is all. With verbs and no things, it is the first
+            click of those moves, as the deck is for "draw".
+        confirm: Whether the move needs a button even if it is the only one, for a piece that means different moves at
+            different times.
     """
 
     name: str

@@ -26,6 +26,7 @@ def describe_view(spec: GameSpec, view: View) -> str:
 
 
 def describe_plainly(view: View) -> str:
+    """The default for a spec's `words.describe`: a line for each of the view's own keys."""
     return "\n".join(
         f"{key.replace('_', ' ').capitalize()}: {_text(value)}"
         for key, value in view.items()
@@ -52,9 +53,9 @@ def news(spec: GameSpec, before: View, after: View) -> list[str]:
     if spec.kind != "story":
         return [move] if move else []
     passages = after["story"][len(before["story"]) :]
-    move = move or "".join(f"{player_name(told['seat'])}: {told['move']}" for told in passages)
+    move = move or "".join(f"{player_name(passage['seat'])}: {passage['move']}" for passage in passages)
     prompt = one_line(spec.chronicle.prompt(before, after))
-    words = [line for told in passages for line in quoted(told["text"])]
+    words = [line for passage in passages for line in quoted(passage["text"])]
     lines = [f"{move} ({prompt})" if prompt else move, *words, *spec.chronicle.consequences(before, after)]
     return [line for line in lines if line]
 

@@ -11,7 +11,7 @@ import numpy as np
 from cardcoop_env.compiler.fingerprints import CallGraph
 from cardcoop_env.declare.checks import rules_of
 from cardcoop_env.declare.spec import GameSpec
-from cardcoop_env.testing.positions import expect
+from cardcoop_env.testing.errors import expect
 
 GENERATORS: dict[str, type | UnionType] = {
     "random": random.Random,
@@ -48,9 +48,9 @@ def _mentioned(code: CodeType, scope: dict[str, Any]) -> Iterator[tuple[Any, int
 
 
 def _generator_of(value: Any) -> str | None:
-    home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
+    module = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
     for name, kind in GENERATORS.items():
-        if f"{home}.".startswith(f"{name}.") or isinstance(getattr(value, "__self__", value), kind):
+        if f"{module}.".startswith(f"{name}.") or isinstance(getattr(value, "__self__", value), kind):
             return name
     return None
 

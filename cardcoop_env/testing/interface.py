@@ -1,4 +1,4 @@
-"""A game behaves alike through every door: PettingZoo, the batch, copies, replays and words."""
+"""A game behaves alike through every interface: PettingZoo, the batch, copies, replays and text."""
 
 import io
 import json
@@ -7,12 +7,13 @@ from contextlib import redirect_stdout
 
 import numpy as np
 
-from cardcoop_env.adapters.aec import CardEnv, make_from
+from cardcoop_env.adapters.pettingzoo import CardEnv, make_from
 from cardcoop_env.core.batch import Batch
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.replay import Replay
-from cardcoop_env.testing.positions import dealt, expect, naming, played, positions, samples
+from cardcoop_env.testing.errors import error_context, expect
+from cardcoop_env.testing.positions import dealt, played, positions, samples
 
 
 def api(spec: GameSpec, seed: int) -> None:
@@ -25,7 +26,7 @@ def api(spec: GameSpec, seed: int) -> None:
             api_test(make_from(setup), num_cycles=60)
             seed_test(lambda setup=setup: make_from(setup), num_cycles=30)
     for players in spec.players:
-        with naming(f"{players} players, seed {seed}"):
+        with error_context(f"{players} players, seed {seed}"):
             _batch_agrees(Setup(spec, players), seed)
 
 
@@ -48,7 +49,7 @@ def copies(spec: GameSpec, seed: int) -> None:
     for players in spec.players:
         setup = Setup(spec, players)
         whole = played(setup, seed)
-        with naming(f"{players} players, seed {seed}"):
+        with error_context(f"{players} players, seed {seed}"):
             for env in positions(setup, [seed], most=4):
                 copied = env.clone()
                 if copied.history:
@@ -64,10 +65,10 @@ def copies(spec: GameSpec, seed: int) -> None:
 
 def words(spec: GameSpec, seed: int) -> None:
     """Views are JSON, every legal move has a name of its own, and text and pictures can be made."""
-    for place, env in samples(spec, seed, most=3):
-        with naming(place):
+    for context, env in samples(spec, seed, most=3):
+        with error_context(context):
             _has_words(env)
-            if place.startswith("default") and len(env.history) % 8 == 0:
+            if context.startswith("default") and len(env.history) % 8 == 0:
                 env.picture(env.agent_selection), env.picture(None)
 
 

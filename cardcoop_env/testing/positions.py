@@ -1,13 +1,14 @@
 """The settings and positions that the checks go through."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from cardcoop_env.adapters.aec import CardEnv, make_from
+from cardcoop_env.adapters.pettingzoo import CardEnv, make_from
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.partners import make_partners
 from cardcoop_env.core.seating import Seating
@@ -15,27 +16,6 @@ from cardcoop_env.core.setup import Setup, UnplayableError
 from cardcoop_env.declare.spec import GameSpec
 
 LONGEST_GAME = 600  # steps, after which a check leaves a game unfinished
-
-
-class ContractError(ValueError):
-    """A game breaks the contract."""
-
-
-class Skipped(str):
-    """A check's remark on why it could not be made."""
-
-
-def expect(condition: Any, fault: str) -> None:
-    if not condition:
-        raise ContractError(fault)
-
-
-@contextmanager
-def naming(place: str) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ContractError(f"{error} [{place}]") from error
 
 
 def playable(
@@ -91,7 +71,7 @@ def moves(env: CardEnv, seed: int, skill: float | None = None) -> Iterator[int]:
 
 def played(setup: Setup, seed: int) -> CardEnv:
     env = dealt(setup, seed)
-    for _, action in zip(range(LONGEST_GAME), moves(env, seed), strict=False):
+    for action in islice(moves(env, seed), LONGEST_GAME):
         env.step(action)
     return env
 

@@ -5,15 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from cardcoop_env.adapters.aec import CardEnv
+from cardcoop_env.adapters.pettingzoo import CardEnv
 from cardcoop_env.compiler.jit import COMPILED
 from cardcoop_env.core.batch import Batch, Step
-from cardcoop_env.core.deals import scores_of
+from cardcoop_env.core.game_arrays import scores_of
 from cardcoop_env.core.partners import make_partners
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.turn import Turn
 from cardcoop_env.declare.spec import GameSpec
-from cardcoop_env.testing.positions import Skipped, expect, naming, playable, samples, setups_of
+from cardcoop_env.testing.errors import Skipped, error_context, expect
+from cardcoop_env.testing.positions import playable, samples, setups_of
 
 GAMES, STEPS = 128, 400
 
@@ -23,8 +24,8 @@ def _play(setup: Setup, seed: int, steps: int) -> Iterator[tuple[Batch, Step]]:
     batch, slots = Batch(setup, GAMES, seed, reward="shaped"), np.arange(GAMES)
     (team,), step = make_partners(None, setup, seed), batch.reset()
     for _ in range(steps):
-        advised = team.act(Turn(step.observation, step.action_mask, slots, step.seat, step.outcome != 0))
-        step = batch.step(np.where(slots % 2, advised, batch.random_actions()))
+        team_actions = team.act(Turn(step.observation, step.action_mask, slots, step.seat, step.outcome != 0))
+        step = batch.step(np.where(slots % 2, team_actions, batch.random_actions()))
         yield batch, step
 
 
@@ -32,7 +33,7 @@ def bounds(spec: GameSpec, seed: int) -> str | None:
     """In every setting, the rules keep within their arrays, and observations within their bounds."""
     endings = set()
     for name, setup in setups_of(spec if spec.checked else replace(spec, checked=True)).items():
-        with naming(name):
+        with error_context(name):
             for index, (batch, step) in enumerate(_play(setup, seed, STEPS)):
                 expect(np.isfinite(step.reward).all(), "`progress` is not a finite number")
                 endings |= set(step.outcome.tolist())
@@ -48,7 +49,7 @@ def bounds(spec: GameSpec, seed: int) -> str | None:
     return f"No game of this check ended in: {', '.join(unseen)}." if unseen else None
 
 
-class _Tally:
+class _PlaceRecorder:
     """Stands in for the array that `locate` fills, and refuses a card's second place."""
 
     def __init__(self, spec: GameSpec) -> None:
@@ -63,10 +64,10 @@ class _Tally:
 
 
 def cards_in_play(env: CardEnv) -> list[str]:
-    spec, tally = env.setup.spec, _Tally(env.setup.spec)
+    spec, recorder = env.setup.spec, _PlaceRecorder(env.setup.spec)
     assert spec.places
-    spec.places.locate(env.position().game, tally)
-    return sorted(spec.deck.names[card] for card in tally.places)
+    spec.places.locate(env.position().game, recorder)
+    return sorted(spec.deck.names[card] for card in recorder.places)
 
 
 def cards(spec: GameSpec, seed: int) -> str | None:
@@ -74,8 +75,8 @@ def cards(spec: GameSpec, seed: int) -> str | None:
     if not spec.places:
         return Skipped("It has no `places`, so this was not checked.")
     at_first: list[str] = []
-    for index, (place, env) in enumerate(samples(spec, seed, most=6)):
-        with naming(place):
+    for index, (context, env) in enumerate(samples(spec, seed, most=6)):
+        with error_context(context):
             at_first = at_first if env.history else cards_in_play(env)
             resampled = env.resample(env.possible_agents[index % env.setup.players], index)
             for doing, now in ("play", cards_in_play(env)), ("resampling", cards_in_play(resampled)):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent
 from cardcoop_agents.teams.facts import legal_moves_with_facts
-from cardcoop_env.adapters.aec import make_from
+from cardcoop_env.adapters.pettingzoo import make_from
 from tests.support import all_combinations, dealt, is_over, moves, positions
 
 

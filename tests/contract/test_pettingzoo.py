@@ -6,7 +6,7 @@ import pettingzoo
 from pettingzoo import test as pettingzoo_tests
 
 import cardcoop_env as cc
-from cardcoop_env.adapters.aec import make_from
+from cardcoop_env.adapters.pettingzoo import make_from
 
 
 def seeded(env):

@@ -96,7 +96,8 @@ def _rollout_rule(spec: GameSpec) -> Callable[..., int]:
 def _driver_for(spec: GameSpec) -> Callable[..., Any]:
     team, policy, drivers = script_of(spec.name), _rollout_rule(spec), drivers_for(spec)
     stage, believe = getattr(team, "stage", whole_game), getattr(team, "believe", believe_nothing)
-    play, offer, redraw, progress = drivers.play, drivers.offer, spec.rules.resample, spec.rules.progress
+    play, offer = drivers.apply_move, drivers.update_legal
+    redraw, progress = spec.rules.resample, spec.rules.progress
     clear_gain = CLEAR_GAIN if team else 0.0
 
     @driver(spec.checked)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
-from cardcoop_env.declare.moves import squeezed
+from cardcoop_env.declare.moves import normalized
 from cardcoop_env.engine import Position
 
 _PLAIN = str.maketrans("♣♦♥♠\u2019\u201c\u201d", 'CDHS\'""', "\ufe0f\ufeff\u2018*`$")
@@ -63,21 +63,21 @@ def _plain(text: str) -> str:
 
 
 def _words(text: str) -> str:
-    return " " + " ".join(map(squeezed, re.findall(r"\w+", text))) + " "
+    return " " + " ".join(map(normalized, re.findall(r"\w+", text))) + " "
 
 
 class Reader:
     """Reads replies to one decision. `legal` gives each name's action, and `others` show what a move looks like."""
 
     def __init__(self, legal: Mapping[str, int], others: list[str]) -> None:
-        self._exact = {squeezed(name): action for name, action in legal.items()}  # whatever punctuation they hold
+        self._exact = {normalized(name): action for name, action in legal.items()}  # whatever punctuation they hold
         self._legal = [(_plain(name), action) for name, action in legal.items()]
         self._actions: dict[str, set[int]] = {}
         for name, action in self._legal:
-            self._actions.setdefault(squeezed(name), set()).add(action)
+            self._actions.setdefault(normalized(name), set()).add(action)
         names = [_plain(name).split() for name in (*legal, *others)]
         self._verbs = {word for name in names for word in name[:1]}
-        self._names = {squeezed("".join(name)) for name in names}
+        self._names = {normalized("".join(name)) for name in names}
         self._vocabulary = {word for name in names for word in name}
 
     @classmethod
@@ -91,8 +91,8 @@ class Reader:
         return cls(begun | listed, list(short_names))
 
     def move_in(self, reply: str) -> int:
-        if squeezed(reply) in self._exact:
-            return self._exact[squeezed(reply)]
+        if normalized(reply) in self._exact:
+            return self._exact[normalized(reply)]
         answer = re.split(r"</think(?:ing)?>", reply)[-1]
         if re.search(r"<think(?:ing)?>", answer):
             raise InvalidReplyError("it broke off before its answer")
@@ -115,7 +115,7 @@ class Reader:
         return action
 
     def _action(self, name: str | None) -> int | None:
-        actions = self._actions.get(squeezed(name or ""), set())
+        actions = self._actions.get(normalized(name or ""), set())
         return min(actions) if len(actions) == 1 else None
 
     def _mentioned(self, text: str) -> set[int]:
@@ -172,13 +172,13 @@ class Reader:
     def _looks_like_a_move(self, name: str) -> bool:
         verb, *rest = name.split() or [""]
         is_formed = verb in self._verbs and bool(rest) and all(map(self._is_word_of_a_move, rest))
-        return is_formed or squeezed(name) in self._names
+        return is_formed or normalized(name) in self._names
 
     def _is_paraphrase(self, name: str, chosen: str) -> bool:
         """As "draw a card" is of "draw"."""
         said, meant = set(_words(name).split()), set(_words(chosen).split())
         if said < meant:
-            return squeezed(name) not in self._names
+            return normalized(name) not in self._names
         return meant <= said and not any(map(self._is_word_of_a_move, said - meant - {"a", "an", "my", "to", "the"}))
 
     def _answers_in(self, sentence: _Sentence) -> Iterator[tuple[str, _Force]]:

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import chisquare
 
 import cardcoop_env as cc
-from cardcoop_env.core.deals import scores_of
+from cardcoop_env.core.game_arrays import scores_of
 from cardcoop_experiments.evaluation import evaluate
 from tests.chance import CARDS, Chance
 from tests.support import arranged, card, cards, dealt, play, positions

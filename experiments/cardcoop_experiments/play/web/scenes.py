@@ -7,8 +7,7 @@ from cardcoop_env.declare.axes import CARD
 from cardcoop_env.declare.cards import CARD_NAMES
 from cardcoop_env.declare.fields import Field
 from cardcoop_env.declare.spec import View
-from cardcoop_env.present.scene import BLACK, CARD_WIDTH, MUTED, SEAT_COLOURS, WIDTH, Card, Piece, Scene
-from cardcoop_env.present.scene_header import scene_for
+from cardcoop_env.present.scene import BLACK, CARD_WIDTH, MUTED, SEAT_COLOURS, WIDTH, Card, Piece, Scene, scene_for
 from cardcoop_env.present.targets import Target
 from cardcoop_env.present.text import describe_plainly
 from cardcoop_experiments.play.web.clicks import hand_of

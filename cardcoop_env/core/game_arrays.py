@@ -1,4 +1,4 @@
-"""Arrays of game records: dealing them, and reading off what each seat observes and where every card is."""
+"""Arrays of game records: dealing and copying them, and reading their observations, states and scores."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,16 +14,21 @@ from cardcoop_env.declare.start import Named, parts_of
 from cardcoop_env.declare.streams import branch
 
 
-def rows_of(games: Array, rows: Array) -> Array:
-    """A copy of some records. They move as plain bytes, which NumPy copies many times faster."""
-    copied: Array = games.view(np.dtype((np.void, games.itemsize)))[rows].view(games.dtype)
+def as_bytes(games: Array) -> Array:
+    """A view in which each record is one block of bytes. NumPy copies those many times faster than fields."""
+    return games.view(np.dtype((np.void, games.itemsize)))
+
+
+def take_rows(games: Array, rows: Array) -> Array:
+    """A fast `games[rows]`."""
+    copied: Array = as_bytes(games)[rows].view(games.dtype)
     return copied
 
 
-def dealt(setup: Setup, key: int, slots: range, number: int = 0, chosen: Mapping[str, Any] | None = None) -> Array:
-    """These slots' `number`-th games, starting from any cards that `chosen` names."""
+def deal_games(setup: Setup, key: int, slots: range, number: int = 0, cards: Mapping[str, Any] | None = None) -> Array:
+    """These slots' `number`-th games, starting from any cards that are named."""
     games = np.zeros(len(slots), setup.template.dtype)
-    if not chosen:
+    if not cards:
         drivers_for(setup.spec).deal(games, setup.template, key, slots.start, number)
         return games
     spec = setup.spec
@@ -33,15 +38,15 @@ def dealt(setup: Setup, key: int, slots: range, number: int = 0, chosen: Mapping
         game = setup.template.astype(plain_dtype(spec.state))[0]
         game.stream = branch(branch(key, slot), number)
         try:
-            spec.start.arrange(game, Named(parts_of(chosen, spec.start), spec.deck, setup.players))
+            spec.start.arrange(game, Named(parts_of(cards, spec.start), spec.deck, setup.players))
         except ValueError as error:
             raise ValueError(f"{spec.name} cannot be dealt so: {error}") from None
-        drivers_for(spec).offer(game)
+        drivers_for(spec).update_legal(game)
         games[row] = game
     return games
 
 
-def observed(setup: Setup, games: Array, viewer: int = MOVER) -> tuple[Array, Array]:
+def observations_of(setup: Setup, games: Array, viewer: int = MOVER) -> tuple[Array, Array]:
     """One seat's observation and mask in each game."""
     observations = np.empty((len(games), setup.layout.size), np.int8)
     masks = np.empty((len(games), setup.num_actions), np.int8)
@@ -49,20 +54,20 @@ def observed(setup: Setup, games: Array, viewer: int = MOVER) -> tuple[Array, Ar
     return observations, masks
 
 
-def survey(setup: Setup, games: Array, labels: Array | None, states: Array, threads: int = 1) -> Array:
-    """Fills rows with each card's place, if they are wide enough, and then with every seat's observation."""
-    hidden = states.shape[1] - setup.players * setup.layout.size
-    observations = states[:, hidden:].reshape(len(games), setup.players, setup.layout.size)
-    run_in_slices(drivers_for(setup.spec).survey, len(games), threads, games, states[:, :hidden], observations)
-    if labels is not None:
+def fill_states(setup: Setup, games: Array, permutations: Array | None, states: Array, threads: int = 1) -> Array:
+    """Fills rows of `state()`. Rows that are only as wide as all seats' observations get just those."""
+    hidden, observations = states[:, : -setup.players * setup.layout.size], setup.observations_in(states)
+    run_in_slices(drivers_for(setup.spec).observe_all, len(games), threads, games, hidden, observations)
+    if permutations is not None:
         for seat in range(setup.players):
-            group_of(setup).relabel(observations[:, seat], labels[:, seat])
+            group_of(setup).relabel(observations[:, seat], permutations[:, seat])
     return states
 
 
-def states_of(setup: Setup, games: Array, labels: Array | None = None) -> Array:
+def states_of(setup: Setup, games: Array, permutations: Array | None = None) -> Array:
+    """Each game's `state()`. Under `relabel`, `permutations` has the index of each seat's permutation."""
     size = setup.hidden_size + setup.players * setup.layout.size
-    return survey(setup, games, labels, np.empty((len(games), size), np.int8))
+    return fill_states(setup, games, permutations, np.empty((len(games), size), np.int8))
 
 
 def scores_of(setup: Setup, games: Array) -> tuple[Array, Array]:

@@ -1,4 +1,4 @@
-"""A batch's slots as the separate environments that `get_attr`, `set_attr` and `call` expect."""
+"""A batch's slots as the sub-environments that a vector environment's `get_attr`, `set_attr` and `call` reach."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -14,7 +14,7 @@ METHODS = ("action_masks", "configure", "render")
 METADATA: Mapping[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 2}
 
 
-def render_slot(learner: LearnerBatch, row: int) -> Any:
+def render_sub_env(learner: LearnerBatch, row: int) -> Any:
     """The learner's view of a slot's game, in its render mode."""
     if learner.render_mode is None:
         return None
@@ -25,7 +25,7 @@ def render_slot(learner: LearnerBatch, row: int) -> Any:
     return np.array(picture_of(learner.setup.spec, learner.view(row)))
 
 
-class Slots:
+class SubEnvs:
     def __init__(self, learner: LearnerBatch) -> None:
         self._learner = learner
 
@@ -70,4 +70,4 @@ class Slots:
         return [None] * len(rows)
 
     def _render(self, rows: Sequence[int]) -> list[Any]:
-        return [render_slot(self._learner, row) for row in rows]
+        return [render_sub_env(self._learner, row) for row in rows]

@@ -1,4 +1,4 @@
-"""Plays the uncompiled rules with their chance recorded or dictated, to make a game's twin with other cards."""
+"""Runs a game's rules as plain Python, so that each random draw can be recorded, or forced to a chosen result."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -14,9 +14,9 @@ from cardcoop_env.compiler.records import Array, dtype_of, plain_dtype
 from cardcoop_env.core.drivers import drivers_for
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.declare import streams
-from cardcoop_env.testing.positions import ContractError
+from cardcoop_env.testing.errors import ContractError
 
-CALLS = {name: getattr(streams, name) for name in ("pick", "deal", "take_from", "below", "random_bits")}
+_DRAWS = {name: getattr(streams, name) for name in ("pick", "deal", "take_from", "below", "random_bits")}
 
 
 class NoTwinError(ContractError):
@@ -29,18 +29,28 @@ class Draw(NamedTuple):
     result: int
 
 
-class Table:
-    """One game. With `dictated` draws, it makes those in place of its own."""
+def advance_uncompiled(setup: Setup, game: Any, key: int, action: int | None) -> None:
+    """Deals the key's first game or, given an action, makes that move. It runs as Python, so draws can be patched."""
+    drivers = drivers_for(setup.spec)
+    with np.errstate(over="ignore"):
+        if action is None:
+            drivers.new_game(game, key, 0, 0)
+        if action is None or drivers.apply_move(game, action):
+            drivers.update_legal(game)
+
+
+class TracedGame:
+    """One game whose calls of `pick`, `deal` and the other draws are intercepted."""
 
     def __init__(self, setup: Setup, key: int) -> None:
-        self.setup, self._key, self._drivers = setup, key, drivers_for(setup.spec)
+        self.setup, self._key = setup, key
         self._games = setup.template.astype(plain_dtype(setup.spec.state))
         self.game: Any = self._games[0]
         self._drawing = False
         self._callers = [
             (module, name)
             for module in list(sys.modules.values())
-            for name, call in CALLS.items()
+            for name, call in _DRAWS.items()
             if getattr(module, "__dict__", {}).get(name) is call
         ]
 
@@ -48,30 +58,27 @@ class Table:
     def records(self) -> Array:
         return self._games.astype(dtype_of(self.setup.spec.state))
 
-    def advance(self, action: int | None, dictate: "Callable[[Draw, int], int] | None" = None) -> list[Draw]:
-        """Deals or, given an action, makes that move. `dictate` gives the n-th draw's result."""
+    def advance(self, action: int | None, force: "Callable[[Draw, int], int] | None" = None) -> list[Draw]:
+        """Deals or, given an action, makes that move, and returns the draws. `force(draw, n)` gives the n-th."""
         draws: list[Draw] = []
-        with self._intercepted(draws, dictate), np.errstate(over="ignore"):
-            if action is None:
-                self._drivers.begin(self.game, self._key, 0, 0)
-            if action is None or self._drivers.play(self.game, action):
-                self._drivers.offer(self.game)
+        with self._intercepted(draws, force):
+            advance_uncompiled(self.setup, self.game, self._key, action)
         return draws
 
     @contextmanager
-    def _intercepted(self, draws: list[Draw], dictate: "Callable[[Draw, int], int] | None") -> Iterator[None]:
+    def _intercepted(self, draws: list[Draw], force: "Callable[[Draw, int], int] | None") -> Iterator[None]:
         with ExitStack() as stack:
             for module, name in self._callers:
-                stack.enter_context(patch.object(module, name, partial(self._draw, name, draws, dictate)))
+                stack.enter_context(patch.object(module, name, partial(self._draw, name, draws, force)))
             yield
 
-    def _draw(self, call: str, draws: list[Draw], dictate: Any, game: Any, *arguments: Any) -> int:
+    def _draw(self, call: str, draws: list[Draw], force: Any, game: Any, *arguments: Any) -> int:
         if self._drawing:
-            return int(CALLS[call](game, *arguments))
+            return int(_DRAWS[call](game, *arguments))
         self._drawing = True
         try:
             own = Draw(call, int(arguments[0]) if call in ("pick", "deal") else 0, 0)
-            result = _forced(call, arguments, dictate(own, len(draws))) if dictate else CALLS[call](game, *arguments)
+            result = _forced(call, arguments, force(own, len(draws))) if force else _DRAWS[call](game, *arguments)
         finally:
             self._drawing = False
         draws.append(own._replace(result=int(result)))
@@ -95,7 +102,11 @@ def _forced(call: str, arguments: Sequence[Any], result: int) -> int:
 
 
 def relabelled(draw: Draw, cards: Sequence[int], twins_pile: int | None = None) -> int:
-    """The result, with each card n as `cards[n]`. A pile that the twin has unchanged holds something else."""
+    """A draw's result, with each card n as `cards[n]`.
+
+    If the twin draws from the very same set, though relabelling would change it, that set holds no cards, and the
+    result stays.
+    """
 
     def each(bits: int) -> int:
         return signed(sum(1 << (cards[card] if card < len(cards) else card) for card in members(bits)))
@@ -105,14 +116,14 @@ def relabelled(draw: Draw, cards: Sequence[int], twins_pile: int | None = None) 
     return each(draw.result) if draw.call == "deal" else cards[draw.result] if draw.result < len(cards) else draw.result
 
 
-def following(
+def replaying(
     draws: Sequence[Draw], cards: Sequence[int], results: Sequence[int] | None = None
 ) -> Callable[[Draw, int], int]:
-    """For `Table.advance`: the same draws with the cards relabelled, or else the `results`."""
+    """A `force` for `TracedGame.advance`: the same draws with their cards relabelled, or else the `results`."""
 
-    def dictate(own: Draw, index: int) -> int:
+    def force(own: Draw, index: int) -> int:
         if index >= len(draws) or draws[index].call != own.call:
             raise NoTwinError("the two games do not draw alike")
         return results[index] if results else relabelled(draws[index], cards, own.pile)
 
-    return dictate
+    return force
