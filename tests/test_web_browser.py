@@ -1,8 +1,9 @@
-"""The page itself, in Chromium. The tests share one browser. Each has its own server and folder of games."""
+"""The page itself, in Chromium. The tests share its windows. Each has its own tabs, server and folder of games."""
 
 import json
 import re
 import shutil
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -42,23 +43,40 @@ def site(tmp_path):
         yield site
 
 
-@pytest.fixture
-def visit(browser, site):
-    """Opens a page, which must raise no error and ask nothing of another host."""
-    contexts, faults = [], []
-
-    def opened(path, prepare=lambda page: None, **device):
-        contexts.append(context := browser.new_context(reduced_motion="reduce", **device))
+@pytest.fixture(scope="module")
+def windows(browser):
+    """A new window costs Chromium far more than a new tab. The page stores nothing that outlives its tab."""
+    devices = {"desktop": {}, "phone": PHONE}
+    contexts = {name: browser.new_context(reduced_motion="reduce", **device) for name, device in devices.items()}
+    for context in contexts.values():
         context.set_default_timeout(1000 * PATIENCE)
-        context.on("weberror", lambda error: faults.append(error.error))
-        context.on("request", lambda request: request.url.startswith(site.url) or faults.append(request.url))
-        prepare(page := context.new_page())
+        context.new_page()  # the window would close with its last tab
+    return contexts
+
+
+@pytest.fixture
+def visit(windows, site):
+    """Opens a tab, which must raise no error, ask nothing of another host, and leave nothing for the next test."""
+    faults = []
+    listeners = {
+        "weberror": lambda error: faults.append(error.error),
+        "request": lambda request: request.url.startswith(site.url) or faults.append(request.url),
+    }
+    for context, (event, listener) in product(windows.values(), listeners.items()):
+        context.on(event, listener)
+
+    def opened(path, prepare=lambda page: None, device="desktop"):
+        prepare(page := windows[device].new_page())
         page.goto(site.url + path)
         return page
 
     yield opened
-    for context in contexts:
-        context.close()
+    for page in [page for context in windows.values() for page in context.pages[1:]]:
+        if page.evaluate("localStorage.length || document.cookie"):
+            faults.append(f"{page.url} has stored something")
+        page.close()
+    for context, (event, listener) in product(windows.values(), listeners.items()):
+        context.remove_listener(event, listener)
     assert not faults
 
 
@@ -106,7 +124,7 @@ def test_from_the_hosts_page_through_a_game_by_its_hints_to_the_replay(site, vis
 @pytest.mark.parametrize("name", [*BUILT_IN, NEW_GAME.name])
 def test_each_game_is_played_on_a_phone(site, visit, name):
     partners = ["random"] * (site.ask(f"games/{name}")["default_players"] - 1)
-    page, rng = visit(site.table(name, "person", *partners)[0], **PHONE), Random(0)
+    page, rng = visit(site.table(name, "person", *partners)[0], device="phone"), Random(0)
     page.wait_for_selector(SETTLED)
     before = len(site.saved().moves)
     for _ in range(5):
@@ -184,7 +202,7 @@ def test_a_double_click_a_lost_message_and_a_reload_lose_and_add_no_move(site, v
 
 
 def test_magic_rabbit_against_the_clock(site, visit):
-    page = visit(site.table("magic_rabbit", "person", "random", clock=True)[0], **PHONE)
+    page = visit(site.table("magic_rabbit", "person", "random", clock=True)[0], device="phone")
     expect(page.get_by_role("timer")).to_have_text("2:30")
     spot(page, "I am ready").tap()
     spot(page, "rabbit on pile 2").tap()
