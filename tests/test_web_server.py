@@ -378,6 +378,23 @@ def test_thinking_and_failing_agents_hold_up_no_other_table(tmp_path, caplog):
         assert guest.turn()["trouble"] is None
 
 
+def test_the_server_stops_without_waiting_for_an_agent(tmp_path):
+    thinking, released, returned = threading.Event(), threading.Event(), threading.Event()
+
+    def act(turn):
+        thinking.set()
+        released.wait(PATIENCE)
+        returned.set()
+
+    catalog = Catalog(["rummy_4x4"])
+    catalog.agent = lambda name, setup, seed: Mock(act=act, imagines=False)
+    with serving(tmp_path, catalog) as site:
+        site.sit(site.table("rummy_4x4", "random", "person")[0])
+        assert thinking.wait(PATIENCE)
+    assert not returned.is_set()
+    released.set()
+
+
 def test_each_game_keeps_its_own_transcript_which_only_the_host_hears_of(tmp_path, caplog):
     with serving(tmp_path, Catalog(["rummy_4x4"], [MUMBLER, "random"])) as site:
         guests = [site.sit(site.table("rummy_4x4", agent, "person")[0]) for agent in (MUMBLER, MUMBLER, "random")]

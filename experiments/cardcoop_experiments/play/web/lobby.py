@@ -15,8 +15,8 @@ from pathlib import Path
 from random import Random
 from typing import Literal
 
+from anyio import to_thread
 from pydantic import BaseModel
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from cardcoop_agents import Agent
@@ -94,7 +94,7 @@ class Lobby:
 
         self._being_set += 1
         try:
-            self._tables[name] = await run_in_threadpool(create)
+            self._tables[name] = await to_thread.run_sync(create, abandon_on_cancel=True)
         finally:
             self._being_set -= 1
         self._links[name] = links
@@ -117,7 +117,8 @@ class Lobby:
     async def _load(self, name: str) -> Table:
         secret = name in self._links and self._links[name].secret
         try:
-            table = await run_in_threadpool(lambda: self._new_table(name, self.read(name), secret))
+            replay = await to_thread.run_sync(self.read, name)
+            table = await to_thread.run_sync(self._new_table, name, replay, secret, abandon_on_cancel=True)
         except (ValueError, OSError) as error:
             # The reason may name a move or a card, so only the host reads it.
             logger.error("cannot open %s: %s", self._path(name), error)
@@ -144,6 +145,6 @@ class Lobby:
 
     async def saved_name(self, name: str) -> str:
         """A name from a page is used only if it is that of a game in the folder."""
-        if name not in await run_in_threadpool(self._saved_names):
+        if name not in await to_thread.run_sync(self._saved_names):
             raise HTTPException(404, "there is no such game in the server's folder")
         return name

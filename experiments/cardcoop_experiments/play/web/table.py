@@ -8,6 +8,7 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from anyio import to_thread
 from starlette.concurrency import run_in_threadpool
 
 from cardcoop_agents import Agent
@@ -184,7 +185,8 @@ class Table:
             try:
                 if self._looking and await run_in_threadpool(self._people_see_look):
                     pause = max(pause, LOOK_SECONDS)
-                action = await run_in_threadpool(self._game.agent_action)
+                # The thread is abandoned so that Ctrl-C does not wait for an agent that is thinking.
+                action = await to_thread.run_sync(self._game.agent_action, abandon_on_cancel=True)
                 await asyncio.sleep(asked + pause - time.monotonic())
                 await self.move(seat, at, action)
             except (Exception, SystemExit):
@@ -202,7 +204,7 @@ class Table:
 
     async def _find_hint(self, at: int, match: DescribedMatch) -> None:
         try:
-            action = await run_in_threadpool(self._game.hint, match)
+            action = await to_thread.run_sync(self._game.hint, match, abandon_on_cancel=True)
             async with self._lock:
                 if at == self.history.length and self.playing:
                     await run_in_threadpool(self._game.update_playtest, hints=sorted({*self.playtest.hints, at}))
