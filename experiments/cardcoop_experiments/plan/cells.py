@@ -133,6 +133,10 @@ class Plan:
         """By each cell's `code`, as they were when first asked for."""
         return {code: cell.code_digest() for code, cell in {cell.code: cell for cell in self.cells}.items()}
 
+    def identity(self) -> str:
+        """A short digest of the plan and of the code that it runs, fit for naming its folder."""
+        return identity_of(self.identity_parts())
+
     def identity_parts(self) -> list[object]:
         """Equal for two plans exactly when they would give the same files."""
         cells = [
