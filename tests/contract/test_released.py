@@ -1,19 +1,59 @@
-"""What stored policies rest on, against values that the released code gave. Never regenerate the file."""
+"""What users of a release rely on: the names that its docs show, and the values that stored policies rest on.
 
+Never regenerate the stored files. A release adds the names of its docs, and none is ever removed.
+"""
+
+import ast
 import json
+import pkgutil
 import zlib
+from importlib.util import find_spec
+from operator import attrgetter
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import cardcoop_env as cc
 from cardcoop_agents.teams.facts import fact_names, legal_moves_with_facts
+from cardcoop_env.authoring import Scene
 from cardcoop_experiments.evaluation import evaluate
+from cardcoop_experiments.plan import benchmark_plan
 from tests.contract.test_playthroughs import stored
 from tests.support import dealt, is_over, legal_actions
 
-RELEASED = json.loads((Path(__file__).parents[1] / "stored" / "values-0.1.json").read_text())
+STORED = Path(__file__).parents[1] / "stored"
+RELEASED = json.loads((STORED / "values-0.1.json").read_text())
+DOCUMENTED = (STORED / "documented-names.txt").read_text().split()
+NOT_INSTALLED_BY_DEV = {f"cardcoop_env.adapters.{library}" for library in ("agilerl", "rllib", "tianshou")}
+
+
+@pytest.mark.filterwarnings("ignore:::torchrl", "ignore:::torch", "ignore:::tensordict")
+@pytest.mark.parametrize("name", [name for name in DOCUMENTED if name.startswith("cardcoop_")])
+def test_a_documented_name_is_still_there(name):
+    module, _, attribute = name.rpartition(".")
+    if module in NOT_INSTALLED_BY_DEV:  # it cannot be imported without its library, so its source is read
+        source = ast.parse(Path(find_spec(module).origin).read_text("utf-8"))
+        named = ast.ClassDef | ast.FunctionDef | ast.alias
+        assert attribute in [node.name for node in ast.walk(source) if isinstance(node, named)]
+    else:
+        assert pkgutil.resolve_name(name) is not None
+
+
+@pytest.mark.xdist_group("quiet_year")
+def test_the_documented_attributes_are_still_there():
+    env = dealt(cc.Setup("quiet_year"))  # a story game has all that the others have, and its narration
+    shown = SimpleNamespace(
+        env=env,
+        setup=env.setup,
+        spec=env.setup.spec,
+        batch=cc.make_batch("quiet_year", 1),
+        scene=Scene("A table", height=100),
+        plan=benchmark_plan(["rummy_4x4"], variants=["base"], agents=["random"]),
+    )
+    names = [name for name in DOCUMENTED if not name.startswith("cardcoop_")]
+    assert len(attrgetter(*names)(shown)) == len(names)
 
 
 def totals(setup, observations, masks):
