@@ -8,13 +8,13 @@ import cardcoop_env as cc
 from cardcoop_env.authoring import STANDARD_DECK
 from cardcoop_env.compiler.bits import lowest
 from cardcoop_env.compiler.jit import rule
-from cardcoop_env.games.splitting_stacks import observation, rules, words
+from cardcoop_env.games.splitting_stacks import knowledge, observation, rules, words
 from cardcoop_env.games.splitting_stacks.spec import SPEC
 from cardcoop_env.testing import ContractError, secrecy, symmetries
 from tests.contract.test_referee import step_together
 from tests.support import positions
 
-honest_observe, honest_step = observation.observe, rules.step
+honest_observe, honest_step = observation.observe, knowledge.step
 
 
 @rule

@@ -1,4 +1,4 @@
-"""What a seat of Card Combat knows, and how the rest is drawn anew."""
+"""What a seat of Card Combat observes, and where every card is."""
 
 from typing import Annotated
 
@@ -14,7 +14,6 @@ from cardcoop_env.authoring import (
     Row,
     copy_field,
     count,
-    deal,
     has,
     left_of,
     members,
@@ -26,11 +25,12 @@ from cardcoop_env.authoring import (
     write_bits,
     write_row,
 )
-from cardcoop_env.games.card_combat.rules import FULL_HEALTH, MAX_PLAYERS, Combat, card_of
+from cardcoop_env.games.card_combat.knowledge import Knowledge, known_to_be_held
+from cardcoop_env.games.card_combat.rules import FULL_HEALTH, MAX_PLAYERS, card_of
 
 MAX_HEALTH = FULL_HEALTH + 10 + 9  # overhealed by the owner and then by the partner
 MAX_CARDS = 50  # all but the four characters of a two-player game
-SEATS, FIGHTERS = seats(MAX_PLAYERS), CARDS.only(members(FACES))
+SEATS, BY_CHARACTER = seats(MAX_PLAYERS), CARDS.only(members(FACES))
 VARIANTS = Axis("variant", ("joker_revive", "suited_buffs", "overheal", "teams"))
 JOKER_REVIVE, SUITED_BUFFS, OVERHEAL, TEAMS = range(len(VARIANTS))
 
@@ -40,17 +40,22 @@ class Observation:
     discards: Annotated[Row, Field.flags("The discard pile.", CARDS_AND_JOKERS)]
     held: Annotated[Row, Field.flags("Cards that you know to be in the other hands.", CARDS_AND_JOKERS)]
     lies_on: Annotated[
-        Row, Field.one_of("For a card that lies on a character: 1 + that character.", FIGHTERS, CARDS, first=1, none=0)
+        Row,
+        Field.one_of("For a card that lies on a character: 1 + that character.", BY_CHARACTER, CARDS, first=1, none=0),
     ]
-    characters: Annotated[Row, Field.flags("Each seat's characters, in play or fallen.", SEATS, FIGHTERS)]
-    health: Annotated[Row, Field.count("Each character's hit points, or 0 if it is not in play.", MAX_HEALTH, FIGHTERS)]
+    characters: Annotated[Row, Field.flags("Each seat's characters, in play or fallen.", SEATS, BY_CHARACTER)]
+    health: Annotated[
+        Row, Field.count("Each character's hit points, or 0 if it is not in play.", MAX_HEALTH, BY_CHARACTER)
+    ]
     spent_jokers: Annotated[Row, Field.flags("The jokers that have left the game.", CARDS.only(members(JOKERS)))]
     hand_sizes: Annotated[Row, Field.count("Cards in each seat's hand.", MAX_CARDS, SEATS)]
     old_cards: Annotated[Row, Field.count("How many of those were drawn before the last rebuild.", MAX_CARDS, SEATS)]
     deck_size: Annotated[int, Field.count("Cards in the draw pile.", MAX_CARDS)]
     aiming: Annotated[int, Field.flags("Whether `last_card` is waiting for its target.")]
     last_card: Annotated[int, Field.one_of("The card of the last move, or -1.", CARDS_AND_JOKERS, none=-1)]
-    last_target: Annotated[int, Field.one_of("The character that the last move aimed at, or -1.", FIGHTERS, none=-1)]
+    last_target: Annotated[
+        int, Field.one_of("The character that the last move aimed at, or -1.", BY_CHARACTER, none=-1)
+    ]
     drew: Annotated[int, Field.flags("Whether this turn began with a draw.")]
     idle_turns: Annotated[int, Field.count("Finished turns in a row with no draw and no play.", 2 * MAX_PLAYERS)]
     to_move: Annotated[int, Field.one_of("The seat to move.", SEATS)]
@@ -59,18 +64,7 @@ class Observation:
 
 
 @rule
-def held_by_others(game: Combat, seat: int) -> int:
-    return (game.hands[0] | game.hands[1] | game.hands[2] | game.hands[3]) ^ game.hands[seat]
-
-
-@rule
-def known_to_be_held(game: Combat, seat: int) -> int:
-    """An unseen card that cannot be in the draw pile is in somebody's hand."""
-    return held_by_others(game, seat) & ~(game.lots[game.rebuilds] if game.deck else 0)
-
-
-@rule
-def observe(game: Combat, seat: int, seen: Observation) -> None:
+def observe(game: Knowledge, seat: int, seen: Observation) -> None:
     write_bits(seen.hand, game.hands[seat])
     write_bits(seen.discards, game.discards)
     write_bits(seen.held, known_to_be_held(game, seat))
@@ -79,7 +73,7 @@ def observe(game: Combat, seat: int, seen: Observation) -> None:
     write_bits(seen.spent_jokers, game.spent_jokers >> JOKER)
     for places in range(game.players):
         other = left_of(game, seat, places)
-        write_row(seen.characters, places, game.fighters[other] | game.fallen[other])
+        write_row(seen.characters, places, game.in_play[other] | game.fallen[other])
         seen.hand_sizes[places] = count(game.hands[other])
         seen.old_cards[places] = count(game.hands[other] & ~game.lots[game.rebuilds])
     seen.deck_size = count(game.deck)
@@ -91,27 +85,14 @@ def observe(game: Combat, seat: int, seen: Observation) -> None:
 
 
 @rule
-def resample(game: Combat, seat: int) -> None:
-    unseen = game.deck | held_by_others(game, seat)
-    for number in range(game.rebuilds + 1):
-        lot = game.lots[number]
-        for other in range(game.players):
-            if other != seat:
-                dealt = deal(game, unseen & lot, count(game.hands[other] & lot))
-                game.hands[other] = game.hands[other] & ~lot | dealt
-                unseen ^= dealt
-    game.deck = unseen
-
-
-@rule
-def locate(game: Combat, where: Row) -> None:
+def locate(game: Knowledge, where: Row) -> None:
     put(where, game.deck, 1)
     put(where, game.discards, 2)
     put(where, read_bits(game.lies_on), 5)
     for seat in range(game.players):
         put(where, game.hands[seat], 6 + 3 * seat)
     for seat in range(game.players):
-        for character in members(game.fighters[seat] | game.fallen[seat]):
+        for character in members(game.in_play[seat] | game.fallen[seat]):
             where[card_of(character)] = 7 + 3 * seat + has(game.fallen[seat], character)
     for joker in members(game.spent_jokers):
         where[joker] = 3

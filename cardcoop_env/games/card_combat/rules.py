@@ -33,6 +33,7 @@ from cardcoop_env.authoring import (
     whole_suit,
     win_for,
 )
+from cardcoop_env.games.common import all_hands
 
 MAX_PLAYERS = 4
 FULL_HEALTH = 11
@@ -46,9 +47,6 @@ ONE_SUIT = (1 << PER_SUIT) - 1
 RED_CHARACTERS = ONE_SUIT << PER_SUIT * DIAMONDS | ONE_SUIT << PER_SUIT * HEARTS
 BLACK_CHARACTERS = ONE_SUIT << PER_SUIT * CLUBS | ONE_SUIT << PER_SUIT * SPADES
 NO_TARGET = -1
-
-# After the start, cards are discarded only when a character falls, which happens 14 times at most.
-MAX_LOTS = 16
 
 # Actions.
 CARD, TARGET = 0, 54
@@ -67,7 +65,7 @@ class Combat(Game):
     discards: Int
     spent_jokers: Int
     hands: Annotated[Row, "i8", MAX_PLAYERS]
-    fighters: Annotated[Row, "i8", MAX_PLAYERS]  # each seat's characters in play
+    in_play: Annotated[Row, "i8", MAX_PLAYERS]  # each seat's characters in play
     fallen: Annotated[Row, "i8", MAX_PLAYERS]
     damaged: Int  # the characters below full health
     health: Annotated[Row, "i1", CHARACTERS]
@@ -82,9 +80,8 @@ class Combat(Game):
     last_card: Int
     last_target: Int
 
-    # A lot is the cards that last entered the deck together. All can count how many of each lot a seat holds.
-    rebuilds: Int
-    lots: Annotated[Row, "i8", MAX_LOTS]
+    rebuilds: Int  # how often the discards have become the deck
+    shuffled: Int  # the cards that last entered the deck together
 
 
 @rule
@@ -124,7 +121,7 @@ def start_with(game: Combat, seat: int, characters: int) -> None:
 
 @rule
 def draw_for_the_start(game: Combat) -> None:
-    game.lots[0] = game.deck
+    game.shuffled = game.deck
     leaders = turn_up_cards(game, (1 << game.players) - 1)
     while game.redraw_ties and 1 < count(leaders) <= count(game.deck):
         leaders = turn_up_cards(game, leaders)
@@ -162,18 +159,18 @@ def partner_of(game: Combat, seat: int) -> int:
 
 @rule
 def friends_of(game: Combat, seat: int) -> int:
-    return game.fighters[seat] | game.fighters[partner_of(game, seat)]
+    return game.in_play[seat] | game.in_play[partner_of(game, seat)]
 
 
 @rule
 def enemies_of(game: Combat, seat: int) -> int:
-    return (game.fighters[0] | game.fighters[1] | game.fighters[2] | game.fighters[3]) ^ friends_of(game, seat)
+    return all_hands(game.in_play) ^ friends_of(game, seat)
 
 
 @rule
 def revivable(game: Combat, seat: int) -> int:
     partner = partner_of(game, seat)
-    return game.fallen[seat] | (game.fallen[partner] if game.fighters[partner] else 0)
+    return game.fallen[seat] | (game.fallen[partner] if game.in_play[partner] else 0)
 
 
 @rule
@@ -266,7 +263,7 @@ def show(game: Combat, card: int) -> None:
 
 @rule
 def bring_in(game: Combat, seat: int, character: int) -> None:
-    game.fighters[seat] |= 1 << character
+    game.in_play[seat] |= 1 << character
     set_health(game, character, FULL_HEALTH)
 
 
@@ -280,7 +277,7 @@ def set_health(game: Combat, character: int, health: int) -> None:
 def owner_of(game: Combat, character: int) -> int:
     owner = 0
     for seat in range(1, MAX_PLAYERS):
-        owner += seat if has(game.fighters[seat] | game.fallen[seat], character) else 0
+        owner += seat if has(game.in_play[seat] | game.fallen[seat], character) else 0
     return owner
 
 
@@ -328,13 +325,13 @@ def attack(game: Combat, card: int, character: int) -> None:
 @rule
 def fall(game: Combat, character: int) -> None:
     owner = owner_of(game, character)
-    game.fighters[owner] ^= 1 << character
+    game.in_play[owner] ^= 1 << character
     game.fallen[owner] |= 1 << character
     for card in members(game.cards_on[character]):
         game.lies_on[card] = 0
     game.discards |= game.cards_on[character]
     game.cards_on[character] = 0
-    if game.fighters[owner] == 0:
+    if game.in_play[owner] == 0:
         game.discards |= game.hands[owner]
         game.hands[owner] = 0
     if enemies_of(game, game.seat) == 0:
@@ -345,7 +342,7 @@ def fall(game: Combat, character: int) -> None:
 def seats_left(game: Combat) -> int:
     seats = 0
     for seat in range(MAX_PLAYERS):
-        seats += 1 if game.fighters[seat] else 0
+        seats += 1 if game.in_play[seat] else 0
     return seats
 
 
@@ -357,7 +354,7 @@ def end_turn(game: Combat) -> None:
         lose(game, STALEMATE)
     if game.outcome == PLAYING:
         game.seat = left_of(game, game.seat, 1)
-        while game.fighters[game.seat] == 0:
+        while game.in_play[game.seat] == 0:
             game.seat = left_of(game, game.seat, 1)
         start_turn(game)
 
@@ -365,24 +362,17 @@ def end_turn(game: Combat) -> None:
 @rule
 def start_turn(game: Combat) -> None:
     if game.overheal:
-        for character in members(game.fighters[game.seat]):
+        for character in members(game.in_play[game.seat]):
             game.health[character] = min(game.health[character], FULL_HEALTH)
     if game.deck == 0 and game.discards:
-        rebuild_deck(game)
+        game.deck = game.shuffled = game.discards
+        game.discards = 0
+        game.rebuilds += 1
     game.drew = 1 if game.deck else 0
     if game.deck:
         card = 1 << pick(game, game.deck)
         game.deck ^= card
         game.hands[game.seat] |= card
-
-
-@rule
-def rebuild_deck(game: Combat) -> None:
-    game.deck, game.discards = game.discards, 0
-    game.rebuilds += 1
-    for lot in range(game.rebuilds):
-        game.lots[lot] &= ~game.deck
-    game.lots[game.rebuilds] = game.deck
 
 
 @rule
@@ -400,8 +390,3 @@ def progress(game: Combat, seat: int) -> float:
         return 0.0
     ours = health_of(game, friends_of(game, seat))
     return ours / (ours + health_of(game, enemies_of(game, seat)))
-
-
-@rule
-def turns_taken(game: Combat) -> float:
-    return game.turns

@@ -1,25 +1,15 @@
-from cardcoop_env.authoring import (
-    COLOURS_ALIKE,
-    FACES,
-    GameSpec,
-    Measure,
-    Named,
-    Option,
-    Rules,
-    Start,
-    Variant,
-    Words,
-    deal,
-)
-from cardcoop_env.games.card_combat import observation, picture, rules, words
+from cardcoop_env.authoring import COLOURS_ALIKE, FACES, GameSpec, Measure, Named, Option, Rules, Start, Variant, deal
+from cardcoop_env.games.card_combat import knowledge, observation, picture, rules, words
+from cardcoop_env.games.common import standard_parts, turns_taken
 
 
-def _arrange(game: rules.Combat, named: Named) -> None:
+def _arrange(game: knowledge.Knowledge, named: Named) -> None:
     chosen = named.by_seat("characters", 2, FACES)
     game.deck = rules.whole_deck(game) & ~named.taken
     for seat, characters in enumerate(chosen):
         rules.start_with(game, seat, characters or deal(game, game.deck & FACES, 2))
     rules.draw_for_the_start(game)
+    knowledge.note_shuffle(game)
 
 
 SPEC = GameSpec(
@@ -43,15 +33,12 @@ SPEC = GameSpec(
     },
     outcomes={rules.LAST_STANDING: "last side standing", rules.STALEMATE: "stalemate"},
     max_steps=10_000,
-    state=rules.Combat,
-    observation=observation.Observation,
-    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
-    moves=words.MOVES,
-    places=observation.PLACES,
+    state=knowledge.Knowledge,
+    rules=Rules(
+        knowledge.reset, rules.legal_moves, knowledge.step, observation.observe, knowledge.resample, rules.progress
+    ),
     symmetries=COLOURS_ALIKE,
     start=Start(_arrange, hands=False, layout=("characters",)),
-    words=Words(words.RULES, words.view, words.describe, words.name_move),
-    picture=picture.scene,
-    checked=False,
-    measure=Measure("turns played", rules.turns_taken),
+    **standard_parts(observation, words, picture),
+    measure=Measure("turns played", turns_taken),
 )

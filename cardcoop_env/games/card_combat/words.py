@@ -19,8 +19,10 @@ from cardcoop_env.authoring import (
     remarks,
 )
 from cardcoop_env.games.card_combat import rules
-from cardcoop_env.games.card_combat.observation import FIGHTERS, held_by_others, known_to_be_held
-from cardcoop_env.games.card_combat.rules import CARD, CHARACTERS, NO_TARGET, PASS, TARGET, Combat, card_of
+from cardcoop_env.games.card_combat.knowledge import Knowledge, held_by_others, known_to_be_held
+from cardcoop_env.games.card_combat.observation import BY_CHARACTER
+from cardcoop_env.games.card_combat.rules import CARD, CHARACTERS, NO_TARGET, PASS, TARGET, card_of
+from cardcoop_env.games.common import hands_in_view
 
 RULES = """\
 Face cards are characters with 11 hit points, and each player starts with two in play. A player with no character in
@@ -39,44 +41,44 @@ other's characters, may not attack them, and win together. A player who is out s
 Where an option changes these rules, the description of the table says how."""
 
 CHARACTER_NAMES = tuple(CARD_NAMES[card_of(character)] for character in range(CHARACTERS))
-MOVES = (*Move.each("play {}", CARDS_AND_JOKERS), *Move.each("target {}", FIGHTERS), Move("pass"))
+MOVES = (*Move.each("play {}", CARDS_AND_JOKERS), *Move.each("target {}", BY_CHARACTER), Move("pass"))
 
 
-def _deed(card: int, character: int, verbs: tuple[str, str, str]) -> str:
+def _play_in_words(card: int, character: int, verbs: tuple[str, str, str]) -> str:
     attack, buff, revive = verbs
     verb = revive if card >= JOKER else buff if is_red(card) == is_red(card_of(character)) else attack
     return f"{verb} {CHARACTER_NAMES[character]} with {card_name(card)}"
 
 
-def name_move(game: Combat, action: int) -> str | None:
+def name_move(game: Knowledge, action: int) -> str | None:
     verbs = "attack", "buff", "revive"
     if action == PASS:
         return None
     if action >= TARGET:
-        return _deed(game.last_card, action - TARGET, verbs)
+        return _play_in_words(game.last_card, action - TARGET, verbs)
     card = action - CARD
     if has(FACES, card):
         return f"reinforce with {card_name(card)}"
     targets = rules.targets_of(game, card)
-    return _deed(card, lowest(targets), verbs) if count(targets) == 1 else None
+    return _play_in_words(card, lowest(targets), verbs) if count(targets) == 1 else None
 
 
-def _last_move(game: Combat) -> str | None:
+def _last_move(game: Knowledge) -> str | None:
     if game.last_seat < 0:
         return None
     if game.last_card == NO_CARD:
-        deed = "passed"
+        done = "passed"
     elif game.aiming:
-        deed = f"is choosing a target for {card_name(game.last_card)}"
+        done = f"is choosing a target for {card_name(game.last_card)}"
     elif game.last_target == NO_TARGET:
-        deed = f"reinforced with {card_name(game.last_card)}"
+        done = f"reinforced with {card_name(game.last_card)}"
     else:
-        deed = _deed(game.last_card, game.last_target, ("attacked", "buffed", "revived"))
-        deed += "" if game.health[game.last_target] else ", and it fell"
-    return f"player_{game.last_seat} {deed}"
+        done = _play_in_words(game.last_card, game.last_target, ("attacked", "buffed", "revived"))
+        done += "" if game.health[game.last_target] else ", and it fell"
+    return f"player_{game.last_seat} {done}"
 
 
-def _lots(game: Combat, seat: int) -> list[View]:
+def _lots(game: Knowledge, seat: int) -> list[View]:
     seats = range(game.players)
     unseen = game.deck | held_by_others(game, seat)
     return [
@@ -89,16 +91,16 @@ def _lots(game: Combat, seat: int) -> list[View]:
     ]
 
 
-def _character(game: Combat, character: int) -> View:
+def _character(game: Knowledge, character: int) -> View:
     cards = card_names(game.cards_on[character])
     return {"card": CHARACTER_NAMES[character], "health": int(game.health[character]), "cards": cards}
 
 
-def _knockout(game: Combat) -> str | None:
+def _knockout(game: Knowledge) -> str | None:
     if game.aiming or game.last_target == NO_TARGET:
         return None
     owners = (seat for seat in range(game.players) if has(game.fallen[seat], game.last_target))
-    return next((f"player_{seat} is out" for seat in owners if not game.fighters[seat]), None)
+    return next((f"player_{seat} is out" for seat in owners if not game.in_play[seat]), None)
 
 
 _END_REASONS = {
@@ -107,14 +109,13 @@ _END_REASONS = {
 }
 
 
-def view(game: Combat, seat: int | None, options: Options) -> View:
+def view(game: Knowledge, seat: int | None, options: Options) -> View:
     seats = range(game.players)
     return {
-        "hands": [card_names(game.hands[other]) if seat in (None, other) else None for other in seats],
-        "hand_sizes": [count(game.hands[other]) for other in seats],
-        "characters": [[_character(game, fighter) for fighter in members(game.fighters[other])] for other in seats],
+        **hands_in_view(game, game.hands, seat),
+        "characters": [[_character(game, character) for character in members(game.in_play[other])] for other in seats],
         "fallen": [[CHARACTER_NAMES[character] for character in members(game.fallen[other])] for other in seats],
-        "out": [other for other in seats if not game.fighters[other]],
+        "out": [other for other in seats if not game.in_play[other]],
         "deck_size": count(game.deck),
         "discards": card_names(game.discards),
         "spent_jokers": card_names(game.spent_jokers),

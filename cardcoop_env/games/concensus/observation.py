@@ -1,4 +1,4 @@
-"""What a seat of Concensus knows, and how the rest is drawn anew."""
+"""What a seat of Concensus observes, and where every card is."""
 
 from typing import Annotated
 
@@ -9,24 +9,17 @@ from cardcoop_env.authoring import (
     Field,
     Places,
     Row,
-    below,
-    count,
-    deal,
-    has,
     left_of,
-    local_ints,
-    members,
     other_seats,
     places_from,
     put,
     rule,
     seats,
-    whole_suit,
     write_bits,
-    write_row,
 )
+from cardcoop_env.games.common import seen_from, show_other_hands
+from cardcoop_env.games.concensus.knowledge import Knowledge
 from cardcoop_env.games.concensus.rules import (
-    DECK_SIZE,
     MAX_DEALS,
     MAX_HAND,
     MAX_PLAYERS,
@@ -34,8 +27,6 @@ from cardcoop_env.games.concensus.rules import (
     NOBODY,
     STARTING_LIVES,
     SUITS_IN_DECK,
-    Table,
-    void_of,
 )
 
 SEATS = seats(MAX_PLAYERS)
@@ -71,15 +62,7 @@ class Observation:
 
 
 @rule
-def voids_seen_by(game: Table, seat: int) -> int:
-    """The voids with the seats counted from this one."""
-    all_seats = void_of(game.players, 0)
-    twice_round = game.voids | (game.voids << all_seats)
-    return (twice_round >> void_of(seat, 0)) & ((1 << all_seats) - 1)
-
-
-@rule
-def observe(game: Table, seat: int, seen: Observation) -> None:
+def observe(game: Knowledge, seat: int, seen: Observation) -> None:
     # Seats are renumbered before anything is written, since each write makes the compiler read `players` again.
     players, winning_seat = game.players, game.winning_seat
     winning_seat = NOBODY if winning_seat == NOBODY else places_from(game, seat, winning_seat)
@@ -87,7 +70,7 @@ def observe(game: Table, seat: int, seen: Observation) -> None:
     to_move, trump, led_suit = places_from(game, seat, game.seat), game.trump, game.led_suit
     write_bits(seen.hand, game.hands[seat])
     write_bits(seen.gone, game.played | (1 << game.upcard))
-    write_bits(seen.voids, voids_seen_by(game, seat))
+    write_bits(seen.voids, seen_from(game, seat, game.voids, SUITS_IN_DECK))
     for suit in range(SUITS_IN_DECK):
         seen.trump[suit], seen.led_suit[suit] = suit == trump, suit == led_suit
     for places in range(MAX_PLAYERS):
@@ -103,69 +86,11 @@ def observe(game: Table, seat: int, seen: Observation) -> None:
     seen.deals_left, seen.lives_left = game.max_deals - game.deals, game.lives_left
     seen.players, seen.lives = players, game.lives
     if game.open_hands:
-        for places in range(1, game.players):
-            write_row(seen.open_hands, places - 1, game.hands[left_of(game, seat, places)])
+        show_other_hands(game, game.hands, seat, seen.open_hands)
 
 
 @rule
-def ruled_out(voids: int, seat: int) -> int:
-    """The cards of the suits that the seat has failed to follow."""
-    cards = 0
-    for suit in range(SUITS_IN_DECK):
-        cards |= whole_suit(suit) * has(voids, void_of(seat, suit))
-    return cards
-
-
-@rule
-def resample(game: Table, seat: int) -> None:
-    """Uniform over the deals that fit the voids, by rejection. The true deal fits, so some try is accepted."""
-    if game.open_hands:
-        return
-    others = ((1 << game.players) - 1) ^ (1 << seat)
-    unseen, sizes, fitting = game.stock, local_ints(MAX_PLAYERS), local_ints(MAX_PLAYERS)
-    for other in members(others):
-        unseen |= game.hands[other]
-        sizes[other] = count(game.hands[other])
-    for other in members(others):
-        fitting[other] = unseen & ~ruled_out(game.voids, other)
-    while not try_dealing(game, others, unseen, sizes, fitting):
-        pass
-
-
-@rule
-def try_dealing(game: Table, others: int, unseen: int, sizes: Row, fitting: Row) -> bool:
-    """Deals each seat in turn from the cards left that fit it, starting with the seats that fewest fit.
-
-    That alone would favour deals which leave later seats few hands to choose from. So the try goes on only with the
-    chance (hands that the seat could get) / (a bound on that number which is the same in every try).
-    """
-    game.stock, waiting = unseen, others
-    while waiting:
-        holder = tightest(waiting, fitting)
-        most = count(fitting[holder])
-        for earlier in members(others ^ waiting):
-            most -= max(sizes[earlier] - count(fitting[earlier] & ~fitting[holder]), 0)
-        pile = game.stock & fitting[holder]
-        for taken in range(sizes[holder] if count(pile) < most else 0):
-            if below(game, most - taken) >= count(pile) - taken:
-                return False
-        game.hands[holder] = deal(game, pile, sizes[holder])
-        game.stock ^= game.hands[holder]
-        waiting ^= 1 << holder
-    return True
-
-
-@rule
-def tightest(seats: int, fitting: Row) -> int:
-    fewest, choice = DECK_SIZE, 0
-    for seat in members(seats):
-        if count(fitting[seat]) < fewest:
-            fewest, choice = count(fitting[seat]), seat
-    return choice
-
-
-@rule
-def locate(game: Table, where: Row) -> None:
+def locate(game: Knowledge, where: Row) -> None:
     trick = 0
     for seat in range(game.players):
         put(where, game.hands[seat], FIRST_HAND + seat)

@@ -27,6 +27,7 @@ from cardcoop_env.authoring import (
     whole_suit,
     win,
 )
+from cardcoop_env.games.common import Small
 
 MAX_PLAYERS = 7
 MAX_HAND = 10
@@ -41,14 +42,11 @@ DECK_SIZE, SUITS_IN_DECK = 52, 4
 # Actions.
 CARD, BID = 0, DECK_SIZE
 
-Small = Annotated[int, "i1"]
-
 
 class Table(Game):
     hands: Annotated[Row, "i8", MAX_PLAYERS]
     stock: Int  # the cards left out of this deal, the upcard aside
     played: Int  # in this deal, the trick in progress included
-    voids: Int  # each `void_of` a seat in a suit that it has failed to follow
     cut_short: Float  # the sum, over the missed deals, of the share of tricks that were never played
 
     hand_size: Small
@@ -104,11 +102,6 @@ def beating(card: int, trump: int) -> int:
 
 
 @rule
-def void_of(seat: int, suit: int) -> int:
-    return SUITS_IN_DECK * seat + suit
-
-
-@rule
 def reset(game: Table) -> None:
     game.deal_size = game.hand_size
     game.lives_left = STARTING_LIVES if game.lives else 0
@@ -137,7 +130,7 @@ def start_deal(game: Table, dealer: int) -> None:
 @rule
 def open_bidding(game: Table, dealer: int, undealt: int, upcard: int) -> None:
     game.upcard, game.trump, game.stock = upcard, suit_of(upcard), undealt ^ (1 << upcard)
-    game.played = game.voids = 0
+    game.played = 0
     for seat in range(MAX_PLAYERS):
         game.bids[seat], game.tricks[seat] = NO_BID, 0
     game.unbid = game.tricks_left = game.deal_size
@@ -207,9 +200,8 @@ def play(game: Table, card: int) -> None:
     game.trick[seat] = card
     leads = seat == game.leader
     game.led_suit = suit_of(card) if leads else game.led_suit
-    game.voids |= int(suit_of(card) != game.led_suit) << void_of(seat, game.led_suit)
-    holder = seat if leads else game.winning_seat
-    game.winning_seat = seat if has(beating(game.trick[holder], game.trump), card) else holder
+    best = seat if leads else game.winning_seat
+    game.winning_seat = seat if has(beating(game.trick[best], game.trump), card) else best
     game.seat = left_of(game, seat, 1)
     if game.seat == game.leader:
         take_trick(game, game.winning_seat)

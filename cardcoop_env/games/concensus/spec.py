@@ -1,8 +1,5 @@
-from dataclasses import replace
-
 from cardcoop_env.authoring import (
     DECK,
-    OPEN_HANDS_OPTION,
     SUITS_ALIKE,
     Dial,
     GameSpec,
@@ -13,11 +10,11 @@ from cardcoop_env.authoring import (
     Rules,
     Start,
     Variant,
-    Words,
     deal_named_hands,
     pick,
 )
-from cardcoop_env.games.concensus import observation, picture, rules, words
+from cardcoop_env.games.common import OUR_OPEN_HANDS, standard_parts
+from cardcoop_env.games.concensus import knowledge, observation, picture, rules, words
 
 
 def _most_cards(players: int) -> int:
@@ -69,7 +66,7 @@ SPEC = GameSpec(
         "finer_progress": Option(
             "The shaped reward also charges a missed deal for its unplayed tricks. Play is the same.", False, ours=True
         ),
-        "open_hands": replace(OPEN_HANDS_OPTION, ours=True),
+        "open_hands": OUR_OPEN_HANDS,
     },
     dial=Dial("max_deals", range(36, 13, -1)),
     variants={"lives": Variant("harder", "Start with 5 lives. An exact deal gains one and a missed deal costs one.")},
@@ -79,16 +76,13 @@ SPEC = GameSpec(
         rules.OUT_OF_LIVES: "out of lives",
     },
     max_steps=10_000,
-    state=rules.Table,
-    observation=observation.Observation,
-    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
-    moves=words.MOVES,
-    places=observation.PLACES,
+    state=knowledge.Knowledge,
+    rules=Rules(
+        rules.reset, rules.legal_moves, knowledge.step, observation.observe, knowledge.resample, rules.progress
+    ),
     symmetries=SUITS_ALIKE,  # the trump suit is relabelled with the rest
     start=Start(_arrange, layout=("upcard",)),
-    words=Words(words.RULES, words.view, words.describe),
-    picture=picture.scene,
-    checked=False,
+    **standard_parts(observation, words, picture),
     measure=Measure("deals needed", rules.deals_needed),
     refusal=_refusal,
 )

@@ -10,25 +10,13 @@ from cardcoop_env.authoring import (
     View,
     card_name,
     card_names,
-    count,
     has,
     remarks,
 )
-from cardcoop_env.games.concensus.rules import (
-    ALL_EXACT,
-    BID,
-    CARD,
-    EXACT,
-    MAX_HAND,
-    MISSED,
-    NO_BID,
-    NO_SUIT,
-    NOBODY,
-    OUT_OF_DEALS,
-    OUT_OF_LIVES,
-    Table,
-    void_of,
-)
+from cardcoop_env.games.common import hand_in_words, hands_in_view
+from cardcoop_env.games.concensus import rules
+from cardcoop_env.games.concensus.knowledge import Knowledge, void_of
+from cardcoop_env.games.concensus.rules import BID, CARD, NO_SUIT, NOBODY
 
 RULES = """\
 The team plays a series of deals, and tries to make every player take exactly as many tricks as they bid.
@@ -42,11 +30,14 @@ The team wins by making the one-card deal, and loses when it has used up its dea
 Variant. lives: the team starts with 5 lives, gains one for an exact deal, loses one for a missed deal, and also loses
 the game when it has none left."""
 
-MOVES = (*Move.each("play {}", CARDS), *Move.each("bid {}", Axis("bid", [str(bid) for bid in range(MAX_HAND + 1)])))
-RESULTS = {EXACT: "exact", MISSED: "missed"}
+MOVES = (
+    *Move.each("play {}", CARDS),
+    *Move.each("bid {}", Axis("bid", [str(bid) for bid in range(rules.MAX_HAND + 1)])),
+)
+RESULTS = {rules.EXACT: "exact", rules.MISSED: "missed"}
 
 
-def _last_move(game: Table) -> str | None:
+def _last_move(game: Knowledge) -> str | None:
     if game.last_seat == NOBODY:
         return None
     if game.last_action >= BID:
@@ -63,33 +54,32 @@ def _unless(absent: int, number: int) -> int | None:
     return None if number == absent else int(number)
 
 
-def _miss(game: Table) -> str | None:
+def _miss(game: Knowledge) -> str | None:
     """A deal ends at the trick that puts somebody over, so it is the taker who missed."""
     just_ended = game.last_seat != NOBODY and game.last_action < BID and (game.unbid or game.outcome > PLAYING)
-    if just_ended and game.last_deal == MISSED:
+    if just_ended and game.last_deal == rules.MISSED:
         return f"player_{game.last_taker} missed, taking more tricks than they bid"
     return None
 
 
-def _end_reason(game: Table) -> str | None:
+def _end_reason(game: Knowledge) -> str | None:
+    short = game.deal_size
     return {
-        ALL_EXACT: "every bid was exact in the one-card deal",
-        OUT_OF_DEALS: f"it has used all its deals, and is {game.deal_size} short of the exact ones that it needed",
-        OUT_OF_LIVES: f"player_{game.last_taker}'s miss cost its last life",
+        rules.ALL_EXACT: "every bid was exact in the one-card deal",
+        rules.OUT_OF_DEALS: f"it has used all its deals, and is {short} short of the exact ones that it needed",
+        rules.OUT_OF_LIVES: f"player_{game.last_taker}'s miss cost its last life",
     }.get(game.outcome)
 
 
-def view(game: Table, seat: int | None, options: Options) -> View:
+def view(game: Knowledge, seat: int | None, options: Options) -> View:
     seats = range(game.players)
-    visible = [game.open_hands or seat in (None, other) for other in seats]
     return {
-        "hands": [card_names(game.hands[other]) if visible[other] else None for other in seats],
-        "hand_sizes": [count(game.hands[other]) for other in seats],
+        **hands_in_view(game, game.hands, seat, game.open_hands),
         "phase": "bidding" if game.unbid else "playing",
         "dealer": int(game.dealer),
         "upcard": card_name(game.upcard),
         "trump": SUIT_NAMES[game.trump],
-        "bids": [_unless(NO_BID, game.bids[other]) for other in seats],
+        "bids": [_unless(rules.NO_BID, game.bids[other]) for other in seats],
         "unbid": int(game.unbid),
         "tricks": [int(game.tricks[other]) for other in seats],
         "tricks_left": int(game.tricks_left),
@@ -125,11 +115,10 @@ def describe(view: View) -> str:
         f"Deals finished: {view['deals']} of {view['max_deals']}. Exact deals to go: {view['deal_size']}.{lives}",
         f"Trump: {view['trump']} ({view['upcard']} turned up). Dealer: player_{view['dealer']}.",
     ]
-    for seat, hand in enumerate(view["hands"]):
-        cards = f"{view['hand_sizes'][seat]} cards" if hand is None else " ".join(hand) or "no cards"
+    for seat in range(view["players"]):
         bid = "no bid yet" if view["bids"][seat] is None else f"bid {view['bids'][seat]}, took {view['tricks'][seat]}"
         voids = f"; shown void in {', '.join(view['voids'][seat])}" if view["voids"][seat] else ""
-        lines.append(f"player_{seat} ({bid}): {cards}{voids}")
+        lines.append(f"player_{seat} ({bid}): {hand_in_words(view, seat)}{voids}")
     if view["played"]:
         lines.append(f"Played in this deal: {' '.join(view['played'])}")
     if view["last_taker"] is not None:

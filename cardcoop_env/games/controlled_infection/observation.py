@@ -1,4 +1,4 @@
-"""What a seat of Controlled Infection knows, and how the rest is drawn anew."""
+"""What a seat of Controlled Knowledge observes, and where every card is."""
 
 from typing import Annotated
 
@@ -8,32 +8,26 @@ from cardcoop_env.authoring import (
     CLUBS,
     DECK,
     JOKER,
-    JOKERS,
     SPADES,
     SUITS,
     Axis,
     Field,
     Places,
     Row,
-    below,
     copy_field,
     count,
-    deal,
-    has,
     left_of,
-    members,
     other_seats,
     places_from,
     put,
     rule,
     seats,
-    whole_suit,
     write_bits,
     write_row,
 )
-from cardcoop_env.games.controlled_infection.cases import ROGUE, UNDRAWN, drawers_in, drew, possible_drawers
-from cardcoop_env.games.controlled_infection.ring import REGIONS, doctor_of
-from cardcoop_env.games.controlled_infection.rules import MAX_PLAYERS, TOKENS, Infection, deck_of
+from cardcoop_env.games.common import seen_from, show_other_hands
+from cardcoop_env.games.controlled_infection.knowledge import Knowledge, cases_for, possible_drawers
+from cardcoop_env.games.controlled_infection.table import MAX_PLAYERS, REGIONS, TOKENS
 
 MAX_HOSPITALS = 8
 SEATS, BY_TOKEN = seats(MAX_PLAYERS), Axis("token", TOKENS)
@@ -82,31 +76,7 @@ class Observation:
 
 
 @rule
-def cases_for(game: Infection, seat: int) -> int:
-    """The public cases, narrowed by the hands that the seat sees."""
-    cases = game.cases
-    for region in (CLUBS, SPADES):
-        drawer = game.drawer[region]
-        cases &= drew(drawer, region) if game.open_hands else inverted_if(drawer != seat, drew(seat, region))
-    return cases
-
-
-@rule
-def inverted_if(condition: bool, cases: int) -> int:
-    """Without a branch, which could not be predicted."""
-    return cases ^ -int(condition)
-
-
-@rule
-def seen_from(game: Infection, viewer: int, seats: int) -> int:
-    """A set of seats, renumbered from the viewer. Members that are not seats stay."""
-    everyone = (1 << game.players) - 1
-    twice_round = seats & everyone | (seats & everyone) << game.players
-    return twice_round >> viewer & everyone | seats & ~everyone
-
-
-@rule
-def observe(game: Infection, seat: int, seen: Observation) -> None:
+def observe(game: Knowledge, seat: int, seen: Observation) -> None:
     write_bits(seen.hand, game.hands[seat])
     write_bits(seen.discarded, game.discarded & DECK)
     write_bits(seen.open_regions, game.open_regions)
@@ -115,18 +85,17 @@ def observe(game: Infection, seat: int, seen: Observation) -> None:
         token = left_of(game, seat, places) if places < game.players else places
         write_row(seen.tokens, places, 1 << int(game.region[token]))
         seen.shown[places] = game.shown[token]
-        seen.hand_sizes[places] = game.hand_sizes[token]
+        seen.hand_sizes[places] = count(game.hands[token])
         seen.doctors_played[places] = game.doctors_played[token]
         tally = game.tally[token, 0], game.tally[token, 1], game.tally[token, 2], game.tally[token, 3]
-        for region in range(REGIONS):  # read before any is written, the four are copied as one
+        for region in range(REGIONS):  # reading all four first lets the compiler copy them at once
             seen.tallies[places, region] = tally[region]
     if game.open_hands:
-        for places in range(1, game.players):
-            write_row(seen.open_hands, places - 1, game.hands[left_of(game, seat, places)])
+        show_other_hands(game, game.hands, seat, seen.open_hands)
     cases = cases_for(game, seat)
-    write_row(seen.doctor_drawers, 0, seen_from(game, seat, possible_drawers(cases, CLUBS)))
-    write_row(seen.doctor_drawers, 1, seen_from(game, seat, possible_drawers(cases, SPADES)))
-    write_bits(seen.infected, seen_from(game, seat, game.infected))
+    write_row(seen.doctor_drawers, 0, seen_from(game, seat, possible_drawers(cases, CLUBS), 1))
+    write_row(seen.doctor_drawers, 1, seen_from(game, seat, possible_drawers(cases, SPADES), 1))
+    write_bits(seen.infected, seen_from(game, seat, game.infected, 1))
     seen.face_up, seen.face_down = game.face_up, game.face_down
     seen.to_move, seen.first_seat = places_from(game, seat, game.seat), places_from(game, seat, 0)
     seen.players = game.players
@@ -134,83 +103,7 @@ def observe(game: Infection, seat: int, seen: Observation) -> None:
 
 
 @rule
-def hiding_places(game: Infection, drawer: int, region: int) -> int:
-    """How many of the region's cards could be its doctor, if this drawer has it."""
-    if drawer == UNDRAWN:
-        return count(deck_of(game, region))
-    return 1 if drawer == ROGUE else game.tally[drawer, region]
-
-
-@rule
-def likelihood(game: Infection, case: int) -> int:
-    clubs, spades = drawers_in(case)
-    return hiding_places(game, clubs, CLUBS) * hiding_places(game, spades, SPADES)
-
-
-@rule
-def pick_case(game: Infection, cases: int) -> int:
-    """In proportion to the deals that fit it."""
-    total = chosen = 0
-    for case in members(cases):
-        total += likelihood(game, case)
-    ticket = below(game, total)
-    for case in members(cases):
-        if ticket >= 0:
-            chosen = case
-        ticket -= likelihood(game, case)
-    return chosen
-
-
-@rule
-def doctors_held(game: Infection, seat: int, case: int) -> int:
-    """A seat that has drawn both and played one cannot have played a doctor that it had yet to draw."""
-    drawn = 0
-    for region in (CLUBS, SPADES):
-        drawn |= doctor_of(region) if game.drawer[region] == seat else 0
-    if game.doctors_played[seat] == 0:
-        return drawn
-    if game.doctors_played[seat] == count(drawn):
-        return 0
-    return doctor_of(SPADES if has(game.clubs_first, case) else CLUBS)
-
-
-@rule
-def redraw_doctors(game: Infection, seat: int) -> None:
-    case = pick_case(game, cases_for(game, seat))
-    game.drawer[CLUBS], game.drawer[SPADES] = drawers_in(case)
-    unplaced = JOKERS & ~game.hands[seat]
-    game.decks &= DECK
-    for region in (CLUBS, SPADES):
-        game.decks |= doctor_of(region) if game.drawer[region] == UNDRAWN else 0
-    for other in range(game.players):
-        if other != seat:
-            doctors = doctors_held(game, other, case)
-            game.hands[other] = game.hands[other] & DECK | doctors
-            unplaced &= ~doctors
-    game.discarded = game.discarded & DECK | unplaced & ~game.decks
-
-
-@rule
-def resample(game: Infection, seat: int) -> None:
-    if game.open_hands:
-        return
-    if not game.no_doctors:
-        redraw_doctors(game, seat)
-    for other in range(game.players):
-        if other != seat:
-            game.decks |= game.hands[other] & DECK
-            game.hands[other] &= JOKERS
-    for other in range(game.players):
-        if other != seat:
-            for suit in range(REGIONS):
-                held = game.tally[other, suit] - (1 if game.drawer[suit] == other else 0)
-                dealt = deal(game, game.decks & whole_suit(suit), held)
-                game.hands[other] |= dealt
-                game.decks ^= dealt
-
-
-@rule
-def locate(game: Infection, where: Row) -> None:
+def locate(game: Knowledge, where: Row) -> None:
     put(where, game.decks, 1)
     put(where, game.discarded, 2)
     for seat in range(game.players):

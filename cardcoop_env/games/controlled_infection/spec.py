@@ -1,7 +1,4 @@
-from dataclasses import replace
-
 from cardcoop_env.authoring import (
-    OPEN_HANDS_OPTION,
     SUIT_NAMES,
     Dial,
     GameSpec,
@@ -12,26 +9,27 @@ from cardcoop_env.authoring import (
     Rules,
     Start,
     Variant,
-    Words,
     count,
     lowest,
 )
-from cardcoop_env.games.controlled_infection import observation, picture, ring, rules, words
+from cardcoop_env.games.common import OPEN_HANDS_READING, standard_parts
+from cardcoop_env.games.controlled_infection import knowledge, observation, picture, rules, words
+from cardcoop_env.games.controlled_infection.table import MAX_PLAYERS, REGIONS, deck_of
 
 
-def _arrange(game: rules.Infection, named: Named) -> None:
+def _arrange(game: knowledge.Knowledge, named: Named) -> None:
     rules.set_out(game)
     hands = named.by_seat("hands", rules.OPENING_DRAW, game.decks)
     for seat, hand in enumerate(hands):
-        regions = [(game.region[seat] + step) % ring.REGIONS for step in range(rules.OPENING_DRAW)]
+        regions = [(game.region[seat] + step) % REGIONS for step in range(rules.OPENING_DRAW)]
         for region in regions if hand else ():
-            if count(drawn := (hand or 0) & rules.deck_of(game, region)) != 1:
+            if count(drawn := (hand or 0) & deck_of(game, region)) != 1:
                 decks = " and ".join(SUIT_NAMES[region] for region in regions)
                 raise ValueError(f"hands[{seat}] needs one card from each of the decks of {decks}")
             rules.take_into_hand(game, seat, region, lowest(drawn))
     for seat, hand in enumerate(hands):
         rules.draw(game, seat, 0 if hand else rules.OPENING_DRAW)
-    rules.move_rogues(game)
+    rules.start_round(game)
 
 
 def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str | None:
@@ -54,13 +52,13 @@ SPEC = GameSpec(
             default_text="one per player",
             ours=True,
         ),
-        "open_hands": replace(OPEN_HANDS_OPTION, reading=True),
+        "open_hands": OPEN_HANDS_READING,
         "start_opposite": Option("Two players start in clubs and hearts, not side by side.", False, reading=True),
         "closing_moves_all": Option(
             "When a region closes, every token moves on, not only that region's.", False, reading=True
         ),
     },
-    dial=Dial("hospitals", range(rules.MAX_PLAYERS, -1, -1)),
+    dial=Dial("hospitals", range(MAX_PLAYERS, -1, -1)),
     refusal=_refusal,
     variants={
         "extra_hospital": Variant("easier", "One more hospital."),
@@ -68,15 +66,10 @@ SPEC = GameSpec(
     },
     outcomes={rules.DECKS_EMPTY: "all decks empty", rules.NO_HOSPITAL: "no hospital left"},
     max_steps=500,
-    state=rules.Infection,
-    observation=observation.Observation,
-    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
-    moves=words.MOVES,
-    places=observation.PLACES,
+    state=knowledge.Knowledge,
+    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, knowledge.resample, rules.progress),
     # No symmetries: the ring, the doctors' decks and the seats' starting regions tell all four suits apart.
     start=Start(_arrange),
-    words=Words(words.RULES, words.view, words.describe, words.name_move),
-    picture=picture.scene,
-    checked=False,
+    **standard_parts(observation, words, picture),
     measure=Measure("hospitals left", rules.hospitals_left),
 )

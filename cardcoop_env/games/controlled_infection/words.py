@@ -1,4 +1,4 @@
-"""Controlled Infection in words."""
+"""Controlled Knowledge in words."""
 
 from cardcoop_env.authoring import (
     CARDS,
@@ -18,11 +18,11 @@ from cardcoop_env.authoring import (
     members,
     remarks,
 )
-from cardcoop_env.games.controlled_infection import ring, rules
-from cardcoop_env.games.controlled_infection.cases import possible_drawers
-from cardcoop_env.games.controlled_infection.observation import cases_for
-from cardcoop_env.games.controlled_infection.ring import REGIONS
-from cardcoop_env.games.controlled_infection.rules import CARD, DOCTOR_TO, TOKENS, Infection
+from cardcoop_env.games.common import hand_in_words, hands_in_view
+from cardcoop_env.games.controlled_infection import rules
+from cardcoop_env.games.controlled_infection.knowledge import Knowledge, cases_for, possible_drawers
+from cardcoop_env.games.controlled_infection.rules import CARD, DOCTOR_TO
+from cardcoop_env.games.controlled_infection.table import MAX_PLAYERS, REGIONS, TOKENS, deck_of, walk
 
 RULES = """\
 Four regions form a ring: clubs, diamonds, hearts, spades. Each has a deck of its suit without the ace, and each black
@@ -41,18 +41,18 @@ Variants. extra_hospital: one more hospital. no_doctors: there are no doctors.
 Option, which the position names if it is in use. closing_moves_all: at the end of a round in which any region closes,
 every token moves on to the next open region, wherever it stands."""
 
-DRAWER_NAMES = (*(f"player_{seat}" for seat in range(rules.MAX_PLAYERS)), "rogue", "nobody")
+DRAWER_NAMES = (*(f"player_{seat}" for seat in range(MAX_PLAYERS)), "rogue", "nobody")
 MOVES = (*Move.each("play {}", CARDS), *Move.each("play doctor to {}", SUITS))
 
 
-def name_move(game: Infection, action: int) -> str | None:
+def name_move(game: Knowledge, action: int) -> str | None:
     if action >= DOCTOR_TO:
         return None
-    region = ring.walk(game.open_regions, game.region[game.seat], action - CARD)
+    region = walk(game.open_regions, game.region[game.seat], action - CARD)
     return f"{MOVES[action].name} to {SUIT_NAMES[region]}"
 
 
-def _last_move(game: Infection) -> str | None:
+def _last_move(game: Knowledge) -> str | None:
     if game.last_seat < 0:
         return None
     action = game.last_action
@@ -60,29 +60,27 @@ def _last_move(game: Infection) -> str | None:
     return f"player_{game.last_seat} played {played}"
 
 
-def _doctor_drawers(game: Infection, seat: int | None, region: int) -> list[str]:
+def _doctor_drawers(game: Knowledge, seat: int | None, region: int) -> list[str]:
     if seat is None:
         return [] if game.no_doctors else [DRAWER_NAMES[game.drawer[region]]]
     return [DRAWER_NAMES[drawer] for drawer in members(possible_drawers(cases_for(game, seat), region))]
 
 
-def _end_reason(game: Infection) -> str | None:
+def _end_reason(game: Knowledge) -> str | None:
     if game.outcome == rules.NO_HOSPITAL:  # seats are cured in order, and the game ends at the first that cannot be
         return f"player_{highest(game.infected)} was infected, and no hospital was left for the cure"
     return "the last deck is empty" if game.outcome == rules.DECKS_EMPTY else None
 
 
-def view(game: Infection, seat: int | None, options: Options) -> View:
+def view(game: Knowledge, seat: int | None, options: Options) -> View:
     seats = range(game.players)
-    visible = [game.open_hands or seat in (None, other) for other in seats]
     return {
-        "hands": [card_names(game.hands[other]) if visible[other] else None for other in seats],
-        "hand_sizes": [count(game.hands[other]) for other in seats],
+        **hands_in_view(game, game.hands, seat, game.open_hands),
         "tallies": [[int(game.tally[other, region]) for region in range(REGIONS)] for other in seats],
         "doctors_played": [int(game.doctors_played[other]) for other in seats],
         "doctor_drawers": {SUIT_NAMES[region]: _doctor_drawers(game, seat, region) for region in (CLUBS, SPADES)},
         "discarded": card_names(game.discarded & DECK),
-        "deck_sizes": [count(rules.deck_of(game, region)) for region in range(REGIONS)],
+        "deck_sizes": [count(deck_of(game, region)) for region in range(REGIONS)],
         "open_regions": [SUIT_NAMES[region] for region in members(game.open_regions)],
         "tokens": [SUIT_NAMES[game.region[token]] for token in range(TOKENS)],
         "shown": ["doctor" if game.shown[token] == JOKER else card_name(game.shown[token]) for token in range(TOKENS)],
@@ -111,7 +109,7 @@ def describe(view: View) -> str:
             f"{region}: " + (f"{size} cards; {tokens or 'no tokens'}" if region in view["open_regions"] else "closed")
         )
     for seat, hand in enumerate(view["hands"]):
-        cards = f"{view['hand_sizes'][seat]} cards" if hand is None else " ".join(hand) or "no cards"
+        cards = hand_in_words(view, seat)
         tally = ", ".join(
             f"{number} from {suit}" for number, suit in zip(view["tallies"][seat], SUIT_NAMES, strict=True) if number
         )

@@ -72,7 +72,7 @@ def _card_sets(flags: Array) -> Array:
 
 # By [test, last card]: the other cards that pass.
 _PASSING = np.array([_card_sets(test.passes & ~_same(_CARDS)) for test in TESTS])
-# By [form, last card, test]: all cards if passing that test alone is enough, and else none. Asking would be slower.
+# By [form, last card, test]: all cards if passing that test alone is enough, or else none. It spares a branch.
 _ENOUGH = np.zeros((NUM_FORMS, 52, 2), np.int8)
 _ENOUGH[EITHER] = -1
 _ENOUGH[IF:] = [np.where(np.stack([test.passes, ~test.passes], axis=-1), -1, 0) for test in CONDITIONS]

@@ -1,4 +1,4 @@
-"""What a seat of Eleusis knows, and how the rest is drawn anew."""
+"""What a seat of Eleusis observes, and where every card is."""
 
 from typing import Annotated
 
@@ -12,21 +12,16 @@ from cardcoop_env.authoring import (
     copy_field,
     count,
     left_of,
-    local_ints,
-    members,
     other_seats,
     places_from,
     put,
-    random_bits,
     read_bits,
-    redeal_other_hands,
     rule,
     seats,
     write_bits,
-    write_row,
 )
-from cardcoop_env.games.eleusis.evidence import WEIGHTS, drop, fill_with_pool, keep_fitting, rule_at
-from cardcoop_env.games.eleusis.family import WORDING, WORDS
+from cardcoop_env.games.common import show_other_hands
+from cardcoop_env.games.eleusis.family import WORDING
 from cardcoop_env.games.eleusis.grammar import NUM_TESTS
 from cardcoop_env.games.eleusis.rules import (
     HAND_SIZE,
@@ -35,9 +30,7 @@ from cardcoop_env.games.eleusis.rules import (
     MAX_MAINLINE,
     MAX_PLAYERS,
     NUM_TIERS,
-    RIGHT_GUESS,
     Eleusis,
-    is_right,
 )
 
 AFTER_THE_CARDS = len(STANDARD_DECK)
@@ -90,40 +83,11 @@ def observe(game: Eleusis, seat: int, seen: Observation) -> None:
         if places < game.players:
             seen.hand_sizes[places] = count(game.hands[left_of(game, seat, places)])
     if game.open_hands:
-        for places in range(1, game.players):
-            write_row(seen.open_hands, places - 1, game.hands[left_of(game, seat, places)])
+        show_other_hands(game, game.hands, seat, seen.open_hands)
     seen.phase[game.phase] = 1
     seen.last_card, seen.deck_size = game.last_card, game.draws_left
     seen.to_move = places_from(game, seat, game.seat)
     seen.players, seen.rules = game.players, game.rules
-
-
-@rule
-def redraw_secret(game: Eleusis) -> None:
-    possible, total = local_ints(WORDS), 0
-    fill_with_pool(possible, game.rules, game.split)
-    keep_fitting(possible, game.mainline, game.sidelines, game.wrong_guesses)
-    form, first, second = game.guess[0], game.guess[1], game.guess[2]
-    for word in range(WORDS):
-        for bit in members(possible[word]):
-            if game.outcome != RIGHT_GUESS or is_right(rule_at(word, bit), form, first, second):
-                total += WEIGHTS[game.split, rule_at(word, bit)]
-            else:
-                drop(possible, rule_at(word, bit))
-    ticket = random_bits(game) % total
-    for word in range(WORDS):
-        for bit in members(possible[word]):
-            ticket -= WEIGHTS[game.split, rule_at(word, bit)]
-            if ticket < 0:
-                game.secret = rule_at(word, bit)
-                return
-
-
-@rule
-def resample(game: Eleusis, seat: int) -> None:
-    redraw_secret(game)
-    if not game.open_hands:
-        game.deck = redeal_other_hands(game, game.hands, game.deck, seat)
 
 
 @rule

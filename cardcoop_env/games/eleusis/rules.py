@@ -20,6 +20,7 @@ from cardcoop_env.authoring import (
     rule,
     win,
 )
+from cardcoop_env.games.common import Small
 from cardcoop_env.games.eleusis.family import LAST_CARDS, POOL_SIZES, POOLS, TIERS, WORDING
 from cardcoop_env.games.eleusis.grammar import NO_FORM, NUM_FORMS, NUM_TESTS, ONE_TEST, accepted_after
 
@@ -36,8 +37,6 @@ RIGHT_GUESS, EMPTY_HAND, DECK_OUT = 1, 2, 3
 # Actions. Choosing `NO_FORM` declines to guess.
 CARD, FORM = 0, 52
 TEST = FORM + NUM_FORMS
-
-Small = Annotated[int, "i1"]  # a short record is copied faster
 
 
 class Eleusis(Game):
@@ -127,9 +126,10 @@ def is_right(secret: int, form: int, first: int, second: int) -> bool:
 
 @rule
 def legal_moves(game: Eleusis) -> None:
-    allow_each(game, CARD, game.hands[game.seat] * (game.phase == PLAYING))
-    allow_each(game, FORM, ALL_FORMS * (game.phase == CHOOSING_FORM))
-    allow_each(game, TEST, ALL_TESTS * (game.phase >= FIRST_TEST))
+    hand = game.hands[game.seat]
+    allow_each(game, CARD, hand if game.phase == PLAYING else 0)
+    allow_each(game, FORM, ALL_FORMS if game.phase == CHOOSING_FORM else 0)
+    allow_each(game, TEST, ALL_TESTS if game.phase >= FIRST_TEST else 0)
 
 
 @rule
@@ -213,8 +213,3 @@ def progress(game: Eleusis, seat: int) -> float:
     if game.outcome == RIGHT_GUESS or game.outcome == EMPTY_HAND:
         return 1.0
     return 0.0 if game.outcome == DECK_OUT else (game.length - 1) / (game.players * (HAND_SIZE - 1) + 1)
-
-
-@rule
-def turns_taken(game: Eleusis) -> float:
-    return game.turns

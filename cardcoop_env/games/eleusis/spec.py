@@ -1,19 +1,6 @@
-from dataclasses import replace
-
-from cardcoop_env.authoring import (
-    DECK,
-    OPEN_HANDS_OPTION,
-    Dial,
-    GameSpec,
-    Measure,
-    Named,
-    Option,
-    Rules,
-    Start,
-    Words,
-    pick,
-)
-from cardcoop_env.games.eleusis import family, leader, observation, picture, rules, words
+from cardcoop_env.authoring import DECK, Dial, GameSpec, Named, Option, Rules, Start, pick
+from cardcoop_env.games.common import OUR_OPEN_HANDS, TURNS_TO_WIN, standard_parts
+from cardcoop_env.games.eleusis import family, knowledge, leader, observation, picture, rules, words
 
 
 def _arrange(game: rules.Eleusis, named: Named) -> None:
@@ -56,7 +43,7 @@ SPEC = GameSpec(
             rules.MAX_DECK,
             ours=True,
         ),
-        "open_hands": replace(OPEN_HANDS_OPTION, ours=True),
+        "open_hands": OUR_OPEN_HANDS,
     },
     dial=Dial("deck_size", range(rules.MAX_DECK, -1, -1)),
     refusal=leader.refusal,
@@ -65,14 +52,9 @@ SPEC = GameSpec(
     outcomes={rules.RIGHT_GUESS: "right guess", rules.EMPTY_HAND: "empty hand", rules.DECK_OUT: "deck ran out"},
     max_steps=1_000,
     state=rules.Eleusis,
-    observation=observation.Observation,
-    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
-    moves=words.MOVES,
-    places=observation.PLACES,
+    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, knowledge.resample, rules.progress),
     # No symmetries: the family's tests name suits and ranks.
     start=Start(_arrange),
-    words=Words(words.RULES, words.view, words.describe),
-    picture=picture.scene,
-    checked=False,
-    measure=Measure("turns to win", rules.turns_taken, wins_only=True),
+    **standard_parts(observation, words, picture),
+    measure=TURNS_TO_WIN,
 )

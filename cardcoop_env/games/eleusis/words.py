@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from cardcoop_env.authoring import CARD_NAMES, CARDS, Axis, Move, Options, View, card_names, count, remarks
+from cardcoop_env.authoring import CARD_NAMES, CARDS, Axis, Move, Options, View, remarks
+from cardcoop_env.games.common import hand_in_words, hands_in_view
 from cardcoop_env.games.eleusis import family, rules
 from cardcoop_env.games.eleusis.grammar import CONDITIONS, NO_FORM, ONE_TEST, TESTS, in_english
 from cardcoop_env.games.eleusis.observation import PHASES
@@ -53,14 +54,14 @@ def _last_move(game: Eleusis) -> str | None:
     if game.last_seat < 0:
         return None
     if action < FORM:
-        deed = f"played {CARD_NAMES[action - CARD]}: {'rejected' if game.sidelines[action - CARD] else 'accepted'}"
+        done = f"played {CARD_NAMES[action - CARD]}: {'rejected' if game.sidelines[action - CARD] else 'accepted'}"
     elif action == FORM + NO_FORM:
-        deed = "did not guess"
+        done = "did not guess"
     elif _is_spelling(game):
-        deed = f"is spelling a guess: {MOVES[action].name}"
+        done = f"is spelling a guess: {MOVES[action].name}"
     else:
-        deed = "guessed the rule" if game.outcome == rules.RIGHT_GUESS else "guessed wrong"
-    return f"player_{game.last_seat} {deed}"
+        done = "guessed the rule" if game.outcome == rules.RIGHT_GUESS else "guessed wrong"
+    return f"player_{game.last_seat} {done}"
 
 
 def _end_reason(game: Eleusis) -> str | None:
@@ -76,11 +77,8 @@ def _is_spelling(game: Eleusis) -> bool:
 
 
 def view(game: Eleusis, seat: int | None, options: Options) -> View:
-    seats = range(game.players)
-    visible = [game.open_hands or seat in (None, other) for other in seats]
     return {
-        "hands": [card_names(game.hands[other]) if visible[other] else None for other in seats],
-        "hand_sizes": [count(game.hands[other]) for other in seats],
+        **hands_in_view(game, game.hands, seat, game.open_hands),
         "mainline": [CARD_NAMES[game.mainline[place]] for place in range(game.length)],
         "sidelines": [
             [CARD_NAMES[card] for card in range(52) if game.sidelines[card] == place + 1]
@@ -109,9 +107,7 @@ def describe(view: View) -> str:
         if rejected:
             lines.append(f"Rejected after {card}: {' '.join(rejected)}")
     lines += [f"Wrong guess: {sentence}" for sentence in view["wrong_sentences"]]
-    for seat, hand in enumerate(view["hands"]):
-        cards = f"{view['hand_sizes'][seat]} cards" if hand is None else " ".join(hand) or "no cards"
-        lines.append(f"player_{seat}: {cards}")
+    lines += [f"player_{seat}: {hand_in_words(view, seat)}" for seat in range(view["players"])]
     lines.append(f"Deck: {view['deck_size']} cards. Rules in use: {view['rules']}. Phase: {view['phase']}.")
     if view["guess"]:
         lines.append(f"{'Right guess' if view['winners'] else 'Guess so far'}: {', '.join(view['guess'])}")

@@ -1,4 +1,4 @@
-"""What a seat of Magic Rabbit knows, and how the rest is drawn anew."""
+"""What a seat of Magic Rabbit observes, and where every card is."""
 
 from itertools import product
 from typing import Annotated
@@ -8,39 +8,31 @@ import numpy as np
 from cardcoop_env.authoring import (
     CARD_NAMES,
     JOKER,
-    PLAYING,
     Axis,
     Field,
     Places,
     Row,
     copy_field,
-    count,
     has,
     left_of,
     lowest,
-    members,
-    pick,
     places_from,
     rule,
     seats,
     write_bits,
     write_row,
 )
-from cardcoop_env.games.magic_rabbit.claims import ClaimedRabbits
-from cardcoop_env.games.magic_rabbit.doves import MAX_DOVES, PILES, ROW
+from cardcoop_env.games.magic_rabbit.doves import MAX_DOVES, PILES
+from cardcoop_env.games.magic_rabbit.knowledge import Knowledge, known_to
 from cardcoop_env.games.magic_rabbit.rules import (
     MAX_PLAYERS,
     MAX_TURNS,
     NO_DEED,
-    SORTED,
     STOP,
     SWAP_HATS,
     SWAP_PILES,
     TOUCHED,
     Rabbits,
-    deal_rabbits,
-    home_of,
-    is_sorted,
 )
 
 FIRST_HAT, FIRST_RABBIT = CARD_NAMES.index("AS"), CARD_NAMES.index("AH")
@@ -96,13 +88,6 @@ class Observation:
 
 
 @rule
-def known_to(game: Rabbits, seat: int) -> tuple[int, int]:
-    """The piles whose number the seat knows, and the joker's pile if it knows that. Eight numbers tell all."""
-    numbers = game.sighted[seat] & ~game.joker
-    return (ROW, game.joker) if count(numbers) >= PILES - 1 else (numbers, game.joker & game.sighted[seat])
-
-
-@rule
 def kind_of(deed: int) -> int:
     """The place of a look or a swap in `DEEDS`."""
     return int(deed >= SWAP_HATS) + int(deed >= SWAP_PILES)
@@ -121,7 +106,7 @@ def mover_seen_by(players: int, seat: int, mover: int) -> int:
 
 
 @rule
-def observe(game: ClaimedRabbits, seat: int, seen: Observation) -> None:
+def observe(game: Knowledge, seat: int, seen: Observation) -> None:
     numbers, joker = known_to(game, seat)
     copy_field(seen.hats, game.hat)
     write_bits(seen.rabbits, numbers)
@@ -155,22 +140,6 @@ def show_variants(game: Rabbits, flags: Row) -> None:
     flags[SHOW_OTHERS], flags[FOUR_DOVES], flags[FIVE_DOVES] = game.show_others, game.four_doves, game.five_doves
     flags[LAZY_DOVES], flags[LOVEBIRDS], flags[OWL] = game.lazy_doves, game.lovebirds, game.owl
     flags[DOVES_FOLLOW_LOOKS] = game.doves_follow_looks
-
-
-@rule
-def resample(game: Rabbits, seat: int) -> None:
-    """Other seats remember which rabbits they saw, not the numbers, so their memories fit the new row as they are."""
-    sighted, homes = game.sighted[seat], ROW
-    numbers = sighted & ~game.joker
-    for pile in members(numbers):
-        homes ^= 1 << home_of(game.rabbit[pile], game.reversed_rabbits)
-    if game.joker & ~sighted:
-        game.joker = 1 << pick(game, ROW & ~sighted)
-    # The verdict is public: a win gives away every number, and a loss rules out the sorted row.
-    if game.outcome != SORTED:
-        deal_rabbits(game, ROW & ~numbers, homes)
-        while game.outcome > PLAYING and is_sorted(game):
-            deal_rabbits(game, ROW & ~numbers, homes)
 
 
 @rule

@@ -12,7 +12,6 @@ from cardcoop_env.authoring import (
     allow,
     allow_each,
     below,
-    count,
     highest,
     left_of,
     lose,
@@ -40,7 +39,8 @@ NOBODY = NO_DEED = -1
 SORTED, OUT_OF_TIME, STOPPED_EARLY = 1, 2, 3
 PAIRS = tuple(combinations(range(PILES), 2))
 
-# Actions. Those up to STOP are deeds. A flight is FLY + PILES * dove + pile, with the doves counted from the left.
+# Actions. A turn is a deed (a look, a swap or stopping the clock) and then perhaps a flight, which moves one dove.
+# A flight is FLY + PILES * dove + pile, with the doves counted from the left.
 LOOK, SWAP_HATS, SWAP_PILES, STOP = 0, PILES, PILES + len(PAIRS), PILES + 2 * len(PAIRS)
 LEAVE_DOVES, FLY = STOP + 1, STOP + 2
 FLIGHTS = MAX_DOVES * PILES
@@ -68,8 +68,6 @@ class Rabbits(Game):
 
     hat: Annotated[Row, "i1", PILES]
     rabbit: Annotated[Row, "i1", PILES]  # for the joker, the number that it counts as
-    hat_mover: Annotated[Row, "i1", PILES]  # 1 + the seat that last changed this rabbit's hat, or 0
-    pile_mover: Annotated[Row, "i1", PILES]
 
     # Sets of piles.
     joker: Int
@@ -77,8 +75,6 @@ class Rabbits(Game):
     owl_pile: Int
     lovebird_piles: Int
     matching: Int  # whose hat bears their own number
-    looked: Annotated[Row, "i8", MAX_PLAYERS]
-    sighted: Annotated[Row, "i8", MAX_PLAYERS]  # differs from `looked` under show_others
 
     turns: Int
     flights: Int  # the dove moves on offer, which is none outside the dove step
@@ -100,31 +96,27 @@ def home_of(rabbit: int, reversed_rabbits: int) -> int:
 
 
 @rule
+def scrambled_piles(game: Rabbits) -> int:
+    return (1 << game.scrambled) - 1
+
+
+@rule
 def reset(game: Rabbits) -> None:
-    hats = shuffled = (1 << game.scrambled) - 1
+    hats = shuffled = scrambled_piles(game)
     for pile in members(shuffled):
         hat = pick(game, hats)
         hats ^= 1 << hat
         put_hat(game, pile, hat + 1)
     deal_rabbits(game, shuffled, shuffled)
     for pile in members(ROW ^ shuffled):
-        lay_in_order(game, pile)
+        put_hat(game, pile, pile + 1)
+        game.rabbit[pile] = belonging_on(pile, game.reversed_rabbits)
     if game.joker_rabbit:
         game.joker = 1 << below(game, game.scrambled)
     game.doves = starting_doves(5 if game.five_doves else 4 if game.four_doves else 3, game.lovebirds)
     game.owl_pile = OWL_START if game.owl else 0
     game.lovebird_piles = LOVEBIRDS_START if game.lovebirds else 0
     game.last_seat, game.last_deed = NOBODY, NO_DEED
-
-
-@rule
-def lay_in_order(game: Rabbits, pile: int) -> None:
-    """Everybody sees this pile being laid."""
-    put_hat(game, pile, pile + 1)
-    game.rabbit[pile] = belonging_on(pile, game.reversed_rabbits)
-    for seat in range(game.players):
-        game.looked[seat] |= 1 << pile
-        game.sighted[seat] |= 1 << pile
 
 
 @rule
@@ -165,18 +157,17 @@ def step(game: Rabbits, action: int) -> None:
 
 @rule
 def deed_step(game: Rabbits, deed: int) -> None:
+    """A look changes nothing on the table. `knowledge` keeps who saw the rabbit."""
     game.last_seat, game.last_deed = game.seat, deed
     game.flown_from = game.flown_to = 0
     if deed == STOP:
         judge(game, STOPPED_EARLY)
         return
     touched = int(TOUCHED[deed])
-    if deed < SWAP_HATS:
-        look(game, touched)
-    elif deed < SWAP_PILES:
-        swap_hats(game, touched)
-    else:
+    if deed >= SWAP_PILES:
         swap_piles(game, touched)
+    elif deed >= SWAP_HATS:
+        swap_hats(game, touched)
     game.turns += 1
     if game.turns == game.max_turns:
         judge(game, OUT_OF_TIME)
@@ -185,41 +176,19 @@ def deed_step(game: Rabbits, deed: int) -> None:
 
 
 @rule
-def look(game: Rabbits, pile: int) -> None:
-    game.looked[game.seat] |= pile
-    if game.show_others:
-        for seat in range(game.players):
-            game.sighted[seat] |= 0 if seat == game.seat else pile
-    else:
-        game.sighted[game.seat] |= pile
-
-
-@rule
-def exchange_hats(game: Rabbits, left: int, right: int) -> None:
+def swap_hats(game: Rabbits, pair: int) -> None:
+    left, right = lowest(pair), highest(pair)
     left_hat, right_hat = game.hat[left], game.hat[right]
     put_hat(game, left, right_hat)
     put_hat(game, right, left_hat)
 
 
 @rule
-def swap_hats(game: Rabbits, pair: int) -> None:
-    left, right = lowest(pair), highest(pair)
-    exchange_hats(game, left, right)
-    game.hat_mover[left] = game.hat_mover[right] = game.seat + 1
-
-
-@rule
 def swap_piles(game: Rabbits, pair: int) -> None:
-    """All that is known of a rabbit moves with it."""
     left, right = lowest(pair), highest(pair)
-    exchange_hats(game, left, right)
+    swap_hats(game, pair)
     game.rabbit[left], game.rabbit[right] = game.rabbit[right], game.rabbit[left]
     game.joker = exchanged(game.joker, pair)
-    for seat in range(MAX_PLAYERS):
-        game.looked[seat] = exchanged(game.looked[seat], pair)
-        game.sighted[seat] = exchanged(game.sighted[seat], pair)
-    game.hat_mover[left], game.hat_mover[right] = game.hat_mover[right], game.hat_mover[left]
-    game.pile_mover[left] = game.pile_mover[right] = game.seat + 1
 
 
 @rule
@@ -279,19 +248,3 @@ def judge(game: Rabbits, failure: int) -> None:
         win(game, SORTED)
     else:
         lose(game, failure)
-
-
-@rule
-def progress(game: Rabbits, seat: int) -> float:
-    """Rabbits looked at, rabbits under their own hat, and rabbits on their own pile, in equal parts."""
-    if game.outcome == SORTED:
-        return 1.0
-    done = count(game.looked[0] | game.looked[1] | game.looked[2] | game.looked[3]) + count(rabbits_at_home(game))
-    for pile in range(PILES):
-        done += game.hat[pile] == home_of(game.rabbit[pile], game.reversed_rabbits) + 1
-    return done / (4 * PILES)
-
-
-@rule
-def turns_used(game: Rabbits) -> float:
-    return game.turns

@@ -9,21 +9,11 @@ from cardcoop_env.authoring import (
     Start,
     Symmetry,
     Variant,
-    Words,
     is_whole,
-    rule,
 )
-from cardcoop_env.games.magic_rabbit import clock, observation, picture, rules, words
-from cardcoop_env.games.magic_rabbit.claims import ClaimedRabbits, update_claims
+from cardcoop_env.games.common import standard_parts, turns_taken
+from cardcoop_env.games.magic_rabbit import clock, knowledge, observation, picture, rules, words
 from cardcoop_env.games.magic_rabbit.doves import MAX_DOVES, PILES
-
-
-@rule
-def _step(game: ClaimedRabbits, action: int) -> None:
-    mover = game.seat
-    rules.step(game, action)
-    if not game.hide_claims:
-        update_claims(game, mover, action)
 
 
 def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str | None:
@@ -45,9 +35,9 @@ def _named_row(named: Named, part: str, unshuffled: list[int]) -> list[int]:
     return row
 
 
-def _arrange(game: rules.Rabbits, named: Named) -> None:
+def _arrange(game: knowledge.Knowledge, named: Named) -> None:
     """The layout is written as in the view: hats and rabbits by their numbers, and the joker by its pile's."""
-    rules.reset(game)
+    knowledge.reset(game)
     in_order = range(game.scrambled, PILES)
     for pile, hat in enumerate(_named_row(named, "hats", [int(game.hat[pile]) for pile in in_order])):
         rules.put_hat(game, pile, hat)
@@ -101,17 +91,14 @@ SPEC = GameSpec(
     },
     outcomes={rules.SORTED: "row sorted", rules.OUT_OF_TIME: "out of time", rules.STOPPED_EARLY: "stopped too early"},
     max_steps=1_000,
-    state=ClaimedRabbits,
-    observation=observation.Observation,
-    rules=Rules(rules.reset, rules.legal_moves, _step, observation.observe, observation.resample, rules.progress),
-    moves=words.MOVES,
-    places=observation.PLACES,
+    state=knowledge.Knowledge,
+    rules=Rules(
+        knowledge.reset, rules.legal_moves, knowledge.step, observation.observe, knowledge.resample, knowledge.progress
+    ),
     symmetries=(_mirror(doves=3), _mirror(doves=5)),
     start=Start(_arrange, hands=False, layout=("hats", "rabbits", "joker")),
-    words=Words(words.RULES, words.view, words.describe, words.name_move),
-    picture=picture.scene,
+    **standard_parts(observation, words, picture),
     clock=clock.CLOCK,
-    checked=False,
-    measure=Measure("turns used", rules.turns_used),
+    measure=Measure("turns used", turns_taken),
     refusal=_refusal,
 )

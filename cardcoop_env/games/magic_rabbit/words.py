@@ -1,25 +1,11 @@
 """Magic Rabbit in words. Piles count from 1 here."""
 
 from cardcoop_env.authoring import PLAYING, Move, Options, View, count, has, lowest, members, remarks
-from cardcoop_env.games.magic_rabbit.claims import ClaimedRabbits, singled_out
+from cardcoop_env.games.magic_rabbit import rules
 from cardcoop_env.games.magic_rabbit.doves import PILES, ROW, exchanged
-from cardcoop_env.games.magic_rabbit.observation import BY_PILE, DEEDS, DOVES, kind_of, known_to
-from cardcoop_env.games.magic_rabbit.rules import (
-    FLY,
-    LEAVE_DOVES,
-    NO_DEED,
-    OUT_OF_TIME,
-    PAIRS,
-    SORTED,
-    STOP,
-    STOPPED_EARLY,
-    SWAP_HATS,
-    SWAP_PILES,
-    TOUCHED,
-    Rabbits,
-    flight_of,
-    rabbits_at_home,
-)
+from cardcoop_env.games.magic_rabbit.knowledge import Knowledge, known_to, singled_out
+from cardcoop_env.games.magic_rabbit.observation import BY_PILE, DEEDS, DOVES, kind_of
+from cardcoop_env.games.magic_rabbit.rules import FLY, STOP, SWAP_HATS, SWAP_PILES, TOUCHED, Rabbits
 
 RULES = """\
 Nine piles lie in a row, each a face-down rabbit (1 to 9) under a face-up hat (1 to 9). The team wins if, when its
@@ -43,7 +29,7 @@ MOVES = (
     *(
         Move(f"{verb} {left + 1} and {right + 1}", verb, BY_PILE[left], BY_PILE[right], ordered=False)
         for verb in ("swap hats on piles", "swap piles")
-        for left, right in PAIRS
+        for left, right in rules.PAIRS
     ),
     Move("stop the clock"),
     Move("leave the doves"),
@@ -55,7 +41,7 @@ _TELLS = "This tells your partners, and an agent will believe it, that"
 def name_move(game: Rabbits, action: int) -> str | None:
     if action < FLY:
         return None
-    source, target = flight_of(action, game.doves)
+    source, target = rules.flight_of(action, game.doves)
     return f"move dove from pile {source + 1} to pile {target + 1}"
 
 
@@ -68,7 +54,7 @@ def _number(pile: int) -> int | None:
 
 
 def _last_turn(game: Rabbits) -> View | None:
-    if game.last_deed in (NO_DEED, STOP):
+    if game.last_deed in (rules.NO_DEED, STOP):
         return None
     return {
         "seat": int(game.last_seat),
@@ -88,7 +74,7 @@ def _last_move(game: Rabbits) -> str | None:
     return f"player_{turn['seat']} {deed[turn['deed']]} {' and '.join(map(str, turn['piles']))}{flight}"
 
 
-def _swap_claims(game: ClaimedRabbits, swap: int) -> bool:
+def _swap_claims(game: Knowledge, swap: int) -> bool:
     """Whether this swap would make a claim, from the sets as it would leave them."""
     pair, sighted = int(TOUCHED[swap]), int(game.sighted[game.seat])
     if not pair & sighted:
@@ -103,20 +89,20 @@ def _swap_claims(game: ClaimedRabbits, swap: int) -> bool:
     return singled_out(pair, exchanged(sighted, pair), claimed, matching) != 0
 
 
-def _dove_warnings(game: ClaimedRabbits) -> dict[str, str]:
+def _dove_warnings(game: Knowledge) -> dict[str, str]:
     looked_at = int(TOUCHED[game.last_deed])
     if game.last_deed >= SWAP_HATS or game.show_others or looked_at & (game.hat_claims | game.place_claims):
         return {}
     warning = f"{_TELLS} the rabbit on pile {_number(looked_at)} has its right hat."
     if not game.doves_follow_looks:
-        return {MOVES[LEAVE_DOVES].name: f"{warning} If it has not, move a dove."}
+        return {MOVES[rules.LEAVE_DOVES].name: f"{warning} If it has not, move a dove."}
     if any(looked_at & game.sighted[seat] for seat in range(game.players) if seat != game.seat):
         return {}
     flights = members(game.flights) if looked_at & game.matching else ()
     return {str(name_move(game, FLY + flight)): f"{warning} If it has not, leave the doves." for flight in flights}
 
 
-def _move_warnings(game: ClaimedRabbits) -> dict[str, str]:
+def _move_warnings(game: Knowledge) -> dict[str, str]:
     """The moves that make a claim, which a newcomer could make without knowing it."""
     if game.hide_claims or game.outcome != PLAYING:
         return {}
@@ -131,10 +117,10 @@ def _move_warnings(game: ClaimedRabbits) -> dict[str, str]:
 
 
 def _end_reason(game: Rabbits, seat: int | None) -> str | None:
-    if game.outcome not in (OUT_OF_TIME, STOPPED_EARLY):
-        return "every hat and rabbit is on its right pile" if game.outcome == SORTED else None
-    cause = "its turns ran out" if game.outcome == OUT_OF_TIME else f"player_{game.last_seat} stopped the clock"
-    wrong = {"hat": ROW & ~game.matching, "rabbit": ROW & ~rabbits_at_home(game) if seat is None else 0}
+    if game.outcome not in (rules.OUT_OF_TIME, rules.STOPPED_EARLY):
+        return "every hat and rabbit is on its right pile" if game.outcome == rules.SORTED else None
+    cause = "its turns ran out" if game.outcome == rules.OUT_OF_TIME else f"player_{game.last_seat} stopped the clock"
+    wrong = {"hat": ROW & ~game.matching, "rabbit": ROW & ~rules.rabbits_at_home(game) if seat is None else 0}
     faults = [
         f"the wrong {thing} on pile{'s' * (count(piles) > 1)} {', '.join(map(str, _numbers(piles)))}"
         for thing, piles in wrong.items()
@@ -143,7 +129,7 @@ def _end_reason(game: Rabbits, seat: int | None) -> str | None:
     return f"{cause} with {' and '.join(faults) or 'some rabbits on the wrong piles'}"
 
 
-def view(game: ClaimedRabbits, seat: int | None, options: Options) -> View:
+def view(game: Knowledge, seat: int | None, options: Options) -> View:
     numbers, joker = (ROW, game.joker) if seat is None else known_to(game, seat)
     piles, seats = range(PILES), range(game.players)
     return {

@@ -1,4 +1,4 @@
-"""What a seat of Portraits knows: everything but the order of the draw pile."""
+"""What a seat of Portraits observes, and where every card is."""
 
 from typing import Annotated
 
@@ -14,7 +14,6 @@ from cardcoop_env.authoring import (
     Row,
     count,
     left_of,
-    lowest,
     members,
     places_from,
     put,
@@ -22,8 +21,9 @@ from cardcoop_env.authoring import (
     seats,
     write_bits,
 )
-from cardcoop_env.games.portraits.payments import LINE_SIZE, SUIT_COUNT, SUIT_SIZE, without_first, worth_in
-from cardcoop_env.games.portraits.rules import MAX_EXCHANGES, MAX_PLAYERS, Portraits, in_lines
+from cardcoop_env.games.common import all_hands, ranks_in_suit
+from cardcoop_env.games.portraits.payments import LINE_SIZE, worth_in
+from cardcoop_env.games.portraits.rules import MAX_EXCHANGES, MAX_PLAYERS, Portraits
 
 SEATS, LINE = seats(MAX_PLAYERS), Axis("place", LINE_SIZE)
 VARIANTS = Axis("variant", ("any_suit", "costly_swaps"))
@@ -56,16 +56,16 @@ class Observation:
 def pack_portraits(cards: int) -> int:
     """A set of portraits as a set of numbers below 12."""
     packed = 0
-    for suit in range(SUIT_COUNT):
-        packed |= (cards >> SUIT_SIZE * suit + JACK & WHOLE_COURT) << FACES_IN_SUIT * suit
+    for suit in range(4):
+        packed |= ranks_in_suit(cards, suit) >> JACK << FACES_IN_SUIT * suit
     return packed
 
 
 @rule
 def unpack_portraits(packed: int) -> int:
     cards = 0
-    for suit in range(SUIT_COUNT):
-        cards |= (packed >> FACES_IN_SUIT * suit & WHOLE_COURT) << SUIT_SIZE * suit + JACK
+    for suit in range(4):
+        cards |= (packed >> FACES_IN_SUIT * suit & WHOLE_COURT) << 13 * suit + JACK
     return cards
 
 
@@ -73,7 +73,7 @@ def unpack_portraits(packed: int) -> int:
 def observe(game: Portraits, seat: int, seen: Observation) -> None:
     line = game.lines[seat]
     write_bits(seen.line, line)
-    write_bits(seen.teammates, in_lines(game) ^ line)
+    write_bits(seen.teammates, all_hands(game.lines) ^ line)
     write_bits(seen.markets, game.public | game.private)
     write_bits(seen.draw_pile, game.draw_pile)
     write_bits(seen.private, pack_portraits(game.private))
@@ -81,21 +81,14 @@ def observe(game: Portraits, seat: int, seen: Observation) -> None:
         for place in range(LINE_SIZE):
             seen.lines[places, place] = NO_CARD
     for places in range(game.players):
-        cards = game.lines[left_of(game, seat, places)]
-        for place in range(LINE_SIZE):  # a constant count lets the loop be unrolled
-            seen.lines[places, place] = lowest(cards) if cards else NO_CARD
-            cards = without_first(cards)
-    for suit in range(SUIT_COUNT):
+        for place, card in enumerate(members(game.lines[left_of(game, seat, places)])):
+            seen.lines[places, place] = card
+    for suit in range(4):
         seen.worth[suit] = worth_in(line, suit)
     seen.wanted, seen.exchanges, seen.idle_turns = game.wanted, game.exchanges, game.idle_turns
     seen.vault_size = count(game.vault)
     seen.to_move, seen.players = places_from(game, seat, game.seat), game.players
     seen.variants[0], seen.variants[1] = game.any_suit, game.costly_swaps
-
-
-@rule
-def resample(game: Portraits, seat: int) -> None:
-    """The draw pile's order lies in the stream alone, and the stream has been replaced already."""
 
 
 @rule

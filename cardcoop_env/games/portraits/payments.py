@@ -1,16 +1,18 @@
 """What the cards of Portraits cost, and how a line can pay for them.
 
-A line lies in the order of its cards' numbers, and a payment is named by its set of places in that line.
+A line lies in the order of its cards' numbers. A move names a payment by its places in the line, as a set: 0b101 gives
+up the first and the third card. The *ways* to pay for a card are a set of such numbers.
 """
 
 import numpy as np
 
 from cardcoop_env.authoring import (
-    ACE,
+    CLUBS,
     DECK,
+    DIAMONDS,
     FACES,
-    RANKS,
-    SUITS,
+    HEARTS,
+    SPADES,
     count,
     has,
     members,
@@ -19,104 +21,95 @@ from cardcoop_env.authoring import (
     same_rank,
     suit_of,
     whole_suit,
-    with_ranks,
 )
+from cardcoop_env.games.common import ranks_in_suit, sums_by_ranks
 
 LINE_SIZE = 5
 PORTRAITS, ASSETS = FACES, DECK & ~FACES
-SUIT_COUNT, SUIT_SIZE = len(SUITS), len(RANKS)
-ASSET_RANKS = ASSETS & whole_suit(0)
 ACE_PAYS = 11
-
-# By the set of ranks held in one suit: what they pay. And by that sum: the set of the ranks that cost less.
-_WORTH = np.array(
-    [sum(ACE_PAYS if rank == ACE else rank + 1 for rank in members(ranks)) for ranks in range(ASSET_RANKS + 1)], np.int8
-)
-_MOST_WORTH = int(_WORTH.max())
-_CHEAPER = np.array(
-    [sum(1 << rank for rank in range(SUIT_SIZE) if rank + 1 < total) for total in range(_MOST_WORTH + 1)], np.int16
-)
 
 
 @rule
 def price(card: int) -> int:
+    """A number card costs its number, an ace 1, and the portraits 11, 12 and 13."""
     return rank_of(card) + 1
+
+
+_WORTH = sums_by_ranks([ACE_PAYS, *range(2, 11)])
+# By what is paid: the cards that cost strictly less.
+_CHEAPER = np.array(
+    [sum(1 << card for card in members(DECK) if price(card) < paid) for paid in range(4 * int(_WORTH.max()) + 1)]
+)
 
 
 @rule
 def worth_in(assets: int, suit: int) -> int:
     """What the assets of one suit pay."""
-    return int(_WORTH[assets >> SUIT_SIZE * suit & ASSET_RANKS])
+    return int(_WORTH[ranks_in_suit(assets, suit)])
 
 
 @rule
 def worth(assets: int) -> int:
-    return worth_in(assets, 0) + worth_in(assets, 1) + worth_in(assets, 2) + worth_in(assets, 3)
+    return worth_in(assets, CLUBS) + worth_in(assets, DIAMONDS) + worth_in(assets, HEARTS) + worth_in(assets, SPADES)
+
+
+@rule
+def tender_for(card: int, any_suit: int) -> int:
+    """The assets that may pay for this card: those of its suit or, for an asset under `any_suit`, all."""
+    return ASSETS if any_suit and has(ASSETS, card) else ASSETS & whole_suit(suit_of(card))
 
 
 @rule
 def affordable(line: int, any_suit: int) -> int:
     """Every card that this line could buy."""
-    cards = with_ranks(int(_CHEAPER[min(worth(line), _MOST_WORTH)])) & ASSETS if any_suit else 0
-    for suit in range(SUIT_COUNT):
-        cards |= int(_CHEAPER[worth_in(line, suit)]) << SUIT_SIZE * suit
+    cards = int(_CHEAPER[worth(line)]) & ASSETS if any_suit else 0
+    for suit in range(4):
+        cards |= int(_CHEAPER[worth_in(line, suit)]) & whole_suit(suit)
     return cards
 
 
 @rule
-def tender_for(card: int, any_suit: int) -> int:
-    """The assets that may go towards the price of this card."""
-    return ASSETS if any_suit and has(ASSETS, card) else ASSETS & whole_suit(suit_of(card))
+def ways_to_buy(line: int, card: int, any_suit: int) -> int:
+    """A purchase gives up one or more assets that may pay for the card, and are worth strictly more than it."""
+    spendable, payment, ways = line & tender_for(card, any_suit), 0, 0
+    while payment != spendable:
+        payment = next_subset(payment, spendable)
+        ways |= 1 << places_of(line, payment) if worth(payment) > price(card) else 0
+    return ways
 
 
 @rule
-def first_of(cards: int) -> int:
-    """The lowest card alone, as a set."""
-    return cards & -cards
-
-
-@rule
-def without_first(cards: int) -> int:
-    return cards & (cards - 1)
+def ways_to_match(line: int, card: int) -> int:
+    """A swap or an exchange gives up one asset of the card's rank."""
+    ways = 0
+    for asset in members(line & same_rank(1 << card)):
+        ways |= 1 << places_of(line, 1 << asset)
+    return ways
 
 
 @rule
 def next_subset(subset: int, cards: int) -> int:
-    """Counts through the subsets of the cards as through binary numbers, from 0 round to 0."""
+    """Steps through every subset of the cards, from the empty one to the whole and then back to the empty one."""
     return (subset - cards) & cards
 
 
 @rule
 def place_in(line: int, card: int) -> int:
-    return count(line & ((1 << card) - 1))
+    lower_cards = (1 << card) - 1
+    return count(line & lower_cards)
+
+
+@rule
+def places_of(line: int, cards: int) -> int:
+    places = 0
+    for card in members(cards):
+        places |= 1 << place_in(line, card)
+    return places
 
 
 @rule
 def cards_at(line: int, places: int) -> int:
     cards = 0
-    for place in range(LINE_SIZE):
-        cards |= first_of(line) * has(places, place)
-        line = without_first(line)
+    for place, card in enumerate(members(line)):
+        cards |= 1 << card if has(places, place) else 0
     return cards
-
-
-@rule
-def ways_to_match(line: int, card: int) -> int:
-    """The payments of a swap or an exchange: any one asset of the card's rank."""
-    ways = 0
-    for twin in members(line & same_rank(1 << card)):
-        places = 1 << place_in(line, twin)
-        ways |= 1 << places
-    return ways
-
-
-@rule
-def ways_to_buy(line: int, card: int, any_suit: int) -> int:
-    """The payments of a purchase: any assets that are tender for the card and worth more than it."""
-    purse, payment, ways = line & tender_for(card, any_suit), 0, 0
-    # The purse's cards lie side by side, so their subsets and those of their places count up together.
-    first_place = count(line & (first_of(purse) - 1))
-    for subset in range(1, 1 << count(purse)):
-        payment, places = next_subset(payment, purse), subset << first_place
-        ways |= int(worth(payment) > price(card)) << places
-    return ways

@@ -21,15 +21,9 @@ from cardcoop_env.authoring import (
     same_rank,
     win,
 )
-from cardcoop_env.games.portraits.payments import (
-    ASSETS,
-    LINE_SIZE,
-    PORTRAITS,
-    affordable,
-    cards_at,
-    ways_to_buy,
-    ways_to_match,
-)
+from cardcoop_env.games.common import all_hands
+from cardcoop_env.games.portraits import payments
+from cardcoop_env.games.portraits.payments import ASSETS, LINE_SIZE, PORTRAITS
 
 MAX_PLAYERS = 4
 MARKET_SIZE = MAX_EXCHANGES = 5
@@ -39,7 +33,7 @@ PASSED, CHOSE, BOUGHT, SWAPPED, EXCHANGED = range(5)
 # Actions. A move names the card to take, and then the places in the line of the cards to give up for it.
 PAYMENTS = (1 << LINE_SIZE) - 1
 TAKE, GIVE_UP, PASS = 0, 52, 52 + PAYMENTS
-BY_PLACES = GIVE_UP - 1  # plus a set of places, which is never empty, is the action that gives them up
+BY_PLACES = GIVE_UP - 1  # the action that gives up a set of places is BY_PLACES + that set
 
 
 class Portraits(Game):
@@ -56,13 +50,13 @@ class Portraits(Game):
     lines: Annotated[Row, "i8", MAX_PLAYERS]
 
     wanted: Int  # the card that is waiting to be paid for
-    ways: Int  # to pay for it
+    ways: Int  # the payments that could be made for it
     exchanges: Int  # made this turn
     idle_turns: Int  # since the last market transaction
     turns: Int
 
     last_seat: Int
-    last_deed: Int
+    last_kind: Int  # of move, from PASSED to EXCHANGED
     last_taken: Int
     last_given: Int  # a set
     last_drawn: Int  # a set
@@ -102,16 +96,11 @@ def overflows(game: Portraits) -> bool:
 
 
 @rule
-def in_lines(game: Portraits) -> int:
-    return game.lines[0] | game.lines[1] | game.lines[2] | game.lines[3]
-
-
-@rule
 def holder_of(game: Portraits, card: int) -> int:
     """The seat whose line has this card."""
     holder = 0
     for seat in range(1, MAX_PLAYERS):
-        holder += seat * has(game.lines[seat], card)
+        holder = seat if has(game.lines[seat], card) else holder
     return holder
 
 
@@ -131,14 +120,14 @@ def legal_moves(game: Portraits) -> None:
 def open_transactions(game: Portraits) -> int:
     """The cards of the markets that the seat to move can buy or swap for."""
     line = game.lines[game.seat]
-    return (game.public | game.private) & (affordable(line, game.any_suit) | same_rank(line))
+    return (game.public | game.private) & (payments.affordable(line, game.any_suit) | same_rank(line))
 
 
 @rule
 def open_exchanges(game: Portraits) -> int:
     """The teammates' cards that the seat to move can exchange for."""
     line = game.lines[game.seat]
-    return in_lines(game) & ~line & same_rank(line) if game.exchanges < MAX_EXCHANGES else 0
+    return all_hands(game.lines) & ~line & same_rank(line) if game.exchanges < MAX_EXCHANGES else 0
 
 
 @rule
@@ -146,7 +135,7 @@ def ways_to_get(game: Portraits, card: int) -> int:
     """Every payment that the seat to move could make for the card, each as its set of places."""
     line = game.lines[game.seat]
     is_for_sale = has(game.public | game.private, card)
-    return ways_to_match(line, card) | (ways_to_buy(line, card, game.any_suit) if is_for_sale else 0)
+    return payments.ways_to_match(line, card) | (payments.ways_to_buy(line, card, game.any_suit) if is_for_sale else 0)
 
 
 @rule
@@ -157,12 +146,12 @@ def step(game: Portraits, action: int) -> None:
         return
     places = choose_card(game, action - TAKE) if action < GIVE_UP else action - BY_PLACES
     if places:
-        pay(game, cards_at(game.lines[game.seat], places))
+        pay(game, payments.cards_at(game.lines[game.seat], places))
 
 
 @rule
 def pass_turn(game: Portraits) -> None:
-    game.last_deed, game.last_taken = PASSED, NO_CARD
+    game.last_kind, game.last_taken = PASSED, NO_CARD
     end_idle_turn(game)
     if overflows(game):
         lose(game, OVERFLOW)
@@ -172,7 +161,7 @@ def pass_turn(game: Portraits) -> None:
 def choose_card(game: Portraits, card: int) -> int:
     """Returns the places that pay for it if there is just one way, and none if the seat has yet to choose."""
     game.wanted = game.last_taken = card
-    game.last_deed = CHOSE
+    game.last_kind = CHOSE
     game.ways = ways_to_get(game, card)
     return lowest(game.ways) if count(game.ways) == 1 else 0
 
@@ -180,24 +169,25 @@ def choose_card(game: Portraits, card: int) -> int:
 @rule
 def pay(game: Portraits, payment: int) -> None:
     card, game.wanted = game.wanted, NO_CARD
-    game.last_given, game.last_deed = payment, deed_of(game, card, payment)
-    if game.last_deed == EXCHANGED:
+    game.last_given, game.last_kind = payment, kind_of(game, card, payment)
+    if game.last_kind == EXCHANGED:
         exchange(game, card, payment)
     else:
         transact(game, card, payment)
 
 
 @rule
-def deed_of(game: Portraits, card: int, payment: int) -> int:
-    if has(in_lines(game), card):
+def kind_of(game: Portraits, card: int, payment: int) -> int:
+    if has(all_hands(game.lines), card):
         return EXCHANGED
     return SWAPPED if count(payment) == 1 and payment & same_rank(1 << card) else BOUGHT
 
 
 @rule
 def exchange(game: Portraits, card: int, given: int) -> None:
-    game.lines[holder_of(game, card)] ^= 1 << card | given
-    game.lines[game.seat] ^= 1 << card | given
+    taken, teammate = 1 << card, holder_of(game, card)
+    game.lines[teammate] = (game.lines[teammate] & ~taken) | given
+    game.lines[game.seat] = (game.lines[game.seat] & ~given) | taken
     game.exchanges += 1
     if game.costly_swaps:
         end_idle_turn(game)
@@ -207,8 +197,9 @@ def exchange(game: Portraits, card: int, given: int) -> None:
 def transact(game: Portraits, card: int, payment: int) -> None:
     """A purchase or a market swap."""
     taken, buyer = 1 << card, game.seat
-    game.lines[buyer] ^= payment | taken & ASSETS
+    game.lines[buyer] &= ~payment
     game.discards |= payment
+    game.lines[buyer] |= taken & ASSETS
     game.vault |= taken & PORTRAITS
     game.public &= ~taken
     game.private &= ~taken
@@ -266,8 +257,3 @@ def end_idle_turn(game: Portraits) -> None:
 @rule
 def progress(game: Portraits, seat: int) -> float:
     return count(game.vault) / count(PORTRAITS)
-
-
-@rule
-def turns_taken(game: Portraits) -> float:
-    return game.turns

@@ -1,5 +1,36 @@
-from cardcoop_env.authoring import SUITS_ALIKE, Dial, GameSpec, Measure, Option, Rules, Start, Variant, Words
-from cardcoop_env.games.portraits import observation, picture, rules, start, words
+from cardcoop_env.authoring import DECK, SUITS_ALIKE, Dial, GameSpec, Named, Option, Rules, Start, Variant, count, deal
+from cardcoop_env.games.common import TURNS_TO_WIN, standard_parts
+from cardcoop_env.games.portraits import knowledge, observation, picture, rules, words
+from cardcoop_env.games.portraits.payments import ASSETS, LINE_SIZE, PORTRAITS
+
+
+def _arrange(game: rules.Portraits, named: Named) -> None:
+    """A named private market is the whole of it. Otherwise it takes the portraits that filling lines turns up."""
+    public = named.cards("public_market", rules.MARKET_SIZE, DECK)
+    lines = named.by_seat("lines", LINE_SIZE, ASSETS)
+    private = named.cards("private_market", None, PORTRAITS)
+    if private and len(private) > game.private_limit:
+        raise ValueError(f"private_market has room for {game.private_limit} portraits, not {len(private)}")
+    unnamed, fill = DECK & ~named.taken, rules.fill_line if private is None else _fill_with_assets
+    while True:
+        game.public = _as_set(public) if public else deal(game, unnamed, rules.MARKET_SIZE)
+        game.private, game.draw_pile = _as_set(private or []), unnamed & ~game.public
+        for seat, line in enumerate(lines):
+            game.lines[seat] = line or 0
+            fill(game, seat)
+        if not rules.must_deal_again(game):
+            break
+    rules.open_market(game)
+
+
+def _as_set(cards: list[int]) -> int:
+    return sum(1 << card for card in cards)
+
+
+def _fill_with_assets(game: rules.Portraits, seat: int) -> None:
+    game.lines[seat] |= deal(game, game.draw_pile & ASSETS, LINE_SIZE - count(game.lines[seat]))
+    game.draw_pile &= ~game.lines[seat]
+
 
 SPEC = GameSpec(
     name="portraits",
@@ -28,14 +59,9 @@ SPEC = GameSpec(
     },
     max_steps=20_000,
     state=rules.Portraits,
-    observation=observation.Observation,
-    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
-    moves=words.MOVES,
-    places=observation.PLACES,
+    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, knowledge.resample, rules.progress),
     symmetries=SUITS_ALIKE,
-    start=Start(start.arrange, hands=False, layout=("public_market", "lines", "private_market")),
-    words=Words(words.RULES, words.view, words.describe, words.name_move),
-    picture=picture.scene,
-    checked=False,
-    measure=Measure("turns to win", rules.turns_taken, wins_only=True),
+    start=Start(_arrange, hands=False, layout=("public_market", "lines", "private_market")),
+    **standard_parts(observation, words, picture),
+    measure=TURNS_TO_WIN,
 )

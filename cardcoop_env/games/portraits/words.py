@@ -4,19 +4,7 @@ from cardcoop_env.authoring import CARDS, Move, Options, View, card_name, card_n
 from cardcoop_env.games.portraits import rules
 from cardcoop_env.games.portraits.observation import LINE
 from cardcoop_env.games.portraits.payments import cards_at
-from cardcoop_env.games.portraits.rules import (
-    BOUGHT,
-    BY_PLACES,
-    CHOSE,
-    EXCHANGED,
-    GIVE_UP,
-    MARKET_SIZE,
-    PASS,
-    PASSED,
-    SWAPPED,
-    TAKE,
-    Portraits,
-)
+from cardcoop_env.games.portraits.rules import BY_PLACES, GIVE_UP, PASS, TAKE, Portraits
 
 RULES = """\
 Jacks, queens and kings are portraits, and all other cards are assets. The team wins once all twelve portraits are in
@@ -37,22 +25,22 @@ the deal itself overflows the private market, the first player can only pass, an
 
 
 def _giving_up(places: int) -> Move:
-    things = [LINE[place] for place in members(places)]
-    return Move("give up places " + "".join(place.label for place in things), "give up", *things, ordered=False)
+    given = [LINE[place] for place in members(places)]
+    return Move("give up places " + "".join(place.label for place in given), "give up", *given, ordered=False)
 
 
 MOVES = (*Move.each("take {}", CARDS), *(_giving_up(way + 1) for way in range(rules.PAYMENTS)), Move("pass"))
 _NAMES = {
-    BOUGHT: "buy {taken} with {given}",
-    SWAPPED: "swap {given} for {taken}",
-    EXCHANGED: "exchange {given} for {taken} with player_{teammate}",
+    rules.BOUGHT: "buy {taken} with {given}",
+    rules.SWAPPED: "swap {given} for {taken}",
+    rules.EXCHANGED: "exchange {given} for {taken} with player_{teammate}",
 }
-_DEEDS = {
-    PASSED: "passed",
-    CHOSE: "is choosing what to give up for {taken}",
-    BOUGHT: "bought {taken} with {given}",
-    SWAPPED: "swapped {given} for {taken}",
-    EXCHANGED: "exchanged {given} for {taken} with player_{teammate}",
+_LAST_MOVES = {
+    rules.PASSED: "passed",
+    rules.CHOSE: "is choosing what to give up for {taken}",
+    rules.BOUGHT: "bought {taken} with {given}",
+    rules.SWAPPED: "swapped {given} for {taken}",
+    rules.EXCHANGED: "exchanged {given} for {taken} with player_{teammate}",
 }
 
 
@@ -70,7 +58,7 @@ def name_move(game: Portraits, action: int) -> str | None:
             return None
         places = lowest(ways)
     payment = cards_at(game.lines[game.seat], places)
-    return _NAMES[rules.deed_of(game, card, payment)].format(
+    return _NAMES[rules.kind_of(game, card, payment)].format(
         taken=card_name(card), given=_listed(card_names(payment)), teammate=rules.holder_of(game, card)
     )
 
@@ -78,16 +66,16 @@ def name_move(game: Portraits, action: int) -> str | None:
 def _last_move(game: Portraits) -> str | None:
     if game.last_seat < 0:
         return None
-    teammate = rules.holder_of(game, lowest(game.last_given)) if game.last_deed == EXCHANGED else None
-    deed = _DEEDS[game.last_deed].format(
+    teammate = rules.holder_of(game, lowest(game.last_given)) if game.last_kind == rules.EXCHANGED else None
+    done = _LAST_MOVES[game.last_kind].format(
         taken=card_name(game.last_taken), given=_listed(card_names(game.last_given)), teammate=teammate
     )
-    return f"player_{game.last_seat} {deed}"
+    return f"player_{game.last_seat} {done}"
 
 
 def _end_reason(game: Portraits) -> str | None:
     if game.outcome == rules.OVERFLOW:
-        line = "in the deal" if game.last_deed == PASSED else f"for player_{game.last_seat}'s line"
+        line = "in the deal" if game.last_kind == rules.PASSED else f"for player_{game.last_seat}'s line"
         return f"a portrait was drawn {line}, and the private market had no room for it"
     return {
         rules.ALL_PORTRAITS: "all twelve portraits are in the vault",
@@ -96,7 +84,7 @@ def _end_reason(game: Portraits) -> str | None:
 
 
 def view(game: Portraits, seat: int | None, options: Options) -> View:
-    limit = {} if game.private_limit == MARKET_SIZE else {"private_limit": int(game.private_limit)}
+    limit = {} if game.private_limit == rules.MARKET_SIZE else {"private_limit": int(game.private_limit)}
     return {
         **limit,
         "lines": [card_names(game.lines[other]) for other in range(game.players)],
@@ -113,12 +101,12 @@ def view(game: Portraits, seat: int | None, options: Options) -> View:
         "last_taken": card_name(game.last_taken),
         "last_given": card_names(game.last_given),
         "last_drawn": card_names(game.last_drawn),
-        **remarks(mid_move="choosing" if game.last_deed == CHOSE else None, end_reason=_end_reason(game)),
+        **remarks(mid_move="choosing" if game.last_kind == rules.CHOSE else None, end_reason=_end_reason(game)),
     }
 
 
 def private_limit(view: View) -> int:
-    return int(view.get("private_limit", MARKET_SIZE))
+    return int(view.get("private_limit", rules.MARKET_SIZE))
 
 
 def describe(view: View) -> str:

@@ -1,4 +1,4 @@
-"""What a seat of The Quiet Year knows: everything but the cards to come and those that a short game sets aside."""
+"""What a seat of The Quiet Year observes, and where every card is."""
 
 from typing import Annotated
 
@@ -32,7 +32,6 @@ from cardcoop_env.games.quiet_year.rules import (
     ROWS,
     SCARCITIES,
     Year,
-    shorten,
 )
 
 COLUMN_NAMES = "ABCDEFGHIJKL"
@@ -102,13 +101,6 @@ def observe(game: Year, seat: int, seen: Observation) -> None:
     seen.to_move = places_from(game, seat, game.seat)
     seen.players = game.players
     seen.variants[0], seen.variants[1] = game.deep_forest, game.short_game
-
-
-@rule
-def resample(game: Year, seat: int) -> None:
-    if game.short_game:
-        game.deck |= game.set_aside
-        shorten(game)
 
 
 @rule

@@ -379,11 +379,5 @@ def carry_on(game: Year) -> None:
 
 
 @rule
-def progress(game: Year, seat: int) -> float:
-    """A story has no score."""
-    return 0.0
-
-
-@rule
 def weeks_played(game: Year) -> float:
     return game.week

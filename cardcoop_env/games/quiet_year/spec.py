@@ -10,13 +10,13 @@ from cardcoop_env.authoring import (
     Start,
     Symmetry,
     Variant,
-    Words,
     card_name,
     count,
     has,
     whole_suit,
 )
-from cardcoop_env.games.quiet_year import chronicle, observation, oracle, picture, rules, words
+from cardcoop_env.games.common import standard_parts
+from cardcoop_env.games.quiet_year import chronicle, knowledge, observation, oracle, picture, rules, words
 
 _MAP = np.arange(rules.PLACES).reshape(rules.ROWS, rules.COLUMNS)
 
@@ -53,19 +53,14 @@ SPEC = GameSpec(
     outcomes={rules.YEAR_OVER: "the year is over"},
     max_steps=5_000,
     state=rules.Year,
-    observation=observation.Observation,
-    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
-    moves=words.MOVES,
-    places=observation.PLACES,
+    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, knowledge.resample),
     symmetries=(
         Symmetry("east and west change places", {observation.MAP: _MAP[:, ::-1].ravel().tolist()}),
         Symmetry("north and south change places", {observation.MAP: _MAP[::-1].ravel().tolist()}),
     ),
     start=Start(_arrange, hands=False, layout=("set_aside",)),
     chronicle=chronicle.CHRONICLE,
-    words=Words(words.RULES, words.view, words.describe, words.name_move),
-    picture=picture.scene,
-    checked=False,
+    **standard_parts(observation, words, picture),
     measure=Measure("weeks", rules.weeks_played),
     prepare=oracle.prepare,
 )

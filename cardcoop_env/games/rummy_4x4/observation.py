@@ -1,4 +1,4 @@
-"""What a seat of 4x4 Rummy knows, and how the rest is drawn anew."""
+"""What a seat of 4x4 Rummy observes, and where every card is."""
 
 from typing import Annotated
 
@@ -15,12 +15,12 @@ from cardcoop_env.authoring import (
     other_seats,
     places_from,
     put,
-    redeal_other_hands,
     rule,
     seats,
     write_bits,
 )
 from cardcoop_env.games.rummy_4x4.grid import CELLS, rank_number
+from cardcoop_env.games.rummy_4x4.knowledge import Knowledge
 from cardcoop_env.games.rummy_4x4.rules import MAX_HAND, MAX_PLAYERS, Rummy, left_to_draw
 
 SEATS, HAND, NUMBERS = seats(MAX_PLAYERS), Axis("place", MAX_HAND), Axis("rank", [*RANK_NAMES, "joker"])
@@ -51,7 +51,7 @@ class Observation:
 
 
 @rule
-def observe(game: Rummy, seat: int, seen: Observation) -> None:
+def observe(game: Knowledge, seat: int, seen: Observation) -> None:
     copy_field(seen.grid, game.ranks)
     write_bits(seen.occupied, game.table)
     copy_field(seen.unseen, game.unplayed)
@@ -70,12 +70,6 @@ def observe(game: Rummy, seat: int, seen: Observation) -> None:
     seen.to_move = places_from(game, seat, game.seat)
     seen.deck_size = left_to_draw(game)
     seen.players, seen.hand_size, seen.jokers = game.players, game.hand_size, game.jokers
-
-
-@rule
-def resample(game: Rummy, seat: int) -> None:
-    if not game.open_hands:
-        game.deck = redeal_other_hands(game, game.hands, game.deck, seat)
 
 
 @rule

@@ -25,7 +25,6 @@ from cardcoop_env.games.rummy_4x4.grid import (
     CORNERS,
     EMPTY,
     WHOLE_GRID,
-    WILD,
     cells_taken,
     open_cells,
     rank_number,
@@ -56,7 +55,6 @@ class Rummy(Game):
     table: Int  # the occupied cells
     grid: Annotated[Row, "i1", CELLS]  # each occupied cell's card
     ranks: Annotated[Row, "i1", CELLS]
-    unplayed: Annotated[Row, "i1", WILD]  # cards of each rank in the deck and the hands, aces first
 
     removals: Int  # the choices of the seat to move, or none while it has yet to place a card
     turns: Int
@@ -80,9 +78,6 @@ def whole_deck(game: Rummy) -> int:
 
 @rule
 def lay_corners(game: Rummy) -> None:
-    for rank in range(WILD - 1):
-        game.unplayed[rank] = 4 if rank < game.highest_rank else 0
-    game.unplayed[WILD - 1] = 2 * game.jokers
     for corner in members(CORNERS):
         lay(game, draw(game), corner)
     for seat in range(MAX_PLAYERS):
@@ -107,7 +102,6 @@ def lay(game: Rummy, card: int, cell: int) -> None:
     game.grid[cell], game.ranks[cell] = card, rank_number(card)
     game.table |= 1 << cell
     game.on_table |= 1 << card
-    game.unplayed[rank_number(card) - 1] -= 1
 
 
 @rule
@@ -125,10 +119,14 @@ def step(game: Rummy, action: int) -> None:
     if action >= REMOVE:
         remove(game, action - REMOVE)
     else:
-        index, cell = (action - PLACE) // CELLS, (action - PLACE) % CELLS
-        place(game, nth(game.hands[game.seat], index), cell)
+        place(game, card_placed_by(game, action), (action - PLACE) % CELLS)
     if not game.removals:
         end_turn(game)
+
+
+@rule
+def card_placed_by(game: Rummy, action: int) -> int:
+    return nth(game.hands[game.seat], (action - PLACE) // CELLS)
 
 
 @rule
@@ -172,8 +170,3 @@ def end_turn(game: Rummy) -> None:
 def progress(game: Rummy, seat: int) -> float:
     """Empty cells. The last removal is worth more than all the others, since a nearly empty table still loses."""
     return 1.0 if game.outcome == TABLE_EMPTY else (CELLS - count(game.table)) / (2 * CELLS)
-
-
-@rule
-def turns_taken(game: Rummy) -> float:
-    return game.turns

@@ -1,13 +1,9 @@
-from dataclasses import replace
-
 import numpy as np
 
 from cardcoop_env.authoring import (
-    OPEN_HANDS_OPTION,
     Array,
     Dial,
     GameSpec,
-    Measure,
     Named,
     Option,
     Options,
@@ -15,11 +11,11 @@ from cardcoop_env.authoring import (
     Start,
     Symmetry,
     Variant,
-    Words,
     count,
     deal_named_hands,
 )
-from cardcoop_env.games.rummy_4x4 import observation, picture, rules, words
+from cardcoop_env.games.common import OPEN_HANDS_READING, TURNS_TO_WIN, standard_parts
+from cardcoop_env.games.rummy_4x4 import knowledge, observation, picture, rules, words
 from cardcoop_env.games.rummy_4x4.grid import CORNERS
 
 _CELLS = np.arange(16).reshape(4, 4)
@@ -35,9 +31,10 @@ def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str |
     return None
 
 
-def _arrange(game: rules.Rummy, named: Named) -> None:
+def _arrange(game: knowledge.Knowledge, named: Named) -> None:
     game.deck = deal_named_hands(game, game.hands, rules.whole_deck(game), game.hand_size, named)
     rules.lay_corners(game)
+    knowledge.note_set_up(game)
 
 
 def _turned(name: str, cells: Array, series: tuple[int, ...], corners: tuple[int, ...]) -> Symmetry:
@@ -54,7 +51,7 @@ SPEC = GameSpec(
     default_players=2,
     options={
         "hand_size": Option("Cards in a hand while the deck lasts.", 4, 1, rules.MAX_HAND),
-        "open_hands": replace(OPEN_HANDS_OPTION, reading=True),
+        "open_hands": OPEN_HANDS_READING,
         "set_aside": Option("Cards of the deck that are never drawn or seen.", 0, 0, _MOST_SET_ASIDE, ours=True),
         "highest_rank": Option("The deck runs from the aces to this rank, 13 being the kings.", 13, 4, 13, ours=True),
         "may_leave": Option("A removal wins if it leaves at most this many cards on the grid.", 0, 0, 13, ours=True),
@@ -67,18 +64,15 @@ SPEC = GameSpec(
     },
     outcomes={rules.TABLE_EMPTY: "table empty", rules.GRID_FULL: "grid full", rules.OUT_OF_CARDS: "out of cards"},
     max_steps=1_000,
-    state=rules.Rummy,
-    observation=observation.Observation,
-    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
-    moves=words.MOVES,
-    places=observation.PLACES,
+    state=knowledge.Knowledge,
+    rules=Rules(
+        knowledge.reset, rules.legal_moves, knowledge.step, observation.observe, knowledge.resample, rules.progress
+    ),
     symmetries=(
         _turned("left and right change places", _CELLS[:, ::-1], series=(1, 0, 2, 3, 4, 5), corners=(1, 0, 3, 2)),
         _turned("rows and columns change places", _CELLS.T, series=(3, 4, 5, 0, 1, 2), corners=(0, 2, 1, 3)),
     ),
     start=Start(_arrange),
-    words=Words(words.RULES, words.view, words.describe, words.name_move),
-    picture=picture.scene,
-    checked=False,
-    measure=Measure("turns to win", rules.turns_taken, wins_only=True),
+    **standard_parts(observation, words, picture),
+    measure=TURNS_TO_WIN,
 )

@@ -1,31 +1,11 @@
 """4x4 Rummy in words."""
 
-from cardcoop_env.authoring import (
-    NO_CARD,
-    RANK_NAMES,
-    Axis,
-    Move,
-    Options,
-    View,
-    card_name,
-    card_names,
-    count,
-    has,
-    nth,
-    remarks,
-)
+from cardcoop_env.authoring import NO_CARD, RANK_NAMES, Axis, Move, Options, View, card_name, card_names, has, remarks
+from cardcoop_env.games.common import hand_in_words, hands_in_view
+from cardcoop_env.games.rummy_4x4 import rules
 from cardcoop_env.games.rummy_4x4.grid import CELLS
 from cardcoop_env.games.rummy_4x4.observation import COLUMNS, GRID, HAND
-from cardcoop_env.games.rummy_4x4.rules import (
-    GRID_FULL,
-    NO_CELL,
-    OUT_OF_CARDS,
-    PLACE,
-    REMOVE,
-    TABLE_EMPTY,
-    Rummy,
-    left_to_draw,
-)
+from cardcoop_env.games.rummy_4x4.rules import PLACE, REMOVE, Rummy
 
 RULES = """\
 The team wins the moment the 4x4 grid is empty. It loses if the grid is still full at the end of a turn, or when nobody
@@ -58,12 +38,11 @@ MOVES = (
 def name_move(game: Rummy, action: int) -> str | None:
     if action >= REMOVE:
         return None
-    index, cell = divmod(action - PLACE, CELLS)
-    return f"place {card_name(nth(game.hands[game.seat], index))} on {CELL_NAMES[cell]}"
+    return f"place {card_name(rules.card_placed_by(game, action))} on {CELL_NAMES[(action - PLACE) % CELLS]}"
 
 
 def _cell_name(cell: int) -> str | None:
-    return None if cell == NO_CELL else CELL_NAMES[cell]
+    return None if cell == rules.NO_CELL else CELL_NAMES[cell]
 
 
 def _last_move(game: Rummy) -> str | None:
@@ -75,24 +54,23 @@ def _last_move(game: Rummy) -> str | None:
 
 
 def _end_reason(game: Rummy) -> str | None:
+    how_many = "enough" if game.table else "the last"
     return {
-        TABLE_EMPTY: f"player_{game.last_seat} removed {'enough' if game.table else 'the last'} cards from the grid",
-        GRID_FULL: f"the grid was full at the end of player_{game.last_seat}'s turn",
-        OUT_OF_CARDS: "nobody has a card left, and the grid is not empty",
+        rules.TABLE_EMPTY: f"player_{game.last_seat} removed {how_many} cards from the grid",
+        rules.GRID_FULL: f"the grid was full at the end of player_{game.last_seat}'s turn",
+        rules.OUT_OF_CARDS: "nobody has a card left, and the grid is not empty",
     }.get(game.outcome)
 
 
 def view(game: Rummy, seat: int | None, options: Options) -> View:
     seats = range(game.players)
-    visible = [game.open_hands or seat in (None, other) for other in seats]
     cells = [card_name(game.grid[cell]) if has(game.table, cell) else None for cell in range(CELLS)]
     return {
-        "hands": [card_names(game.hands[other]) if visible[other] else None for other in seats],
-        "hand_sizes": [count(game.hands[other]) for other in seats],
+        **hands_in_view(game, game.hands, seat, game.open_hands),
         "hand_size": int(game.hand_size),
         "grid": [cells[left : left + 4] for left in range(0, CELLS, 4)],
         "removed": card_names(game.removed),
-        "deck_size": int(left_to_draw(game)),
+        "deck_size": int(rules.left_to_draw(game)),
         "phase": "removing" if game.removals else "placing",
         "turns": int(game.turns),
         "last_cells": [_cell_name(game.last_cells[other]) for other in seats],
@@ -109,9 +87,8 @@ def describe(view: View) -> str:
     rows = [[" ", *COLUMNS]]
     rows += [[str(number), *(card or "." for card in row)] for number, row in enumerate(view["grid"], 1)]
     lines = ["".join(entry.ljust(4) for entry in row).rstrip() for row in rows]
-    for seat, (hand, cell) in enumerate(zip(view["hands"], view["last_cells"], strict=True)):
-        cards = f"{view['hand_sizes'][seat]} cards" if hand is None else " ".join(hand) or "no cards"
-        lines.append(f"player_{seat}: {cards}" + (f" (last placed on {cell})" if cell else ""))
+    for seat, cell in enumerate(view["last_cells"]):
+        lines.append(f"player_{seat}: {hand_in_words(view, seat)}" + (f" (last placed on {cell})" if cell else ""))
     lines.append(f"Removed: {' '.join(view['removed']) or 'nothing'}")
     lines.append(f"Deck: {view['deck_size']} cards. Hand size: {view['hand_size']}. Phase: {view['phase']}.")
     if view.get("highest_rank"):

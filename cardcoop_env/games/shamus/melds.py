@@ -1,98 +1,118 @@
 """Sets and runs, worked out on sets of cards.
 
 The table is two sets of cards: those in runs and those in sets. Runs that touch take the same extensions as one long
-run, so nothing more needs keeping. `owed` is the set of the one card that a deep take must meld, or else empty.
+run, so nothing more needs keeping. A meld is laid as three cards and then extended, and each such move is named by one
+card. `owed` holds the deepest card of a take from the pile until that is melded, and is otherwise empty.
 """
 
-from cardcoop_env.authoring import ACES, DECK, KING, QUEEN, count, rank_of, rule, same_rank
+from cardcoop_env.authoring import ACES, KING, SPADES, count, has, rule, same_rank, whole_suit
+from cardcoop_env.games.common import ranks_in_suit, sums_by_ranks
 
-SUIT_SIZE, SHORTEST_MELD = 13, 3
-THREE_IN_A_ROW = 0b111
-ACE_IN_SET, ACE_IN_RUN = 15, 1  # points
-RUN_STARTS = DECK & ~(ACES << QUEEN | ACES << KING)
-# For each binary digit of a card's score in a run, the cards that have it.
-ONES, TWOS, FOURS, EIGHTS = (
-    sum(ACES << rank for rank in range(13) if min(rank + 1, 10) & digit) for digit in (1, 2, 4, 8)
-)
+KINGS = ACES << KING
+SHORTEST_MELD = 3
+ACE_IN_RUN, ACE_IN_SET, FACE_POINTS = 1, 15, 10
+_POINTS = sums_by_ranks([ACE_IN_RUN, *range(2, 11), FACE_POINTS, FACE_POINTS, FACE_POINTS])
 
 
 @rule
 def score(in_runs: int, in_sets: int) -> int:
-    cards = in_runs | in_sets
-    plain = count(cards & ONES) + 2 * count(cards & TWOS) + 4 * count(cards & FOURS) + 8 * count(cards & EIGHTS)
-    return plain + (ACE_IN_SET - ACE_IN_RUN) * count(in_sets & ACES)
+    points = (ACE_IN_SET - ACE_IN_RUN) * count(in_sets & ACES)
+    for suit in range(4):
+        points += int(_POINTS[ranks_in_suit(in_runs | in_sets, suit)])
+    return points
+
+
+@rule
+def above(cards: int) -> int:
+    """The cards one rank higher in the same suit. The ace is low, so nothing is above a king."""
+    return (cards & ~KINGS) << 1
+
+
+@rule
+def under(cards: int) -> int:
+    return (cards & ~ACES) >> 1
 
 
 @rule
 def beside(cards: int) -> int:
-    """The cards one rank from these in the same suit. The ace is low."""
-    return (cards & ~(ACES << KING)) << 1 | (cards & ~ACES) >> 1
+    return above(cards) | under(cards)
 
 
 @rule
 def next_suit(cards: int) -> int:
     """The same ranks, each one suit on, with clubs after spades."""
-    return (cards & DECK >> SUIT_SIZE) << SUIT_SIZE | cards >> 3 * SUIT_SIZE
+    return (cards & ~whole_suit(SPADES)) << 13 | ranks_in_suit(cards, SPADES)
 
 
 @rule
 def run_starts(cards: int) -> int:
     """The lowest card of every three in a row."""
-    return cards & cards >> 1 & cards >> 2 & RUN_STARTS
+    return cards & under(cards) & under(under(cards))
+
+
+@rule
+def runs_from(starts: int) -> int:
+    """Three cards in a row from each of these."""
+    return starts | above(starts) | above(above(starts))
+
+
+@rule
+def fourth_cards(cards: int) -> int:
+    """Every card, held or not, whose rank is among these in all three other suits."""
+    return next_suit(cards) & next_suit(next_suit(cards)) & next_suit(next_suit(next_suit(cards)))
 
 
 @rule
 def fit_for_runs(cards: int, runs: int) -> int:
     """Those of the cards that can go into runs together, new or on the table."""
-    starts = run_starts(cards | runs)
-    return cards & (starts | starts << 1 | starts << 2)
-
-
-@rule
-def three_of_a_rank(cards: int) -> int:
-    """At least one card of each rank that is there three times or more."""
-    one_on, two_on, three_on = cards >> SUIT_SIZE, cards >> 2 * SUIT_SIZE, cards >> 3 * SUIT_SIZE
-    return cards & (one_on & (two_on | three_on) | two_on & three_on)
+    return cards & runs_from(run_starts(cards | runs))
 
 
 @rule
 def fit_for_sets(cards: int, sets: int) -> int:
-    return cards & same_rank(three_of_a_rank(cards | sets))
+    return cards & same_rank(fourth_cards(cards | sets))
+
+
+@rule
+def keeping_a_card(hand: int, laid: int, choices: int) -> int:
+    """The choices, which each lay this many cards, or none of them if that would leave nothing to discard."""
+    return choices if count(hand) > laid else 0
 
 
 @rule
 def run_choices(hand: int, runs: int, owed: int) -> int:
-    """The cards that name a legal move into a run: see `laid_in_run`."""
-    ends, starts = hand & beside(runs), run_starts(hand)
-    singles, pairs = ends & owed if owed else ends, ends & beside(owed)
-    triples = starts & (owed | owed >> 1 | owed >> 2) if owed else starts
-    held = count(hand)  # a card must be left to discard
-    return (singles if held > 1 else 0) | (pairs if held > 2 else 0) | (triples if held > SHORTEST_MELD else 0)
+    """A card extends a run, alone or with the owed card next to it, or is the lowest of a new run."""
+    extensions, new_runs = hand & beside(runs), run_starts(hand)
+    with_owed = keeping_a_card(hand, 2, extensions & beside(owed))
+    if owed:
+        extensions &= owed
+        new_runs &= owed | under(owed) | under(under(owed))
+    return keeping_a_card(hand, 1, extensions) | with_owed | keeping_a_card(hand, SHORTEST_MELD, new_runs)
 
 
 @rule
 def laid_in_run(card: int, runs: int, owed: int) -> int:
-    """The card extends a run, with the owed card if that comes next. Otherwise it is the lowest of a new three."""
+    """The cards laid by one of the `run_choices`. It extends a run if it can."""
     named = 1 << card
-    extends = named & beside(runs) != 0 and owed & ~(named | beside(named)) == 0
-    return named | owed if extends else THREE_IN_A_ROW << card
+    reaches_owed = owed == 0 or owed & (named | beside(named)) != 0
+    return named | owed if has(beside(runs), card) and reaches_owed else runs_from(named)
 
 
 @rule
 def set_choices(hand: int, sets: int, owed: int) -> int:
-    """The cards that name a legal move into a set: see `laid_in_set`."""
-    fourths, left_out = hand & same_rank(sets), next_suit(hand & next_suit(hand & next_suit(hand)))
+    """A card extends its rank's set. A new set is named by the card of its rank that it leaves out."""
+    extensions, new_sets = hand & same_rank(sets), fourth_cards(hand)
     if owed:
-        fourths &= owed
-        left_out &= same_rank(owed) ^ owed
-    return (fourths if count(hand) > 1 else 0) | (left_out if count(hand) > SHORTEST_MELD else 0)
+        extensions &= owed
+        new_sets &= same_rank(owed) & ~owed
+    return keeping_a_card(hand, 1, extensions) | keeping_a_card(hand, SHORTEST_MELD, new_sets)
 
 
 @rule
 def laid_in_set(card: int, sets: int) -> int:
-    """The card completes its rank's set. If there is none, the other three cards of the rank make one."""
-    rank = ACES << rank_of(card)
-    return 1 << card if rank & sets else rank ^ 1 << card
+    """The cards laid by one of the `set_choices`."""
+    named = 1 << card
+    return named if same_rank(named) & sets else same_rank(named) & ~named
 
 
 @rule

@@ -1,4 +1,4 @@
-"""What a seat of Shamus knows, and how the rest is drawn anew."""
+"""What a seat of Shamus observes, and where every card is."""
 
 from typing import Annotated
 
@@ -13,21 +13,19 @@ from cardcoop_env.authoring import (
     Row,
     copy_field,
     count,
-    deal,
     left_of,
     lowest,
     members,
     other_seats,
-    pick,
     places_from,
     put,
     rule,
     seats,
     write_bits,
-    write_row,
 )
-from cardcoop_env.games.shamus.melds import can_meld
-from cardcoop_env.games.shamus.rules import CIRCLE_SIZE, MAX_PLAYERS, Shamus, pair_of, plays_rummy, top_card
+from cardcoop_env.games.common import show_other_hands
+from cardcoop_env.games.shamus.knowledge import Knowledge, pair_of
+from cardcoop_env.games.shamus.rules import CIRCLE_SIZE, MAX_PLAYERS, plays_rummy, top_card
 
 MAX_UNO_DRAWS = 17  # the whole stock with four players; with two, the most that `circle_turns` may be
 SEATS, NEAR_AND_FAR = seats(MAX_PLAYERS), Axis("partner", ("near", "far"))
@@ -76,7 +74,7 @@ class Observation:
 
 
 @rule
-def observe(game: Shamus, seat: int, seen: Observation) -> None:
+def observe(game: Knowledge, seat: int, seen: Observation) -> None:
     write_bits(seen.hand, game.hands[seat])
     copy_field(seen.pile, game.height)
     copy_field(seen.melded, game.melded)
@@ -97,8 +95,7 @@ def observe(game: Shamus, seat: int, seen: Observation) -> None:
         if places < game.players:
             seen.hand_sizes[places] = count(game.hands[left_of(game, seat, places)])
     if game.open_hands:
-        for places in range(1, game.players):
-            write_row(seen.open_hands, places - 1, game.hands[left_of(game, seat, places)])
+        show_other_hands(game, game.hands, seat, seen.open_hands)
     seen.phase[game.phase] = game.outcome == PLAYING
     seen.top = top_card(game)
     seen.drawn = game.drawn if game.open_hands or seat == game.seat else NO_CARD
@@ -111,38 +108,7 @@ def observe(game: Shamus, seat: int, seen: Observation) -> None:
 
 
 @rule
-def redeal_hand(game: Shamus, holder: int) -> None:
-    """Deals the hand's unseen cards from the stock, into which they have been put."""
-    known, unseen = game.hands[holder] & game.taken, count(game.hands[holder] & ~game.taken)
-    dealt = deal(game, game.stock, unseen)
-    if holder == game.seat:
-        # A deep take has shown that the hand can meld the deepest card.
-        while game.owed and not can_meld(game.owed, known | dealt, game.runs, game.sets):
-            dealt = deal(game, game.stock, unseen)
-        if game.drawn != NO_CARD:
-            game.drawn = pick(game, dealt)
-    game.hands[holder] = known | dealt
-    game.stock ^= dealt
-
-
-@rule
-def resample(game: Shamus, seat: int) -> None:
-    game.stock |= game.circle
-    if not game.open_hands:
-        for other in range(game.players):
-            if other != seat:
-                game.stock |= game.hands[other] & ~game.taken
-        # The mover's hand alone can have a condition to meet, so dealing it first keeps the result uniform.
-        for places in range(game.players):
-            holder = left_of(game, game.seat, places)
-            if holder != seat:
-                redeal_hand(game, holder)
-    game.circle = deal(game, game.stock, count(game.circle))
-    game.stock ^= game.circle
-
-
-@rule
-def locate(game: Shamus, where: Row) -> None:
+def locate(game: Knowledge, where: Row) -> None:
     top = 1 << top_card(game) if game.discards else 0
     put(where, game.stock, 1)
     put(where, game.circle, 2)

@@ -25,16 +25,8 @@ from cardcoop_env.authoring import (
     whole_suit,
     win,
 )
-from cardcoop_env.games.shamus.melds import (
-    can_meld,
-    fit_for_runs,
-    fit_for_sets,
-    laid_in_run,
-    laid_in_set,
-    run_choices,
-    score,
-    set_choices,
-)
+from cardcoop_env.games.common import Small
+from cardcoop_env.games.shamus import melds
 
 MAX_PLAYERS = 4
 HAND_SIZE, CIRCLE_SIZE = 6, 10
@@ -48,8 +40,6 @@ IN_RUN, IN_SET = 1, 2
 # Actions. By the phase, a card is played, taken from the pile or discarded.
 CARD, RUN, SET, DRAW, PASS = 0, 52, 104, 156, 157
 
-Small = Annotated[int, "i1"]  # a short record is copied faster
-
 
 class Shamus(Game):
     circle_turns: Small
@@ -62,8 +52,7 @@ class Shamus(Game):
     discards: Int
     runs: Int
     sets: Int
-    taken: Int  # every card ever taken from the pile, which all have seen
-    owed: Int  # the set of the card that a deep take must meld
+    owed: Int  # as a set: the deepest card of a take from the pile, until it is melded
     last_cards: Int  # those that the last move showed
 
     points: Annotated[int, "i2"]
@@ -81,9 +70,6 @@ class Shamus(Game):
     pile: Annotated[Row, "i1", 52]  # the discards, from the bottom
     height: Annotated[Row, "i1", 52]  # by card: its place in the pile, counted from 1
     melded: Annotated[Row, "i1", 52]  # by card: IN_RUN or IN_SET
-    # By [Uno player, suit]: the cards played, and the top cards that they drew on.
-    suits_played: Annotated[Row, "i1", (2, 4)]
-    suits_drawn_on: Annotated[Row, "i1", (2, 4)]
 
 
 @rule
@@ -107,12 +93,6 @@ def lay_circle(game: Shamus) -> None:
 @rule
 def plays_rummy(seat: int) -> int:
     return seat & 1
-
-
-@rule
-def pair_of(seat: int) -> int:
-    """0 for the first seat of its role, and 1 for the second."""
-    return seat >> 1
 
 
 @rule
@@ -149,12 +129,13 @@ def takeable(game: Shamus) -> int:
     everything = hand | game.discards
     allowed = 1 << game.pile[place]
     hand |= allowed
-    candidates = (fit_for_runs(everything, game.runs) | fit_for_sets(everything, game.sets)) & ~hand
+    # Only these could be melded even with the whole pile, so the search stops at the deepest of them.
+    candidates = (melds.fit_for_runs(everything, game.runs) | melds.fit_for_sets(everything, game.sets)) & ~hand
     while candidates & ~hand:
         place -= 1
         deepest = 1 << game.pile[place]
         hand |= deepest
-        if deepest & candidates and can_meld(deepest, hand, game.runs, game.sets):
+        if deepest & candidates and melds.can_meld(deepest, hand, game.runs, game.sets):
             allowed |= deepest
     return allowed
 
@@ -173,8 +154,8 @@ def legal_moves(game: Shamus) -> None:
         allow_each(game, CARD, takeable(game))
         allow(game, DRAW, game.stock != 0)
     else:
-        allow_each(game, RUN, run_choices(hand, game.runs, game.owed))
-        allow_each(game, SET, set_choices(hand, game.sets, game.owed))
+        allow_each(game, RUN, melds.run_choices(hand, game.runs, game.owed))
+        allow_each(game, SET, melds.set_choices(hand, game.sets, game.owed))
         allow_each(game, CARD, 0 if game.owed else hand)
 
 
@@ -188,9 +169,9 @@ def step(game: Shamus, action: int) -> None:
     elif action == PASS:
         end_uno_turn(game)
     elif action >= SET:
-        meld(game, 0, laid_in_set(action - SET, game.sets))
+        meld(game, 0, melds.laid_in_set(action - SET, game.sets))
     elif action >= RUN:
-        meld(game, laid_in_run(action - RUN, game.runs, game.owed), 0)
+        meld(game, melds.laid_in_run(action - RUN, game.runs, game.owed), 0)
     elif game.phase == RUMMY_DRAW:
         take(game, action - CARD)
     elif game.phase == RUMMY_MELD:
@@ -205,7 +186,6 @@ def draw(game: Shamus) -> None:
     game.stock ^= 1 << card
     game.hands[game.seat] |= 1 << card
     if game.phase == UNO_TURN:
-        game.suits_drawn_on[pair_of(game.seat), suit_of(top_card(game))] += 1
         game.drawn, game.phase = card, UNO_DRAWN
     else:
         game.phase = RUMMY_MELD
@@ -221,7 +201,6 @@ def shed(game: Shamus, card: int) -> None:
 @rule
 def play(game: Shamus, card: int) -> None:
     shed(game, card)
-    game.suits_played[pair_of(game.seat), suit_of(card)] += 1
     if senior_is_reached(game):
         win(game, SENIOR)
     else:
@@ -236,7 +215,6 @@ def take(game: Shamus, deepest: int) -> None:
         game.height[game.pile[place]] = 0
     game.discards ^= cards
     game.hands[game.seat] |= cards
-    game.taken |= cards
     game.last_cards = cards
     game.owed = 1 << deepest if count(cards) > 1 else 0
     game.phase = RUMMY_OWING if game.owed else RUMMY_MELD
@@ -250,7 +228,7 @@ def meld(game: Shamus, in_run: int, in_set: int) -> None:
     game.sets |= in_set
     for card in members(in_run | in_set):
         game.melded[card] = IN_RUN if in_run else IN_SET
-    game.points += score(in_run, in_set)
+    game.points += melds.score(in_run, in_set)
     game.owed, game.phase = 0, RUMMY_MELD
     if senior_is_reached(game):
         win(game, SENIOR)
@@ -313,7 +291,7 @@ def start_rummy_turn(game: Shamus) -> None:
 
 @rule
 def count_down(game: Shamus) -> None:
-    """One card falls. Under the dial, none or two do, until the Circle has a card for each turn that is left."""
+    """One card falls. With `circle_turns`, none or two do, until there is a card for each turn left."""
     game.turns_left -= 1
     while count(game.circle) > game.turns_left and game.dropped < MOST_DROPPED:
         card = pick(game, game.circle)

@@ -1,8 +1,5 @@
-from dataclasses import replace
-
 from cardcoop_env.authoring import (
     DECK,
-    OPEN_HANDS_OPTION,
     SUITS_ALIKE,
     Dial,
     GameSpec,
@@ -12,10 +9,10 @@ from cardcoop_env.authoring import (
     Rules,
     Start,
     Variant,
-    Words,
     deal_named_hands,
 )
-from cardcoop_env.games.shamus import observation, picture, rules, words
+from cardcoop_env.games.common import OUR_OPEN_HANDS, standard_parts
+from cardcoop_env.games.shamus import knowledge, observation, picture, rules, words
 
 
 def _arrange(game: rules.Shamus, named: Named) -> None:
@@ -40,7 +37,7 @@ SPEC = GameSpec(
             MOST_TURNS,
             ours=True,
         ),
-        "open_hands": replace(OPEN_HANDS_OPTION, ours=True),
+        "open_hands": OUR_OPEN_HANDS,
     },
     dial=Dial("circle_turns", range(MOST_TURNS, FEWEST_TURNS - 1, -1)),
     variants={"senior_only": Variant(None, "Only Senior counts, and the game is lost once it is gone.")},
@@ -51,15 +48,12 @@ SPEC = GameSpec(
         rules.SENIOR_GONE: "senior gone",
     },
     max_steps=1_000,
-    state=rules.Shamus,
-    observation=observation.Observation,
-    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, observation.resample, rules.progress),
-    moves=words.MOVES,
-    places=observation.PLACES,
+    state=knowledge.Knowledge,
+    rules=Rules(
+        rules.reset, rules.legal_moves, knowledge.step, observation.observe, knowledge.resample, rules.progress
+    ),
     symmetries=SUITS_ALIKE,
     start=Start(_arrange),
-    words=Words(words.RULES, words.view, words.describe, words.name_move),
-    picture=picture.scene,
-    checked=False,
+    **standard_parts(observation, words, picture),
     measure=Measure("Circle cards left at a win", rules.circle_cards_left, wins_only=True),
 )

@@ -18,10 +18,12 @@ from cardcoop_env.authoring import (
     rank_of,
     remarks,
 )
+from cardcoop_env.games.common import hand_in_words, hands_in_view
 from cardcoop_env.games.shamus import rules
+from cardcoop_env.games.shamus.knowledge import Knowledge, pair_of
 from cardcoop_env.games.shamus.melds import laid_in_run, laid_in_set
 from cardcoop_env.games.shamus.observation import PHASES
-from cardcoop_env.games.shamus.rules import CARD, DRAW, PASS, RUN, SET, Shamus
+from cardcoop_env.games.shamus.rules import CARD, DRAW, PASS, RUN, SET
 
 RULES = """\
 Even seats play Uno and odd seats play Rummy, on one discard pile. The team loses when the last of the Circle's ten
@@ -55,7 +57,7 @@ def _listed(cards: int) -> str:
     return " ".join(card_names(cards))
 
 
-def name_move(game: Shamus, action: int) -> str | None:
+def name_move(game: Knowledge, action: int) -> str | None:
     if action >= DRAW:
         return None
     if action >= RUN:
@@ -68,7 +70,7 @@ def name_move(game: Shamus, action: int) -> str | None:
     return f"{verb} {card_name(action - CARD)}"
 
 
-def _deed(game: Shamus) -> str:
+def _what_was_done(game: Knowledge) -> str:
     action, cards = game.last_action, game.last_cards
     if action in (DRAW, PASS):
         return "drew a card" if action == DRAW else "passed"
@@ -81,13 +83,13 @@ def _deed(game: Shamus) -> str:
     return f"{'discarded' if game.last_phase == rules.RUMMY_MELD else 'played'} {_listed(cards)}"
 
 
-def _dropped(game: Shamus) -> list[str]:
+def _dropped(game: Knowledge) -> list[str]:
     size = count(game.discards)
     return [CARD_NAMES[game.pile[place]] for place in range(size - game.dropped, size)]
 
 
-def _last_move(game: Shamus) -> str | None:
-    events = [f"player_{game.last_seat} {_deed(game)}"] if game.last_seat >= 0 else []
+def _last_move(game: Knowledge) -> str | None:
+    events = [f"player_{game.last_seat} {_what_was_done(game)}"] if game.last_seat >= 0 else []
     if game.penalty:
         events.append(f"player_{(game.last_seat + 1) % game.players} drew {game.penalty} and lost the turn")
     if game.dropped:
@@ -105,10 +107,10 @@ def _runs(cards: int) -> list[list[str]]:
 
 
 def _by_suit(counts: Row, seat: int) -> list[int] | None:
-    return None if rules.plays_rummy(seat) else [int(counts[rules.pair_of(seat), suit]) for suit in range(4)]
+    return None if rules.plays_rummy(seat) else [int(counts[pair_of(seat), suit]) for suit in range(4)]
 
 
-def _end_reason(game: Shamus) -> str | None:
+def _end_reason(game: Knowledge) -> str | None:
     if game.outcome == rules.SENIOR_GONE:
         seat = max(range(0, game.players, 2), key=lambda other: count(game.hands[other]))
         return f"player_{seat} holds more cards than the Circle, so Senior is gone"
@@ -119,13 +121,11 @@ def _end_reason(game: Shamus) -> str | None:
     }.get(game.outcome)
 
 
-def view(game: Shamus, seat: int | None, options: Options) -> View:
+def view(game: Knowledge, seat: int | None, options: Options) -> View:
     seats = range(game.players)
-    visible = [game.open_hands or seat in (None, other) for other in seats]
     return {
         "roles": [ROLES[rules.plays_rummy(other)] for other in seats],
-        "hands": [card_names(game.hands[other]) if visible[other] else None for other in seats],
-        "hand_sizes": [count(game.hands[other]) for other in seats],
+        **hands_in_view(game, game.hands, seat, game.open_hands),
         "taken": [card_names(game.hands[other] & game.taken) for other in seats],
         "pile": [card_name(game.pile[place]) for place in range(count(game.discards))],
         "runs": _runs(game.runs),
@@ -138,7 +138,7 @@ def view(game: Shamus, seat: int | None, options: Options) -> View:
         "circle_size": count(game.circle),
         "circle": card_names(game.circle) if seat is None else None,
         "phase": PHASES.labels[game.phase] if game.outcome == PLAYING else None,
-        "drawn": card_name(game.drawn) if visible[game.seat] else None,
+        "drawn": card_name(game.drawn) if game.open_hands or seat in (None, game.seat) else None,
         "owed": card_name(lowest(game.owed)) if game.owed else None,
         "suits_played": [_by_suit(game.suits_played, other) for other in seats],
         "suits_drawn_on": [_by_suit(game.suits_drawn_on, other) for other in seats],
@@ -157,8 +157,7 @@ def goals(view: View) -> list[str]:
 
 
 def _describe_seat(view: View, seat: int) -> str:
-    hand = view["hands"][seat]
-    parts = [f"{view['hand_sizes'][seat]} cards" if hand is None else " ".join(hand) or "no cards"]
+    parts = [hand_in_words(view, seat)]
     if view["taken"][seat]:
         parts.append(f"all know of {' '.join(view['taken'][seat])}")
     for key, verb in ("suits_played", "has played"), ("suits_drawn_on", "has drawn on"):

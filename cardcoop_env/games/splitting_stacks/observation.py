@@ -1,4 +1,4 @@
-"""What a seat of Splitting Stacks knows, and where every card is."""
+"""What a seat of Splitting Stacks observes, and where every card is."""
 
 from typing import Annotated
 
@@ -21,7 +21,8 @@ from cardcoop_env.authoring import (
     write_bits,
     write_row,
 )
-from cardcoop_env.games.splitting_stacks.rules import CHOOSING_GIFT, MAX_PLAYERS, MAX_STACKS, Stacks
+from cardcoop_env.games.splitting_stacks.knowledge import Knowledge
+from cardcoop_env.games.splitting_stacks.rules import CHOOSING_GIFT, MAX_PLAYERS, MAX_STACKS
 
 MAX_HAND = 12
 SEATS, OTHER_SEATS, STACKS = seats(MAX_PLAYERS), other_seats(MAX_PLAYERS), Axis("stack", MAX_STACKS)
@@ -64,7 +65,7 @@ class Observation:
 
 
 @rule
-def observe(game: Stacks, seat: int, seen: Observation) -> None:
+def observe(game: Knowledge, seat: int, seen: Observation) -> None:
     write_bits(seen.hand, game.hands[seat])
     write_bits(seen.played, game.played)
     copy_field(seen.top, game.top)
@@ -92,7 +93,7 @@ def observe(game: Stacks, seat: int, seen: Observation) -> None:
 
 
 @rule
-def locate(game: Stacks, where: Row) -> None:
+def locate(game: Knowledge, where: Row) -> None:
     put(where, game.deck, 1)
     put(where, game.tops, 2)
     put(where, game.played & ~game.tops, 3)

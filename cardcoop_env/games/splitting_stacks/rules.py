@@ -11,6 +11,7 @@ from cardcoop_env.authoring import (
     KING,
     NO_CARD,
     RED,
+    Game,
     Int,
     Row,
     allow,
@@ -29,7 +30,7 @@ from cardcoop_env.authoring import (
     win,
     with_ranks,
 )
-from cardcoop_env.games.splitting_stacks.journeys import Logged, log_draw, log_gift, log_play
+from cardcoop_env.games.common import Small, all_hands
 
 MAX_PLAYERS = 4
 # Five starters split after 3 cards each, and the other 32 cards make 8 more splits. Only `new_stack_counts_from_one`
@@ -44,20 +45,17 @@ CARD, STACK = 0, 52
 DRAW, END_TURN, GIVE_TO = range(STACK + MAX_STACKS, STACK + MAX_STACKS + 3)
 
 
-Setting = Annotated[int, "i1"]
-
-
-class Stacks(Logged):
-    hand_size: Setting
-    hand_limit: Setting
-    deck_reserve: Setting
-    open_hands: Setting
-    split_opens_other_end: Setting
-    new_stack_counts_from_one: Setting
-    starter_not_counted: Setting
-    two_stacks: Setting
-    late_split: Setting
-    royal_rotation: Setting
+class Stacks(Game):
+    hand_size: Small
+    hand_limit: Small
+    deck_reserve: Small
+    open_hands: Small
+    split_opens_other_end: Small
+    new_stack_counts_from_one: Small
+    starter_not_counted: Small
+    two_stacks: Small
+    late_split: Small
+    royal_rotation: Small
 
     deck: Int
     draws_left: Int  # the deck's cards, less its reserve
@@ -79,8 +77,6 @@ class Stacks(Logged):
     turns: Int
     last_seat: Int
     last_action: Int
-
-    given: Annotated[Row, "i8", MAX_PLAYERS]  # each seat's gifts that it knows to be with their receivers, or played
 
 
 @rule
@@ -117,11 +113,6 @@ def open_stack(game: Stacks, stack: int, card: int, counted: int) -> None:
 @rule
 def split_height(game: Stacks) -> int:
     return 5 if game.late_split else 4
-
-
-@rule
-def held_cards(game: Stacks) -> int:
-    return game.hands[0] | game.hands[1] | game.hands[2] | game.hands[3]
 
 
 @rule
@@ -226,14 +217,12 @@ def draw(game: Stacks) -> None:
     game.hands[game.seat] |= card
     game.draws_left -= 1
     game.busy = 1
-    log_draw(game)
 
 
 @rule
 def show(game: Stacks, card: int) -> None:
     """The first half of a play. The second is skipped when only one stack takes the card."""
     game.hands[game.seat] ^= 1 << card
-    log_play(game, card)
     game.played |= 1 << card
     game.shown, game.phase, game.busy = card, PLACING, 1
     stacks = stacks_taking(game, card)
@@ -252,7 +241,7 @@ def place(game: Stacks, stack: int) -> None:
     game.tops = top_cards(game)
     if rank_of(card) == JACK or (game.royal_rotation and rank_of(card) > JACK):
         rotate_roles(game)
-    if held_cards(game) == 0:
+    if all_hands(game.hands) == 0:
         game.turns += 1
         win(game, HANDS_EMPTY)
     elif game.hands[game.seat] == 0:
@@ -294,23 +283,13 @@ def name_receiver(game: Stacks, seat: int) -> None:
 @rule
 def give(game: Stacks, card: int) -> None:
     giver, receiver = game.seat, game.receiver
-    update_known_gifts(game, card)
     game.hands[giver] ^= 1 << card
     game.hands[receiver] |= 1 << card
-    log_gift(game, receiver, card)
     game.served |= 1 << receiver
     game.last_action = CARD  # which card it was is not public
     game.phase = GIVING
     if game.hands[giver] == 0 or open_receivers(game) == 0:
         end_turn(game)
-
-
-@rule
-def update_known_gifts(game: Stacks, card: int) -> None:
-    """Only the receiver sees which card leaves the giver's hand. The others are no longer sure of any gift in it."""
-    for seat in range(MAX_PLAYERS):
-        game.given[seat] &= ~(1 << card if seat == game.receiver else game.hands[game.seat])
-    game.given[game.seat] |= 1 << card
 
 
 @rule
@@ -332,8 +311,3 @@ def end_turn(game: Stacks) -> None:
 def progress(game: Stacks, seat: int) -> float:
     """Cards shed. Drawing is neutral, since the team often has to."""
     return 1.0 if game.outcome == HANDS_EMPTY else (count(game.played) - 3) / 52
-
-
-@rule
-def turns_taken(game: Stacks) -> float:
-    return game.turns

@@ -4,21 +4,19 @@ from cardcoop_env.authoring import (
     COLOURS_ALIKE,
     DECK,
     JACK,
-    OPEN_HANDS_OPTION,
     STANDARD_DECK,
     Dial,
     GameSpec,
-    Measure,
     Named,
     Option,
     Options,
     Rules,
     Start,
     Variant,
-    Words,
     deal_named_hands,
 )
-from cardcoop_env.games.splitting_stacks import observation, picture, resampling, rules, words
+from cardcoop_env.games.common import OPEN_HANDS_READING, TURNS_TO_WIN, standard_parts
+from cardcoop_env.games.splitting_stacks import knowledge, observation, picture, rules, words
 
 
 def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str | None:
@@ -50,7 +48,7 @@ SPEC = GameSpec(
         "hand_size": Option("Cards dealt to each player.", 4, 1, 10),
         "hand_limit": Option("No draw or gift may take a hand above this.", 8, 1, observation.MAX_HAND),
         "deck_reserve": Option("The last cards of the deck, which may never be drawn.", 0, 0, 48, ours=True),
-        "open_hands": replace(OPEN_HANDS_OPTION, reading=True),
+        "open_hands": OPEN_HANDS_READING,
         "split_opens_other_end": Option(
             "A split's new stack is topped by the card that the old stack began with.", False, reading=True
         ),
@@ -69,16 +67,13 @@ SPEC = GameSpec(
     },
     outcomes={rules.HANDS_EMPTY: "all hands empty", rules.STUCK: "stuck"},
     max_steps=5_000,
-    state=rules.Stacks,
-    observation=observation.Observation,
-    rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, resampling.resample, rules.progress),
-    moves=words.MOVES,
-    places=observation.PLACES,
+    state=knowledge.Knowledge,
+    rules=Rules(
+        rules.reset, rules.legal_moves, knowledge.step, observation.observe, knowledge.resample, rules.progress
+    ),
     symmetries=(*COLOURS_ALIKE, _RANKS_REVERSED),
     start=Start(_arrange),
-    words=Words(words.RULES, words.view, words.describe, words.name_move),
-    picture=picture.scene,
-    checked=False,
-    measure=Measure("turns to win", rules.turns_taken, wins_only=True),
+    **standard_parts(observation, words, picture),
+    measure=TURNS_TO_WIN,
     refusal=_refusal,
 )

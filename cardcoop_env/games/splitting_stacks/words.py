@@ -1,9 +1,11 @@
 """Splitting Stacks in words."""
 
 from cardcoop_env.authoring import CARDS, Move, Options, View, card_name, card_names, count, left_of, members, remarks
+from cardcoop_env.games.common import hand_in_words, hands_in_view
 from cardcoop_env.games.splitting_stacks import rules
+from cardcoop_env.games.splitting_stacks.knowledge import Knowledge
 from cardcoop_env.games.splitting_stacks.observation import OTHER_SEATS, PHASES, ROLES, STACKS
-from cardcoop_env.games.splitting_stacks.rules import CARD, DRAW, END_TURN, GIVE_TO, STACK, Stacks
+from cardcoop_env.games.splitting_stacks.rules import CARD, DRAW, END_TURN, GIVE_TO, STACK
 
 RULES = """\
 The team wins the moment every hand is empty, and loses after two full rounds in which nobody drew or played.
@@ -33,7 +35,7 @@ MOVES = (
 )
 
 
-def name_move(game: Stacks, action: int) -> str | None:
+def name_move(game: Knowledge, action: int) -> str | None:
     if game.phase == rules.PLACING:
         return f"play {card_name(game.shown)} on stack {action - STACK + 1}"
     if game.phase == rules.CHOOSING_GIFT:
@@ -45,24 +47,24 @@ def name_move(game: Stacks, action: int) -> str | None:
     return None
 
 
-def _last_move(game: Stacks) -> str | None:
+def _last_move(game: Knowledge) -> str | None:
     action = game.last_action
     if game.last_seat < 0:
         return None
     if action in (DRAW, END_TURN):
-        deed = "drew a card" if action == DRAW else "ended the turn"
+        done = "drew a card" if action == DRAW else "ended the turn"
     elif action >= GIVE_TO:
-        deed = f"is choosing a card for player_{game.receiver}"
+        done = f"is choosing a card for player_{game.receiver}"
     elif action >= STACK:
-        deed = f"played {card_name(game.top[action - STACK])} on stack {action - STACK + 1}"
+        done = f"played {card_name(game.top[action - STACK])} on stack {action - STACK + 1}"
     elif game.phase == rules.PLACING:
-        deed = f"is choosing a stack for {card_name(game.shown)}"
+        done = f"is choosing a stack for {card_name(game.shown)}"
     else:
-        deed = f"gave a card to player_{game.receiver}"
-    return f"player_{game.last_seat} {deed}"
+        done = f"gave a card to player_{game.receiver}"
+    return f"player_{game.last_seat} {done}"
 
 
-def _changed_rules(game: Stacks, options: Options) -> View:
+def _changed_rules(game: Knowledge, options: Options) -> View:
     """Keys that a game with the default rules does not have."""
     keys = {
         "readings": [name for name in READINGS if options[name]],
@@ -72,19 +74,17 @@ def _changed_rules(game: Stacks, options: Options) -> View:
     return {key: value for key, value in keys.items() if value}
 
 
-def _end_reason(game: Stacks) -> str | None:
+def _end_reason(game: Knowledge) -> str | None:
     return {
         rules.HANDS_EMPTY: f"player_{game.last_seat} played the last card in anybody's hand",
         rules.STUCK: "two full rounds went by in which nobody drew or played",
     }.get(game.outcome)
 
 
-def view(game: Stacks, seat: int | None, options: Options) -> View:
+def view(game: Knowledge, seat: int | None, options: Options) -> View:
     seats = range(game.players)
-    visible = [game.open_hands or seat in (None, other) for other in seats]
     return {
-        "hands": [card_names(game.hands[other]) if visible[other] else None for other in seats],
-        "hand_sizes": [count(game.hands[other]) for other in seats],
+        **hands_in_view(game, game.hands, seat, game.open_hands),
         "hand_limit": int(game.hand_limit),
         "given": [[] if seat is None else card_names(game.given[seat] & game.hands[other]) for other in seats],
         "roles": [ROLES.labels[game.role[other]] for other in seats],
@@ -120,9 +120,8 @@ def describe(view: View) -> str:
     for index, card in enumerate(view.get("other_ends", ())):
         lines[index] += f", began with {card}"
     for seat, hand in enumerate(view["hands"]):
-        cards = f"{view['hand_sizes'][seat]} cards" if hand is None else " ".join(hand) or "no cards"
         known = f", with {' '.join(view['given'][seat])} from you" if hand is None and view["given"][seat] else ""
-        lines.append(f"player_{seat} ({view['roles'][seat]}): {cards}{known}")
+        lines.append(f"player_{seat} ({view['roles'][seat]}): {hand_in_words(view, seat)}{known}")
     if view["waiting_role"]:
         lines.append(f"Waiting role: {view['waiting_role']}")
     lines.append(f"Played: {' '.join(view['played'])}")

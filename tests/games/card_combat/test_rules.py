@@ -20,7 +20,7 @@ def table(sides, hands, variants=(), deck="", discards="", **options):
     return arranged(
         GAME,
         {"num_players": len(sides), "variants": variants, **options},
-        fighters=[characters(name for name in side if side[name]) for side in sides],
+        in_play=[characters(name for name in side if side[name]) for side in sides],
         fallen=[characters(name for name in side if not side[name]) for side in sides],
         health=[health.get(name, 0) for name in CHARACTERS],
         damaged=characters(name for name in health if health[name] < 11),

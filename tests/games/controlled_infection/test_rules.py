@@ -4,7 +4,7 @@ import pytest
 
 import cardcoop_env as cc
 from cardcoop_agents import make_agent, turn_in
-from cardcoop_env.games.controlled_infection.cases import ROGUE, UNDRAWN
+from cardcoop_env.games.controlled_infection.knowledge import ROGUE, UNDRAWN
 from cardcoop_experiments.evaluation import evaluate
 from tests.support import arranged, cards, dealt, moves, play
 
@@ -32,7 +32,6 @@ def table(hands, regions="CDHS", decks=PLENTY, settings=(), **fields):
         {"num_players": len(hands), **dict(settings)},
         hands=[cards(hand) for hand in hands],
         region=["CDHS".index(letter) for letter in regions],
-        hand_sizes=[len(hand.split()) for hand in hands],
         decks=cards(decks),
         deck_sizes=[sum(origin(name) == region for name in decks.split()) for region in range(4)],
         discarded=0,

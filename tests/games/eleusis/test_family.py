@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from cardcoop_env.games.eleusis import evidence, family, grammar, rules
+from cardcoop_env.games.eleusis import family, grammar, knowledge, rules
 from cardcoop_env.games.eleusis.words import rules_of, steps_of
 
 TIERS = ["easy", "medium", "hard"]
@@ -155,18 +155,18 @@ def test_each_rule_has_a_sentence_of_its_own():
 
 def test_the_tables_judge_cards_as_the_sentences_do():
     secrets, numbers = np.array(numbered_rules()).T
-    accepting = np.unpackbits(evidence.ACCEPTING.view(np.uint8), axis=-1, bitorder="little")
+    accepting = np.unpackbits(knowledge.ACCEPTING.view(np.uint8), axis=-1, bitorder="little")
     assert np.array_equal(accepting[:, :, secrets].transpose(2, 0, 1), sentences()[1][numbers])
-    assert evidence.ACCEPTING.nbytes < 10**6  # or Numba could not cache the code that reads it
+    assert knowledge.ACCEPTING.nbytes < 10**6  # or Numba could not cache the code that reads it
     for secret, number in numbered_rules()[::13]:
         rows = (sentences()[1][number] << np.arange(52)).sum(axis=1)
         assert [rules.may_follow(secret, last) for last in range(52)] == rows.tolist()
 
 
 def test_the_tables_judge_guesses_by_meaning():
-    guesses = np.repeat(np.arange(len(sentences()[0])), np.diff(evidence.SOLVED_STARTS))
+    guesses = np.repeat(np.arange(len(sentences()[0])), np.diff(knowledge.SOLVED_STARTS))
     expected = {(guess, secret) for secret, number in numbered_rules() for guess in right_guesses()[number]}
-    assert set(zip(guesses.tolist(), evidence.SOLVED.tolist(), strict=True)) == expected
+    assert set(zip(guesses.tolist(), knowledge.SOLVED.tolist(), strict=True)) == expected
     wordings = grammar.all_sentences()[0].tolist()
     for secret, number in numbered_rules()[::400]:
         assert [n for n, parts in enumerate(wordings) if rules.is_right(secret, *parts)] == right_guesses()[number]

@@ -7,7 +7,7 @@ import pytest
 
 import cardcoop_env as cc
 from cardcoop_env.declare import streams
-from cardcoop_env.games.splitting_stacks.journeys import MAX_JOURNEYS
+from cardcoop_env.games.splitting_stacks.knowledge import MAX_TRANSFERS
 from cardcoop_env.testing import secrecy
 from tests.support import dealt, is_over, play
 
@@ -131,16 +131,16 @@ def test_a_gift_that_may_have_been_passed_on_stays_with_those_it_could_reach():
 
 
 def draws_to_resample(env, agent, seed):
-    """The random numbers that one sample takes. Each adds a constant to the stream, and each retreat takes one."""
+    """The random numbers that one sample takes. Each adds a constant to the stream, and each backtrack takes one."""
     start = streams.branch(streams.key_for(seed, streams.Purpose.RESAMPLING), 0)
     end = int(env.resample(agent, seed).position().game.stream)
     return (end - start) * pow(streams._GOLDEN, -1, 2**64) % 2**64
 
 
 def test_the_log_has_room_for_any_game_and_long_games_resample_quickly():
-    assert max((52 - 2 - players) + (52 - 2) * players for players in (2, 3, 4)) <= MAX_JOURNEYS  # draws, plays, gifts
+    assert max((52 - 2 - players) + (52 - 2) * players for players in (2, 3, 4)) <= MAX_TRANSFERS  # draws, plays, gifts
     for seed in range(3):
         env = dealt(cc.Setup(GAME, 4), seed)
         *_, events = gift_heavy_game(env, seed)
-        assert env.position().game.journeys == len(events)
+        assert env.position().game.transfers == len(events)
         assert all(0 < draws_to_resample(env, agent, seed) < 10_000 for agent in env.possible_agents)

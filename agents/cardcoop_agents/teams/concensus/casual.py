@@ -3,8 +3,9 @@
 from cardcoop_agents.mistakes import Mind, rethink, slips
 from cardcoop_agents.teams.concensus.scripted import Weights, choose_among
 from cardcoop_env.authoring import NO_CARD, Int, Row, lowest, members, read_bits, rule, suit_of, write_bits
+from cardcoop_env.games.concensus.knowledge import void_of
 from cardcoop_env.games.concensus.observation import Observation
-from cardcoop_env.games.concensus.rules import BID, CARD, DECK_SIZE, MAX_HAND, void_of
+from cardcoop_env.games.concensus.rules import BID, CARD, DECK_SIZE, MAX_HAND
 
 DEFAULT_SKILL = 0.44
 

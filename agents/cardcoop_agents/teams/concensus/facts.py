@@ -24,7 +24,8 @@ from cardcoop_env.authoring import (
     suit_of,
     whole_suit,
 )
-from cardcoop_env.games.concensus.observation import Observation, ruled_out
+from cardcoop_env.games.concensus.knowledge import ruled_out
+from cardcoop_env.games.concensus.observation import Observation
 from cardcoop_env.games.concensus.rules import BID, CARD, MAX_HAND, MAX_PLAYERS, NOBODY, beating, higher_than
 
 

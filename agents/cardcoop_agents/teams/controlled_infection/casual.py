@@ -5,8 +5,8 @@ from cardcoop_agents.teams.controlled_infection.facts import MOVES
 from cardcoop_agents.teams.controlled_infection.scripted import Weights, cheapest
 from cardcoop_env.authoring import Row, legal_among, members, read_row, rule
 from cardcoop_env.games.controlled_infection.observation import Observation
-from cardcoop_env.games.controlled_infection.ring import REGIONS
-from cardcoop_env.games.controlled_infection.rules import CARD, DOCTOR_TO, MAX_PLAYERS
+from cardcoop_env.games.controlled_infection.rules import CARD, DOCTOR_TO
+from cardcoop_env.games.controlled_infection.table import MAX_PLAYERS, REGIONS
 
 DEFAULT_SKILL = 0.51
 OVERLOOKING, FORGETTING = 0.9, 1.0  # the chances at a skill of 0

@@ -22,8 +22,8 @@ from cardcoop_env.authoring import (
     suit_of,
 )
 from cardcoop_env.games.controlled_infection.observation import Observation
-from cardcoop_env.games.controlled_infection.ring import ALL_REGIONS, REGIONS, walk
-from cardcoop_env.games.controlled_infection.rules import CARD, DOCTOR_TO, TOKENS
+from cardcoop_env.games.controlled_infection.rules import CARD, DOCTOR_TO
+from cardcoop_env.games.controlled_infection.table import ALL_REGIONS, REGIONS, TOKENS, walk
 
 MOVES = DOCTOR_TO + REGIONS
 

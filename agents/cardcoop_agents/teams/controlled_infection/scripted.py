@@ -26,8 +26,8 @@ from cardcoop_env.authoring import (
     whole_suit,
 )
 from cardcoop_env.games.controlled_infection.observation import Observation
-from cardcoop_env.games.controlled_infection.ring import REGIONS
-from cardcoop_env.games.controlled_infection.rules import CARD, DOCTOR_TO, MAX_PLAYERS
+from cardcoop_env.games.controlled_infection.rules import CARD, DOCTOR_TO
+from cardcoop_env.games.controlled_infection.table import MAX_PLAYERS, REGIONS
 
 WINNING, NO_MOVE = -1e9, 1e9  # as costs
 REGION_ERROR = 12.0  # by how much a casual seat misjudges the cost of going to a region, at worst

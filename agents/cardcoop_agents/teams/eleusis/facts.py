@@ -9,9 +9,9 @@ import numpy as np
 
 from cardcoop_agents.teams.facts import ByAction
 from cardcoop_env.authoring import Float, Row, count, legal_among, local_floats, local_ints, members, rule
-from cardcoop_env.games.eleusis.evidence import ACCEPTING, TIER_OF_WORD, fill_with_pool, keep_fitting
 from cardcoop_env.games.eleusis.family import FIRST_WORD, FOLLOWERS, POOL_SIZES, WORDING, WORDS, rule_set
 from cardcoop_env.games.eleusis.grammar import NO_FORM, NUM_FORMS, NUM_TESTS
+from cardcoop_env.games.eleusis.knowledge import ACCEPTING, TIER_OF_WORD, fill_with_pool, keep_fitting
 from cardcoop_env.games.eleusis.observation import Observation
 from cardcoop_env.games.eleusis.rules import CARD, CHOOSING_FORM, FORM, NO_TEST, NUM_TIERS, PLAYING, TEST
 

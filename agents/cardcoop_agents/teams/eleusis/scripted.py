@@ -11,9 +11,9 @@ from cardcoop_agents.teams.eleusis.facts import (
     next_part,
 )
 from cardcoop_env.authoring import Float, Row, legal_among, local_ints, local_record, lowest, members, rule
-from cardcoop_env.games.eleusis.evidence import SOLVED, SOLVED_STARTS, WEIGHTS, holds, rule_at
 from cardcoop_env.games.eleusis.family import WORDING, WORDS
 from cardcoop_env.games.eleusis.grammar import sentence_number
+from cardcoop_env.games.eleusis.knowledge import SOLVED, SOLVED_STARTS, WEIGHTS, holds, rule_at
 from cardcoop_env.games.eleusis.observation import Observation
 from cardcoop_env.games.eleusis.rules import CARD, FORM, PLAYING, TEST
 

@@ -27,7 +27,6 @@ from cardcoop_env.authoring import (
     read_row,
     rule,
 )
-from cardcoop_env.games.magic_rabbit.claims import singled_out
 from cardcoop_env.games.magic_rabbit.doves import (
     LOVEBIRDS_START,
     OWL_START,
@@ -37,6 +36,7 @@ from cardcoop_env.games.magic_rabbit.doves import (
     perches,
     starting_doves,
 )
+from cardcoop_env.games.magic_rabbit.knowledge import singled_out
 from cardcoop_env.games.magic_rabbit.observation import (
     DOVES_FOLLOW_LOOKS,
     JOKER_RABBIT,

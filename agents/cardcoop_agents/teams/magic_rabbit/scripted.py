@@ -20,8 +20,8 @@ from cardcoop_agents.teams.magic_rabbit.facts import (
     secrets_of,
 )
 from cardcoop_env.authoring import Float, Row, count, has, is_legal, legal_among, local_record, members, rule
-from cardcoop_env.games.magic_rabbit.claims import ClaimedRabbits
 from cardcoop_env.games.magic_rabbit.doves import PILES, ROW
+from cardcoop_env.games.magic_rabbit.knowledge import Knowledge
 from cardcoop_env.games.magic_rabbit.observation import DOVES_FOLLOW_LOOKS, SHOW_OTHERS, Observation
 from cardcoop_env.games.magic_rabbit.rules import FLIGHTS, FLY, LEAVE_DOVES, LOOK, STOP, SWAP_HATS, SWAP_PILES, home_of
 
@@ -223,7 +223,7 @@ def choose(seen: Observation, legal: Row, weights: Weights) -> int:
 
 
 @rule
-def believe(game: ClaimedRabbits, seat: int) -> None:
+def believe(game: Knowledge, seat: int) -> None:
     """For search: makes a resampled row bear out the claims, as far as the seat's own eyes allow."""
     free = ROW & ~(game.sighted[seat] & ~game.joker)
     for pile in members(free & (game.hat_claims | game.place_claims)):

@@ -7,6 +7,7 @@ from cardcoop_env.authoring import (
     ACES,
     DECK,
     KING,
+    QUEEN,
     Float,
     Row,
     count,
@@ -21,7 +22,6 @@ from cardcoop_env.authoring import (
 )
 from cardcoop_env.declare.game import MOVE_WORDS
 from cardcoop_env.games.shamus.melds import (
-    RUN_STARTS,
     beside,
     fit_for_runs,
     fit_for_sets,
@@ -44,6 +44,8 @@ from cardcoop_env.games.shamus.rules import (
     SET,
     matching,
 )
+
+RUN_STARTS = DECK & ~(ACES << QUEEN | ACES << KING)
 
 
 class Facts:

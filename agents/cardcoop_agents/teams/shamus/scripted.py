@@ -35,6 +35,7 @@ from cardcoop_env.authoring import (
     suit_of,
     whole_suit,
 )
+from cardcoop_env.games.shamus.knowledge import Knowledge, pair_of
 from cardcoop_env.games.shamus.melds import score
 from cardcoop_env.games.shamus.observation import Observation
 from cardcoop_env.games.shamus.rules import (
@@ -47,8 +48,6 @@ from cardcoop_env.games.shamus.rules import (
     RUN,
     SENIOR_POINTS_A_SEAT,
     SET,
-    Shamus,
-    pair_of,
 )
 
 WIN = 1e6
@@ -267,7 +266,7 @@ def choose(seen: Observation, legal: Row, weights: Weights) -> int:
 
 
 @rule
-def believe(game: Shamus, seat: int) -> None:
+def believe(game: Knowledge, seat: int) -> None:
     """For search: an Uno player who drew on a suit had none of it, so a sample mostly gives them none."""
     for uno in range(0, game.players, 2):
         if uno != seat and not game.open_hands and not game.senior_gone:

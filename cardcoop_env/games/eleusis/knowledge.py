@@ -1,12 +1,15 @@
-"""Which rules fit the public record. A set of rules is `WORDS` words, a bit for each rule."""
+"""Which secret rules fit all that the seats of Eleusis have seen, and samples of the rule and the hands.
+
+A set of rules is a row of `WORDS` integers, with a bit for each rule.
+"""
 
 import numpy as np
 
-from cardcoop_env.authoring import Row, has, members, read_bits, rule
+from cardcoop_env.authoring import Row, has, local_ints, members, random_bits, read_bits, redeal_other_hands, rule
 from cardcoop_env.games.eleusis import family
 from cardcoop_env.games.eleusis.family import FIRST_WORD, RULES_A_WORD, SPLIT_RULES, WORDS
 from cardcoop_env.games.eleusis.grammar import NO_FORM, NUM_FORMS, sentence_number
-from cardcoop_env.games.eleusis.rules import MAX_GUESSES, MAX_MAINLINE
+from cardcoop_env.games.eleusis.rules import MAX_GUESSES, MAX_MAINLINE, RIGHT_GUESS, Eleusis, is_right
 
 ACCEPTING = family.accepting_rules()  # must stay under 1 MB, or Numba will not cache its readers
 SOLVED_STARTS, SOLVED = family.solved_rules()
@@ -67,3 +70,31 @@ def keep_fitting(rules: Row, mainline: Row, sidelines: Row, wrong_guesses: Row) 
         sentence = sentence_number(wrong_guesses[guess, 0], wrong_guesses[guess, 1], wrong_guesses[guess, 2])
         for entry in range(SOLVED_STARTS[sentence], SOLVED_STARTS[sentence + 1]):
             drop(rules, int(SOLVED[entry]))
+
+
+@rule
+def redraw_secret(game: Eleusis) -> None:
+    possible, total = local_ints(WORDS), 0
+    fill_with_pool(possible, game.rules, game.split)
+    keep_fitting(possible, game.mainline, game.sidelines, game.wrong_guesses)
+    form, first, second = game.guess[0], game.guess[1], game.guess[2]
+    for word in range(WORDS):
+        for bit in members(possible[word]):
+            if game.outcome != RIGHT_GUESS or is_right(rule_at(word, bit), form, first, second):
+                total += WEIGHTS[game.split, rule_at(word, bit)]
+            else:
+                drop(possible, rule_at(word, bit))
+    ticket = random_bits(game) % total
+    for word in range(WORDS):
+        for bit in members(possible[word]):
+            ticket -= WEIGHTS[game.split, rule_at(word, bit)]
+            if ticket < 0:
+                game.secret = rule_at(word, bit)
+                return
+
+
+@rule
+def resample(game: Eleusis, seat: int) -> None:
+    redraw_secret(game)
+    if not game.open_hands:
+        game.deck = redeal_other_hands(game, game.hands, game.deck, seat)
