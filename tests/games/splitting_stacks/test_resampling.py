@@ -8,6 +8,7 @@ import pytest
 import cardcoop_env as cc
 from cardcoop_env.declare import streams
 from cardcoop_env.games.splitting_stacks.knowledge import MAX_TRANSFERS
+from cardcoop_env.seeds import Purpose, key_for
 from cardcoop_env.testing import secrecy
 from tests.support import dealt, is_over, play
 
@@ -132,7 +133,7 @@ def test_a_gift_that_may_have_been_passed_on_stays_with_those_it_could_reach():
 
 def draws_to_resample(env, agent, seed):
     """The random numbers that one sample takes. Each adds a constant to the stream, and each backtrack takes one."""
-    start = streams.branch(streams.key_for(seed, streams.Purpose.RESAMPLING), 0)
+    start = streams.branch(key_for(seed, Purpose.RESAMPLING), 0)
     end = int(env.resample(agent, seed).position().game.stream)
     return (end - start) * pow(streams._GOLDEN, -1, 2**64) % 2**64
 
