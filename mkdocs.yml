@@ -44,6 +44,17 @@ nav:
       - docs/games/shamus.md
       - docs/games/quiet_year.md
       - docs/games/card_combat.md
+  - API reference:
+      - docs/reference/README.md
+      - docs/reference/env.md
+      - docs/reference/replay.md
+      - docs/reference/adapters.md
+      - docs/reference/agents.md
+      - docs/reference/experiments.md
+      - docs/reference/statistics.md
+      - docs/reference/authoring.md
+      - docs/reference/testing.md
+      - docs/reference/engine.md
   - Project:
       - CONTRIBUTING.md
       - CHANGELOG.md
@@ -88,6 +99,8 @@ plugins:
           paths: [., agents, experiments]
           options:
             docstring_style: google
+            filters: ["!^_"]
+            inherited_members: true
             members_order: source
             merge_init_into_class: true
             separate_signature: true

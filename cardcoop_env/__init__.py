@@ -1,12 +1,15 @@
 """Cooperative card games as reinforcement-learning environments."""
 
-from cardcoop_env.adapters.pettingzoo import CardEnv, make
+from typing import TYPE_CHECKING
+
+from cardcoop_env.adapters.pettingzoo import CardEnv, StoryEnv, make
 from cardcoop_env.compiler.errors import RulesError
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.batch import Batch, Step, make_batch
-from cardcoop_env.core.position import IllegalActionError
+from cardcoop_env.core.position import IllegalActionError, Position
 from cardcoop_env.core.setup import Setup, UnplayableError
-from cardcoop_env.declare.spec import GameSpec
+from cardcoop_env.declare.fields import Layout
+from cardcoop_env.declare.spec import GameSpec, View
 from cardcoop_env.registry import games, register, register_installed, spec, tasks
 
 __all__ = [
@@ -15,10 +18,15 @@ __all__ = [
     "CardEnv",
     "GameSpec",
     "IllegalActionError",
+    "Layout",
+    "Position",
+    "Replay",
     "RulesError",
     "Setup",
     "Step",
+    "StoryEnv",
     "UnplayableError",
+    "View",
     "games",
     "make",
     "make_batch",
@@ -26,5 +34,17 @@ __all__ = [
     "spec",
     "tasks",
 ]
+
+if TYPE_CHECKING:
+    from cardcoop_env.replay import Replay
+else:
+
+    def __getattr__(name: str) -> type:
+        if name != "Replay":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from cardcoop_env.replay import Replay  # only on use, since Pydantic is slow to import
+
+        return Replay
+
 
 register_installed()

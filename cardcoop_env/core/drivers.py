@@ -321,4 +321,5 @@ class Drivers:
 
 @cache
 def drivers_for(spec: GameSpec) -> Drivers:
+    """A game's compiled loops, and rules such as `apply_move` and `update_legal` for loops of your own to call."""
     return Drivers(spec)

@@ -22,7 +22,18 @@ def run_benchmark(
     overwrite: bool = False,
     resume: bool = False,
 ) -> Tables:
-    """Plays what the folder lacks of the plan, and writes the results there. A finished folder is checked and read."""
+    """Plays a plan from `benchmark_plan`, and writes its CSV files and `report.html`.
+
+    A folder that holds this run unfinished is resumed, and one that holds it finished is checked and read.
+
+    Args:
+        plan: What to play.
+        folder: Where the results go.
+        workers: The number of processes that play.
+        scheduler: The address of a Dask scheduler, to play on its cluster instead.
+        overwrite: Whether to replace an earlier run in the folder.
+        resume: Whether to trust saved games that cannot be checked by playing them again, such as a text agent's.
+    """
     folder = Path(folder).expanduser()
     carry_out(plan, folder, RunOptions(workers, scheduler, overwrite, resume), _output_of)
     return Tables.read(folder)

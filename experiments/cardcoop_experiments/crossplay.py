@@ -23,6 +23,14 @@ GAP = ("gap", "gap_ci_low", "gap_ci_high")  # the win rate less the mean of the 
 
 
 def crossplay_plan(setup: Setup, agents: Sequence[str], games: int, seed: int) -> Plan:
+    """Plans to play every pair of agents together in every seating, for `run_crossplay`.
+
+    Args:
+        setup: The game and its settings, for two or more players.
+        agents: Two or more agents' names.
+        games: The number of deals for each seating.
+        seed: The seed of the deals.
+    """
     require_winnable(setup.spec)
     agents = list(dict.fromkeys(agents))
     if len(agents) < 2 or setup.players < 2:
@@ -93,7 +101,11 @@ def _output_of(run: Run) -> Output:
     }
 
 
-def run_crossplay(plan: Plan, folder: Path, options: RunOptions) -> list[Record]:
-    """Writes the run's files, and returns the rows of `crossplay.csv`."""
-    carry_out(plan, folder, options, _output_of)
+def run_crossplay(plan: Plan, folder: str | Path, options: RunOptions | None = None) -> list[Record]:
+    """Plays a plan from `crossplay_plan`, and returns the rows of the `crossplay.csv` that it writes.
+
+    A row is a pair of agents. Its `gap` is their win rate together, minus the mean of their win rates in self-play.
+    """
+    folder = Path(folder).expanduser()
+    carry_out(plan, folder, options or RunOptions(), _output_of)
     return read_csv(folder / "crossplay.csv")

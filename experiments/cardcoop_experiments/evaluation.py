@@ -24,7 +24,18 @@ Team = str | AgentFactory | Sequence[str | AgentFactory]
 
 @dataclass(frozen=True)
 class Outcomes:
-    """One entry for each deal, in order."""
+    """What `evaluate` returns: arrays with an entry for each deal, in order.
+
+    Two evaluations with one seed have the same deals, so their entries can be compared in pairs.
+
+    Attributes:
+        won: Whether the team won. In a competitive game it is whether the one agent did or, given several, seat 0's.
+        outcome: How the game ended: a key of `setup.spec.outcomes`, or -1 if it was truncated.
+        steps: The number of moves, by all seats.
+        measure: The game's second score at its end, which `setup.spec.measure.name` names. It is given for lost games
+            too, even where the benchmark counts it only in wins.
+        invalid_replies: How many of a text agent's replies named no legal move. It is 0 for other agents.
+    """
 
     won: Array
     outcome: Array
@@ -34,10 +45,12 @@ class Outcomes:
 
     @property
     def win_rate(self) -> float:
+        """The share of the deals that were won. `statistics.rate` gives an interval."""
         return float(self.won.mean())
 
     @classmethod
     def joined(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
+        """Several outcomes' entries, one after another."""
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
@@ -75,9 +88,15 @@ def blocks(team: Team, games: int) -> Iterator[range]:
 
 
 def evaluate(setup: Setup, team: Team, games: int, seed: int = 0, batch_size: int = BLOCK) -> Outcomes:
-    """Plays the first deal of slots 0 to `games` - 1 under the seed.
+    """Plays a fixed set of deals to their end, and returns each one's result.
 
-    In a competitive game a single agent takes each seat in turn, against the game's team, or else random play.
+    Args:
+        setup: The game and its settings.
+        team: An agent's name or a factory for all seats, or a list with one for each seat. In a competitive game a
+            single agent takes each seat in turn, against the game's scripted team or else random play.
+        games: The number of deals. Deal n is the first game of slot n under the seed.
+        seed: The seed of the deals and of the agents' random choices.
+        batch_size: The most games in progress at once.
     """
     checked_count("games", games)
     return Outcomes.joined([play_block(setup, team, deals, seed, batch_size) for deals in blocks(team, games)])

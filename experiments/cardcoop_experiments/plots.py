@@ -29,6 +29,7 @@ def _ending(name: str) -> str:
 
 
 def as_png(figure: Figure) -> bytes:
+    """A figure as the bytes of a PNG file."""
     stored = io.BytesIO()
     figure.savefig(stored, format="png", dpi=100, metadata={"Software": None})
     return stored.getvalue()

@@ -17,23 +17,40 @@ DRAWS = 20_000
 
 
 class Estimate(NamedTuple):
+    """A value with its confidence interval.
+
+    Attributes:
+        value: The estimate.
+        low: The interval's lower end.
+        high: Its upper end.
+    """
+
     value: float
     low: float
     high: float
 
     def columns(self, name: str) -> dict[str, float]:
+        """The three as a row of a table, under `name`, `ci_low` and `ci_high`."""
         return {name: self.value, "ci_low": self.low, "ci_high": self.high}
 
 
 def rate(successes: float, trials: int) -> Estimate:
-    """A proportion with Wilson's interval."""
+    """The share of the trials that succeeded, with Wilson's interval."""
     low, high = proportion_confint(successes, trials, ALPHA, method="wilson")
     return Estimate(successes / trials, float(low) if successes else 0.0, float(high) if successes < trials else 1.0)
 
 
 @dataclass
 class Moments:
-    """What a mean and its test need of some values, so that any number of them can be taken in by the batch."""
+    """Running sums of some values, which give their mean and its test without keeping them.
+
+    Attributes:
+        count: The number of values.
+        total: Their sum.
+        squares: The sum of their squares.
+        least: The lowest.
+        most: The highest.
+    """
 
     count: int = 0
     total: float = 0.0
@@ -42,6 +59,7 @@ class Moments:
     most: float = -inf
 
     def add(self, values: Array) -> "Moments":
+        """Takes in more values, and returns this object."""
         values = np.asarray(values, float)
         self.count += len(values)
         self.total += float(values.sum())
@@ -51,28 +69,35 @@ class Moments:
 
     @property
     def standard_error(self) -> float:
+        """The standard error of the mean."""
         if self.least == self.most:
             return 0.0
         return sqrt(max(self.squares - self.total**2 / self.count, 0) / (self.count - 1) / self.count)
 
     def mean(self) -> Estimate | None:
-        """With Student's interval, or None for fewer than two values."""
+        """The mean with Student's interval, or None for fewer than two values."""
         if self.count < 2:
             return None
         centre, margin = self.total / self.count, float(stats.t.isf(ALPHA / 2, self.count - 1)) * self.standard_error
         return Estimate(centre, centre - margin, centre + margin)
 
     def p_value(self) -> float:
-        """Against a mean of zero: Student's two-sided test or, where all values are equal, the sign test."""
+        """The two-sided p-value against a mean of zero: Student's or, if all values are equal, the sign test's."""
         if not self.standard_error:
             return mcnemar(self.count if self.total else 0, 0)
         return float(2 * stats.t.sf(abs(self.total / self.count) / self.standard_error, self.count - 1))
 
 
 def paired_difference(gained: int, lost: int, pairs: int, alpha: float = ALPHA) -> Estimate:
-    """Variant minus base, with Tango's score interval (Statistics in Medicine 17, 1998).
+    """The variant's win rate minus the base game's, on the same deals.
 
-    `gained` counts the deals that only the variant won, and `lost` those that only the base game won.
+    The interval is Tango's score interval (Statistics in Medicine 17, 1998).
+
+    Args:
+        gained: The number of deals that only the variant won.
+        lost: The number that only the base game won.
+        pairs: The number of deals.
+        alpha: One minus the interval's confidence.
     """
     difference, z = (gained - lost) / pairs, -float(special.ndtri(alpha / 2))
     return Estimate(difference, -_upper_limit(lost, gained, pairs, z), _upper_limit(gained, lost, pairs, z))
@@ -92,27 +117,34 @@ def _upper_limit(gained: int, lost: int, pairs: int, z: float) -> float:
 
 
 def mcnemar(gained: int, lost: int) -> float:
-    """The exact two-sided p-value."""
+    """McNemar's exact two-sided p-value, from the same two counts as `paired_difference`."""
     return float(stats.binomtest(gained, gained + lost).pvalue) if gained + lost else 1.0
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
+    """The p-values, adjusted for their number by Holm's method."""
     return [float(p) for p in multipletests(p_values, method="holm")[1]] if p_values else []
 
 
 def interquartile_mean(scores: Array) -> Array:
-    """Over the last axis."""
+    """The mean of the middle half of the scores, over the last axis."""
     return np.asarray(stats.trim_mean(scores, 0.25, axis=-1))
 
 
 def over_seeds(
     scores: Array, deals: Array, games: Sequence[str], statistic: Callable[[Array], Any], seed: int
 ) -> Estimate:
-    """A statistic of win rates by [task, training seed], with an interval for other seeds on other deals.
+    """A statistic of win rates, with an interval that allows for other training seeds and other deals.
 
     Each draw moves a task's rates twice: by Student's t for the mean of its seeds, and along Wilson's interval for its
-    `deals`. Tasks of one of the `games` are played on the same deals, so the second move is the same for them.
-    Resampling the seeds would not do: three of them have too few different means, and cover only about 78%.
+    deals. Resampling the seeds would not do: three of them have too few different means, and cover only about 78%.
+
+    Args:
+        scores: Win rates, of shape (tasks, training seeds).
+        deals: The number of deals behind each task's rates.
+        games: Each task's game. Tasks of one game share their deals, so the second move is the same for them.
+        statistic: A function over the last axis, such as `interquartile_mean`.
+        seed: The seed of the draws.
     """
     random, (tasks, seeds) = np.random.default_rng(seed), scores.shape
     names, game_of = np.unique(games, return_inverse=True)

@@ -42,6 +42,8 @@ class Entry(NamedTuple):
 
 @dataclass
 class SuitePlan(Plan):
+    """A plan whose `entries` say which cells make up each row of `runs.csv`."""
+
     entries: dict[Entry, list[Cell]] = field(default_factory=dict)
 
     def identity_parts(self) -> list[object]:
@@ -50,7 +52,14 @@ class SuitePlan(Plan):
 
 @dataclass
 class Scores:
-    """The rows of the CSV files of these names. `summary` has the means over the tasks."""
+    """What `run_suite` returns: the rows of the CSV files of these names, each row a dict.
+
+    Attributes:
+        summary: Each agent's mean win rate on each track, over all tasks, the easy and the hard.
+        iqm: The same with the interquartile mean.
+        tasks: Its win rate on each task, as the mean over its training seeds.
+        runs: Its win rate for each task, training seed and partner.
+    """
 
     summary: list[Record]
     iqm: list[Record]
@@ -94,7 +103,18 @@ def suite_plan(
     num_games: int = 1000,
     seed: int = 0,
 ) -> SuitePlan:
-    """In an agent's name, `{task}`, `{game}` and `{seed}` stand for each task, its game, and each training seed."""
+    """Plans to score agents on the standard tasks, for `run_suite`.
+
+    Args:
+        agents: Their names, in which `{task}`, `{game}` and `{seed}` stand for each task, its game and each training
+            seed, as in "runs/{task}/{seed}".
+        tasks: Tasks, games, "easy" or "hard". The default is all tasks.
+        seeds: The training seeds. The default is 1, 2 and 3.
+        tracks: Any of "self-play", "partners" (with a fixed pool) and "other-seeds" (with the agent's next training
+            seed). The default is all.
+        num_games: The number of deals for each task.
+        seed: The seed of the deals.
+    """
     checked_count("games", num_games, MAX_GAMES)
     if not agents:
         raise ValueError("name one or more agents with --agent, such as scripted or 'runs/{task}/{seed}'")
@@ -164,7 +184,7 @@ def _run_row(run: Run, entry: Entry, cells: Sequence[Cell]) -> Record:
 
 
 def run_suite(plan: SuitePlan, folder: str | Path, options: RunOptions | None = None) -> Scores:
-    """Plays what the folder lacks of the plan, and writes the scores there. A finished folder is checked and read."""
+    """Plays a plan from `suite_plan`, and writes the scores to the folder. It resumes as `run_benchmark` does."""
 
     def output_of(run: Run) -> Output:
         run.play(plan.cells)

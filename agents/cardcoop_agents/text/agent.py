@@ -34,17 +34,26 @@ class _Decision(NamedTuple):
 
 
 class TextAgent:
-    """Each prompt stands alone: the rules, the seat's view and the legal moves.
+    """An agent over any function from a prompt to a reply, such as a language model.
 
-    `reply` is a plain or an async function, called for up to `concurrency` games at once. If it raises, it is called up
-    to `retries` more times, after `backoff` seconds and then twice as long each time, and then play stops. An HTTP
-    error's `Retry-After` is honoured, and one that cannot pass, such as a 401, stops play at once.
+    Each prompt stands alone: the rules, the seat's view and the legal moves.
 
-    An invalid reply, or None, is counted in `invalid_replies`, by slot, and the function is asked again with the
-    reason. After `attempts` of them the move is a random one.
+    Args:
+        reply: A plain or an async function from a prompt to a reply.
+        setup: The game and its settings.
+        seed: The seed of the random moves that stand in for invalid replies.
+        attempts: The most replies for one decision. After an invalid one, or None, the function is asked again with the
+            reason. If all are invalid, the move is a random one.
+        concurrency: The most calls at once. A game has one at a time.
+        retries: How many more times the function is called if it raises, before play stops. An HTTP error that cannot
+            pass, such as a 401, stops play at once.
+        backoff: The seconds before the first retry, which double each time. An HTTP `Retry-After` is honoured.
+        model: A name for the model and its settings. An evaluation reuses the saved replies of the same name.
+        transcript: A file to which replies are added, in place of the run's. It needs `model`.
+        loop: The event loop for async calls. The default is one that lasts as long as the process.
 
-    Replies are added to `transcript`, or else to the run's, and an evaluation takes from there what the same `model`
-    has already answered. Async calls run on `loop`, or else on one that lasts as long as the process.
+    Attributes:
+        invalid_replies (Counter[int]): The number of invalid replies so far, by slot.
     """
 
     imagines = True  # the text is made from a resampled game, so the true one never reaches this class
@@ -82,6 +91,7 @@ class TextAgent:
         self._made_in, self._own_ledger = Account(ledgers_here(), model).ledgers, Ledger()
 
     def act(self, turn: Turn) -> Array:
+        """Asks for a move in each row of the turn, which must have `imagined`."""
         if turn.imagined is None:
             raise ValueError(
                 "a text agent needs turn.imagined: give any agent that wraps it `imagines = True`, and outside an "

@@ -36,15 +36,29 @@ MINARI_FORMAT = "0.5.0"  # a Minari refuses what a later one wrote, so this is t
 
 @dataclass
 class Written:
+    """What `write_dataset` wrote.
+
+    Attributes:
+        id: The dataset's id in Minari.
+        path: What `minari.MinariDataset` opens.
+        partners: The agent that plays the other seats in the environment that the dataset recovers.
+        games: The number of games.
+        wins: How many of them were won.
+        invalid_replies: How many of a text agent's replies named no legal move.
+        episodes: The number of episodes. Each is one seat's view of one game.
+        steps: The number of steps in all episodes.
+        size: The size of the episodes' file in bytes.
+    """
+
     id: str
-    path: Path  # what `minari.MinariDataset` opens
-    partners: str  # in the environment that the dataset recovers
+    path: Path
+    partners: str
     games: int = 0
     wins: int = 0
     invalid_replies: int = 0
     episodes: int = 0
     steps: int = 0
-    size: int = 0  # in bytes
+    size: int = 0
 
 
 def write_dataset(
@@ -61,10 +75,20 @@ def write_dataset(
     resume: bool = False,
     on_games: Callable[[int], None] | None = None,
 ) -> Written:
-    """Writes what `evaluate(setup, team, games, seed)` plays into `out`, which serves as MINARI_DATASETS_PATH.
+    """Writes the games that `evaluate(setup, team, games, seed)` plays as a Minari dataset.
 
-    `resume` reuses the replies that a text agent gave in a run that was cut short. `on_games` is told how many games
-    have been written so far.
+    Args:
+        setup: The game and its settings.
+        team: An agent's name or a factory for all seats, or a list with one for each seat.
+        games: The number of deals.
+        out: The folder that holds datasets, which serves as `MINARI_DATASETS_PATH`.
+        seed: The seed of the deals and of the agents' random choices.
+        dataset_id: Such as "expert-v0" or "rummy/expert-v0". The default names the game, its variants and the agents.
+        reward: "sparse", or "shaped", which may reflect hidden cards.
+        raw: Whether observations are the game's own int8 numbers, and not float32 from 0 to 1.
+        overwrite: Whether to replace cardcoop's earlier dataset of that id.
+        resume: Whether to reuse the replies that a text agent gave in a run that was cut short.
+        on_games: Called now and then with the number of games written so far.
     """
     members = [team] if isinstance(team, str) or callable(team) else list(team)
     names, shaped, raw = [*map(_name_of, members)], is_shaped(reward), checked_switch("raw", raw)

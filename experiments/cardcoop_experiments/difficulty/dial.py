@@ -42,9 +42,19 @@ def dial_plan(
     seed: int = 0,
     options: Mapping[str, Any] | None = None,
 ) -> DialPlan:
-    """Plans to find, for the base game and each variant, the settings of the dial either side of a target win rate.
+    """Plans to find the settings that give an agent a chosen win rate, for `run_dial`.
 
-    `agent` is by default the game's scripted team. Each setting found is confirmed on `num_games` fresh deals.
+    For each variant, it looks for the values of the game's dial on either side of the target.
+
+    Args:
+        game: A name or a spec.
+        target: The win rate, from 0 to 1.
+        agent: An agent's name. The default is the game's scripted team.
+        players: The player count. The default is the game's own.
+        variants: As for `benchmark_plan`.
+        num_games: The number of fresh deals on which each value found is confirmed.
+        seed: The seed of the deals.
+        options: Options for the base game and the variants alike.
     """
     spec = require_winnable(game)
     if not 0 <= target <= 1:
@@ -78,7 +88,7 @@ def _trial_rate(run: Run, dial: Sequence[Cell], place: int) -> float:
 
 
 def run_dial(plan: DialPlan, folder: str | Path, options: RunOptions | None = None) -> list[Record]:
-    """Searches and confirms, writes `dial.csv`, and returns its rows, nearest to the target first."""
+    """Plays a plan from `dial_plan`, writes `dial.csv`, and returns its rows, nearest to the target first."""
 
     def output_of(run: Run) -> Output:
         cells = [

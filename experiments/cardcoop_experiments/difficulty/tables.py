@@ -30,7 +30,17 @@ COLUMNS = {
 
 @dataclass(frozen=True)
 class Tables:
-    """A benchmark's results: the rows of the CSV files of these names, each row a dictionary."""
+    """What `run_benchmark` returns: the rows of the CSV files of these names, each row a dict.
+
+    Attributes:
+        results: Each cell's `win_rate` with its interval, and the mean of the game's measure.
+        endings: How often each ending came in each cell.
+        verdicts: Each variant against its base game under one condition: the `difference` in win rate, and its
+            `verdict`.
+        measures: The same comparisons in the game's measure.
+        summary: A row for each variant and player count, with its `verdict` over all conditions.
+        curves: Like `verdicts`, on fewer deals, for further skills and values of the dial. They serve the plots.
+    """
 
     results: list[Record]
     endings: list[Record]
@@ -40,6 +50,7 @@ class Tables:
     curves: list[Record]
 
     def as_files(self) -> dict[str, str]:
+        """The text of each CSV file, by its name."""
         return {f"{name}.csv": as_csv(rows, COLUMNS.get(name, ())) for name, rows in vars(self).items()}
 
     @classmethod

@@ -51,13 +51,23 @@ def benchmark_plan(
     workers: int = 1,
     max_games: int | None = None,
 ) -> Plan:
-    """Each variant and option goes to the games that have it, and must fit at least one.
+    """Plans to compare variants with their base games on the same deals, for `run_benchmark`.
 
-    With no agents and no options, variants are judged under the default conditions, and finding those plays some games.
-    For several built-in games, `workers` processes share that.
+    Each variant and option goes to the games that have it, and must fit at least one. With no agents and no options,
+    variants are judged under the default conditions, and finding those plays some games.
 
-    Each cell plays `num_games` deals, and a comparison that leaves its label unsettled goes on up to `max_games`. With
-    neither number it may go on to 32 times the usual deals, unless its agent searches or costs money.
+    Args:
+        games: Names or specs. The default is the built-in cooperative games.
+        players: Player counts. The default is each game's own.
+        variants: Names such as "late_split", combinations joined with "+", changes such as "max_turns=22" or
+            "easier:max_turns=22", or "all" for every combination. The default is each of a game's variants.
+        agents: The names of the agents that play.
+        num_games: The number of deals for each cell. The default is 20,000, or 2,000 with "all".
+        seed: The seed of the deals.
+        options: Options for the base game and the variants alike. A list or a range is a sweep over its values.
+        workers: The number of processes that find the default conditions of several built-in games.
+        max_games: The number of deals to which a comparison may go on while its label is unsettled. With neither number
+            it is 32 times the default, unless the agent searches or costs money.
     """
     specs = list(dict.fromkeys(map(require_winnable, games or cooperative_games())))
     options, asked = options or {}, {text: Change.parse(text) for text in variants}

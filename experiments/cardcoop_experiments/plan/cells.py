@@ -110,11 +110,21 @@ class Cell:
 
 @dataclass
 class Plan:
+    """What a run will play. `benchmark_plan`, `dial_plan`, `suite_plan` and `crossplay_plan` each make one.
+
+    Attributes:
+        seed: The seed of the deals.
+        cells: Each is one `team` on one `setup`, for a number of `games`.
+        notes: What was left out, and why.
+        losses_kept: How many lost games of each cell are saved as replays.
+        ranked: Whether the summary goes from easiest to hardest.
+    """
+
     seed: int
     cells: list[Cell] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # what was left out, and why
+    notes: list[str] = field(default_factory=list)
     losses_kept: int = 0
-    ranked: bool = False  # whether the summary goes from easiest to hardest
+    ranked: bool = False
 
     def add(self, spec: GameSpec, players: int, changes: Sequence[Change], condition: Condition, deals: Deals) -> None:
         """Adds a base game, and those of the changes to it that can be played under the condition."""
@@ -130,7 +140,7 @@ class Plan:
 
     @cached_property
     def code_digests(self) -> dict[object, str]:
-        """By each cell's `code`, as they were when first asked for."""
+        """Digests of the cells' rules and agents, by each cell's `code`, as they were when first asked for."""
         return {code: cell.code_digest() for code, cell in {cell.code: cell for cell in self.cells}.items()}
 
     def identity(self) -> str:

@@ -33,12 +33,19 @@ Models = dict[tuple[str, str], list[str | None]]
 
 
 class RunOptions(NamedTuple):
-    """How a run is carried out. None of it changes the numbers."""
+    """How a run is carried out. None of it changes the numbers.
+
+    Attributes:
+        workers: The number of processes that play.
+        scheduler: The address of a Dask scheduler, to play on its cluster instead.
+        overwrite: Whether to replace an earlier run in the folder.
+        resume: Whether to trust saved games that cannot be checked by playing them again, such as a text agent's.
+    """
 
     workers: int = 1
     scheduler: str | None = None
     overwrite: bool = False
-    resume: bool = False  # whether to trust saved games that cannot be checked
+    resume: bool = False
 
 
 def default_folder(kind: str, plan: Plan) -> Path:
