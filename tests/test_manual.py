@@ -96,6 +96,14 @@ def test_the_help_puts_every_command_under_a_purpose():
     assert "Commands" not in headings
 
 
+def anchors_in(page):
+    """Those of its headings, and those that the site gives the reference's entries."""
+    text = page.read_text("utf-8")
+    headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+    entries = re.findall(r"^::: (\S+)", text, re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings] + entries
+
+
 @each_page
 def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text("utf-8")):
@@ -103,8 +111,7 @@ def test_links_lead_somewhere(page):
         path = page.parent / name if name else page
         assert path.exists(), target
         if anchor:
-            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings], target
+            assert anchor in anchors_in(path), target
 
 
 @pytest.mark.parametrize("name", ["tour", "training", "difficulty"])
