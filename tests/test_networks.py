@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections import Counter
 from itertools import count
 from pathlib import Path
 from unittest.mock import Mock
@@ -12,17 +13,19 @@ import torch
 
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent
-from cardcoop_agents.networks.bags import BagSums
-from cardcoop_agents.networks.clues import Bags
+from cardcoop_agents.networks import features
+from cardcoop_agents.networks.embedding_bag import EmbeddingBag
+from cardcoop_agents.networks.features import Bags, FeatureExtractor
+from cardcoop_agents.networks.formats import migrate_weights
 from cardcoop_agents.networks.symmetric import SymmetricAgent, Team
 from cardcoop_env.compiler.errors import RulesError
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.store.sheets import read_csv
 from cardcoop_experiments.training import race
 from cardcoop_experiments.training import train as run_loop
+from cardcoop_experiments.training.critic_inputs import CriticInputs
 from cardcoop_experiments.training.optimizer import orthogonalised
 from cardcoop_experiments.training.recipe import recipe_for
-from cardcoop_experiments.training.secrets import SecretsReader
 from tests.commands import cardcoop, refused
 from tests.torch_settings import USERS_SETTINGS, torch_state
 
@@ -31,60 +34,89 @@ STACKS = cc.Setup("splitting_stacks")
 
 
 def bags_of(*bags):
-    clues = np.array([clue for bag in bags for clue in bag], np.uint32)
-    return Bags(clues, np.linspace(1, 2, len(clues), dtype=np.float32), np.cumsum([0, *map(len, bags)]))
+    indices = np.array([index for bag in bags for index in bag], np.uint32)
+    return Bags(indices, np.linspace(1, 2, len(indices), dtype=np.float32), np.cumsum([0, *map(len, bags)]))
 
 
-def rows_for(sums, *clues):
-    sums.look_up(bags := bags_of(clues))
-    return bags.clues.tolist()
+def rows_for(sums, *indices):
+    sums.look_up(bags := bags_of(indices))
+    return bags.indices.tolist()
+
+
+@pytest.mark.xdist_group("splitting_stacks")
+def test_the_worked_example_is_true():
+    batch = cc.make_batch("splitting_stacks", 1, seed=0, variant="two_stacks", hand_size=2)
+    step = batch.reset(options={"hands": [["6H", "9S"], ["2C", "3C"], ["2D", "3D"]], "deck": ["7D", "TC"]})
+    setup, extract = batch.setup, FeatureExtractor(batch.setup)
+    header, *rows = ([*map(str.strip, line.split("|"))] for line in features.__doc__.splitlines() if "|" in line)
+
+    def bags_by_name(observation):
+        positions, moves, _, actions = extract(observation, step.action_mask)
+        bags = np.split(moves.indices, moves.offsets)[1:-1]
+        by_name = {setup.spec.moves[action].name: Counter(bag) for action, bag in zip(actions, bags, strict=True)}
+        return by_name | {"the position": Counter(positions.indices[: positions.offsets[1]])}
+
+    meanings = set()
+    for atom, *cells in rows:
+        field, card = atom.split()[0], setup.spec.deck.names.index(atom.split()[1])
+        fields = setup.layout.decode(without_atom := step.observation.copy())
+        if field == "hand":
+            fields["hand"][0, card] = 0
+        else:
+            fields["top"][fields["top"] == card] = -1
+        for bag, words in zip(header[1:], cells, strict=True):
+            lost = bags_by_name(step.observation)[bag] - bags_by_name(without_atom)[bag]
+            assert lost.total() == bool(words), (atom, bag)
+            meanings |= {(words, feature) for feature in lost}
+    assert len(meanings) == len({words for words, _ in meanings}) == len({feature for _, feature in meanings}) == 7
 
 
 def test_the_compiled_sums_and_their_gradients_are_torchs():
     torch.manual_seed(0)
-    sums, bags, slopes = BagSums(9, 32, 1.0), bags_of([1, 2, 2], [], [8, 1]), torch.randn(3, 32)
+    sums, bags, slopes = EmbeddingBag(9, 32, 1.0), bags_of([1, 2, 2], [], [8, 1]), torch.randn(3, 32)
     ours, theirs = sums(bags), sums.by_torch(bags)
     torch.testing.assert_close(ours, theirs)
     torch.testing.assert_close(*(torch.autograd.grad(one, sums.table, slopes) for one in (ours, theirs)))
 
 
-def test_a_clue_keeps_its_row_and_one_never_met_in_training_says_nothing():
-    sums = BagSums(4, 32, 1.0)
+def test_a_feature_keeps_its_row_and_one_never_met_in_training_says_nothing():
+    sums = EmbeddingBag(4, 32, 1.0)
     assert rows_for(sums, 700, 50, 700) == [1, 2, 1]
-    (copy := BagSums(4, 32, 1.0).eval()).load_state_dict(sums.state_dict())
+    (copy := EmbeddingBag(4, 32, 1.0).eval()).load_state_dict(sums.state_dict())
     assert rows_for(copy, 50, 9, 700) == [2, 0, 1]
     assert not copy.table[0].any()
     third, shared = rows_for(sums, 9, 11)
     assert (third, 1 <= shared <= 3) == (3, True)
 
 
-def test_a_full_table_shares_rows_among_the_clues_that_training_met_and_no_others():
-    sums = BagSums(4, 32, 1.0)
+def test_a_full_table_shares_rows_among_the_features_that_training_met_and_no_others():
+    sums = EmbeddingBag(4, 32, 1.0)
     trained = rows_for(sums, 700, 50, 9, 11, 12)
-    (copy := BagSums(4, 32, 1.0).eval()).load_state_dict(sums.state_dict())
+    (copy := EmbeddingBag(4, 32, 1.0).eval()).load_state_dict(sums.state_dict())
     assert trained == [1, 2, 3, 3, 1]
     assert rows_for(copy, 700, 50, 9, 11, 12, 13) == rows_for(sums.eval(), 700, 50, 9, 11, 12, 13) == [*trained, 0]
 
 
-def test_a_full_table_stored_without_its_sharing_clues_plays_as_it_did_and_learns_them_on_resuming():
-    rows_for(sums := BagSums(4, 32, 1.0), 700, 50, 9, 11)
-    stored = {name: tensor for name, tensor in sums.state_dict().items() if name != "sharing"}
-    playing, resumed = BagSums(9, 32, 1.0).eval(), BagSums(9, 32, 1.0)
+def test_a_full_table_stored_without_its_sharing_features_plays_as_it_did_and_learns_them_on_resuming():
+    rows_for(sums := EmbeddingBag(4, 32, 1.0), 700, 50, 9, 11)
+    stored = {f"team.move_clues.{name}": tensor for name, tensor in sums.state_dict().items() if name != "sharing"}
+    playing, resumed = EmbeddingBag(9, 32, 1.0).eval(), EmbeddingBag(9, 32, 1.0)
     for one in playing, resumed:
-        one.load_state_dict(stored)
+        weights = migrate_weights(stored, for_play=one is playing).items()
+        one.load_state_dict({name.removeprefix("team.move_features."): torch.as_tensor(part) for name, part in weights})
         assert rows_for(one, 50, 11) == [2, 3]
     assert (rows_for(playing, 13), rows_for(resumed.eval(), 11, 13)) == ([2], [3, 0])
 
 
 def test_a_wider_network_has_as_many_rows():
     players = [Team(STACKS, width).players[0] for width in (4, 32, 64, 256)]
-    assert {(len(one.position_clues.table), len(one.move_clues.table)) for one in players} == {(3072, 6144)}
-    assert players[-1].move_clues.table[1:].std(1).min() > 0.05
+    assert {(len(one.position_features.table), len(one.move_features.table)) for one in players} == {(3072, 6144)}
+    assert players[-1].move_features.table[1:].std(1).min() > 0.05
 
 
 def test_compiled_sums_refuse_a_table_that_is_not_float32():
     with pytest.raises(RulesError):
-        BagSums(9, 32, 1.0).double()(bags_of([1, 2]))
+        EmbeddingBag(9, 32, 1.0).double()(bags_of([1, 2]))
 
 
 @pytest.mark.xdist_group("splitting_stacks")
@@ -108,7 +140,8 @@ def test_muons_step_has_even_singular_values():
 
 
 def logits_of(team, step):
-    return team(team.read(step.observation, step.action_mask, step.seat), team.blank_memory(len(step.seat)))[0].detach()
+    decisions = team.extract(step.observation, step.action_mask, step.seat)
+    return team(decisions, team.blank_memory(len(step.seat)))[0].detach()
 
 
 @pytest.mark.xdist_group("shamus")
@@ -153,14 +186,14 @@ def test_a_seats_memory_holds_its_own_past_and_nobody_elses():
 
 @pytest.mark.xdist_group("splitting_stacks")
 def test_the_critic_sees_the_other_hands():
-    clues = []
+    indices = []
     for hands in (["4D", "5D"], ["9S", "TS"]), (["9S", "TS"], ["4D", "5D"]):
         batch = cc.make_batch("splitting_stacks", 1, seed=0, hand_size=2)
         step = batch.reset(options={"hands": [["2C", "3C"], *hands]})
-        bags = SecretsReader(batch.setup)(batch.state(), step.seat)
-        clues.append((step.observation.tolist(), set(bags.clues[: bags.starts[-1]])))
-    assert clues[0][0] == clues[1][0]
-    assert clues[0][1] != clues[1][1]
+        bags = CriticInputs(batch.setup)(batch.state(), step.seat)
+        indices.append((step.observation.tolist(), set(bags.indices[: bags.offsets[-1]])))
+    assert indices[0][0] == indices[1][0]
+    assert indices[0][1] != indices[1][1]
 
 
 @pytest.mark.xdist_group("splitting_stacks")

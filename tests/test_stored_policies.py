@@ -14,8 +14,8 @@ import safetensors.numpy
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent
 from cardcoop_agents.lookup import is_built_in
-from cardcoop_agents.networks.clues import Reader
-from cardcoop_agents.policy import FactsAgent
+from cardcoop_agents.networks.facts import FactsAgent
+from cardcoop_agents.networks.features import FeatureExtractor
 from tests.torch_settings import USERS_SETTINGS, torch_state
 
 ROOT = Path(__file__).parents[1]
@@ -66,12 +66,12 @@ def test_a_policy_gives_its_released_scores(name, policy):
 
 
 @pytest.mark.parametrize("name", by_game(sorted({(name,) for name, _ in POLICIES})))
-def test_a_position_gives_its_released_clues(name):
-    reader, digest = Reader(setup_of(name)), hashlib.sha256()
+def test_a_position_gives_its_released_features(name):
+    extract, digest = FeatureExtractor(setup_of(name)), hashlib.sha256()
     for turn in turns(name):
-        positions, moves, owners, actions = reader(turn.observation, turn.action_mask)
-        bags = (part for bags in (positions, moves) for part in (bags.clues[: bags.starts[-1]], bags.starts))
-        for part in *bags, owners, actions:
+        positions, moves, rows, actions = extract(turn.observation, turn.action_mask)
+        bags = (part for bags in (positions, moves) for part in (bags.indices[: bags.offsets[-1]], bags.offsets))
+        for part in *bags, rows, actions:
             digest.update(part.astype("<i8").tobytes())
     assert digest.digest() == PINNED[f"{name}/clues"].tobytes()
 

@@ -79,7 +79,8 @@ def test_numpy_plays_the_network_that_torch_trained(name, tmp_path):
     weights = {key: value.numpy() for key, value in learner.policy.actor.state_dict().items()}
     files.replace({tmp_path / name: content for name, content in policy_files(setup, "facts", weights, {}).items()})
     logits = trained_agent(setup, folder=tmp_path).logits(step.observation, step.action_mask)
-    expected = learner.policy.judge(torch.as_tensor(np.concatenate(step[:2], axis=1)))[0].exp().detach().numpy()
+    inputs = torch.as_tensor(np.concatenate(step[:2], axis=1))
+    expected = learner.policy.log_probs_and_values(inputs)[0].exp().detach().numpy()
     assert np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True) == pytest.approx(expected, abs=1e-5)
 
 

@@ -1,1 +1,1 @@
-"""The networks that learn from scratch, `plain` and `symmetric`. They need torch to play."""
+"""The three networks. `facts` plays on NumPy, and `plain` and `symmetric` need torch."""

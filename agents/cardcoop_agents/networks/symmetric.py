@@ -1,4 +1,4 @@
-"""The network that scores each legal move from its clues, with the same weights for moves that are alike."""
+"""The network that scores each legal move from its features, with the same weights for moves that are alike."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -8,28 +8,29 @@ import torch
 from torch import Tensor, nn
 
 from cardcoop_agents.inputs import checked_inputs
-from cardcoop_agents.networks.bags import BagSums
-from cardcoop_agents.networks.clues import Reader, Reading
+from cardcoop_agents.networks.embedding_bag import EmbeddingBag
+from cardcoop_agents.networks.features import FeatureExtractor, Features
 from cardcoop_agents.networks.torch_settings import playing
 from cardcoop_env import Array, Setup
 from cardcoop_env.engine import Turn
 
-POSITION_ROWS, MOVE_ROWS = 3072, 6144  # of the tables of clues; a policy stores only those in use
-POSITION_EXTRA = 32  # how much wider a position's code is than a move's
+POSITION_ROWS, MOVE_ROWS = 3072, 6144  # of the embedding bags; a policy stores only those in use
+POSITION_EXTRA = 32  # how much wider a position's embedding is than a move's
 ILLEGAL = -1e9
 
 
-def _normed(codes: Tensor) -> Tensor:
-    return nn.functional.layer_norm(codes, codes.shape[1:])
+def _normed(embeddings: Tensor) -> Tensor:
+    return nn.functional.layer_norm(embeddings, embeddings.shape[1:])
 
 
 class Player(nn.Module):
-    """The layers multiply as well as add, since a move's worth is mostly a product, as of "wins" and "wants to"."""
+    """The layers are gated, since a move's value is mostly a product, as of "takes the trick" and "needs one"."""
 
     def __init__(self, width: int, has_memory: bool) -> None:
         super().__init__()
         wide = width + POSITION_EXTRA
-        self.position_clues, self.move_clues = BagSums(POSITION_ROWS, wide, 0.05), BagSums(MOVE_ROWS, width, 0.1)
+        self.position_features = EmbeddingBag(POSITION_ROWS, wide, std=0.05)
+        self.move_features = EmbeddingBag(MOVE_ROWS, width, std=0.1)
         self.position, self.position_gate = nn.Linear(wide, wide), nn.Linear(wide, wide)
         self.memory = nn.GRUCell(wide, wide) if has_memory else None
         self.move_shift, self.move_gate = nn.Linear(wide, width), nn.Linear(wide, width)
@@ -39,31 +40,25 @@ class Player(nn.Module):
         self.move_gate.weight.data *= 0.1
         nn.init.ones_(self.move_gate.bias)
 
-    def read(self, reader: Reader, observations: Array, masks: Array) -> Reading:
-        reading = reader(observations, masks)
-        self.position_clues.look_up(reading.positions)
-        self.move_clues.look_up(reading.moves)
-        return reading
-
-    def forward(self, reading: Reading, owners: Tensor, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, features: Features, move_rows: Tensor, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Each legal move's score, a summary of each position and its moves, and the new memory."""
-        position = _normed(self.position_clues(reading.positions)).relu()
+        position = _normed(self.position_features(features.positions)).relu()
         position = torch.addcmul(position, self.position(position), self.position_gate(position))
         if self.memory:
             memory = self.memory(position, memory)
             position = position + memory
-        shift, gate = (layer(position).index_select(0, owners) for layer in (self.move_shift, self.move_gate))
-        moves = torch.addcmul(shift, _normed(self.move_clues(reading.moves)), gate).relu_()
-        on_offer = moves.new_zeros(len(position), moves.shape[1]).index_add_(0, owners, moves)
-        summary = torch.cat([position, on_offer * owners.bincount()[:, None].float().rsqrt()], 1)
-        moves = self.move(moves).add_(self.summary_to_move(summary).index_select(0, owners)).relu_()
+        shift, gate = (layer(position).index_select(0, move_rows) for layer in (self.move_shift, self.move_gate))
+        moves = torch.addcmul(shift, _normed(self.move_features(features.moves)), gate).relu_()
+        pooled = moves.new_zeros(len(position), moves.shape[1]).index_add_(0, move_rows, moves)
+        summary = torch.cat([position, pooled * move_rows.bincount()[:, None].float().rsqrt()], 1)
+        moves = self.move(moves).add_(self.summary_to_move(summary).index_select(0, move_rows)).relu_()
         return self.score(moves)[:, 0], summary, memory
 
 
 class Decisions(NamedTuple):
-    """A batch of decisions, read once and judged any number of times."""
+    """A batch's features, extracted once for any number of forward passes."""
 
-    by_player: list[tuple[int, Array, Reading]]  # the rows that each set of weights plays
+    by_player: list[tuple[int, Array, Features]]  # the rows that each set of weights plays
     size: int
 
 
@@ -72,26 +67,31 @@ class Team(nn.Module):
 
     def __init__(self, setup: Setup, width: int, has_memory: bool = False, own_weights: bool = False) -> None:
         super().__init__()
-        self.has_memory, self._actions, self._reader = has_memory, setup.num_actions, Reader(setup)
+        self.has_memory, self._actions, self._extractor = has_memory, setup.num_actions, FeatureExtractor(setup)
         self.summary_size, self._memory_size = 2 * width + POSITION_EXTRA, (width + POSITION_EXTRA) * has_memory
         self._players = [Player(width, has_memory) for _ in range(setup.players if own_weights else 1)]
         self.players = nn.ModuleList(self._players)
 
-    def read(self, observations: Array, masks: Array, seats: Array) -> Decisions:
+    def extract(self, observations: Array, masks: Array, seats: Array) -> Decisions:
         players, by_player = seats % len(self._players), []
         for player in np.unique(players).tolist():
             rows = np.flatnonzero(players == player)
-            by_player.append((player, rows, self._players[player].read(self._reader, observations[rows], masks[rows])))
+            features = self._extractor(observations[rows], masks[rows])
+            self._players[player].position_features.look_up(features.positions)
+            self._players[player].move_features.look_up(features.moves)
+            by_player.append((player, rows, features))
         return Decisions(by_player, len(seats))
 
     def forward(self, decisions: Decisions, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Every action's logit, the summaries, and the movers' new memories."""
         logits = memory.new_full((decisions.size, self._actions), ILLEGAL)
         summaries = memory.new_zeros(decisions.size, self.summary_size)
-        for player, places, reading in decisions.by_player:
-            rows, owners, actions = (torch.as_tensor(part, device=memory.device) for part in (places, *reading[2:]))
-            scores, summary, kept = self.players[player](reading, owners, memory[rows] if self.has_memory else memory)
-            logits.index_put_((rows[owners], actions), scores)
+        for player, played, features in decisions.by_player:
+            indices = played, features.rows, features.actions
+            rows, move_rows, actions = (torch.as_tensor(part, device=memory.device) for part in indices)
+            remembered = memory[rows] if self.has_memory else memory
+            scores, summary, kept = self.players[player](features, move_rows, remembered)
+            logits.index_put_((rows[move_rows], actions), scores)
             summaries = summaries.index_copy(0, rows, summary) if len(self.players) > 1 else summary
             memory = memory.index_copy(0, rows, kept) if self.has_memory else memory
         return logits, summaries, memory
@@ -100,10 +100,10 @@ class Team(nn.Module):
         return next(self.parameters()).new_zeros(*shape, self._memory_size)
 
     def stored(self) -> dict[str, Tensor]:
-        """The weights as a policy holds them: in float16, and without the rows that no clue has."""
+        """The weights as a policy holds them: in float16, and without the rows that no feature has."""
         weights = self.state_dict()
         for name, part in self.named_modules():
-            if isinstance(part, BagSums):
+            if isinstance(part, EmbeddingBag):
                 weights[f"{name}.table"] = part.table.detach()[: part.rows_in_use]
         return {name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()}
 
@@ -133,7 +133,7 @@ class SymmetricAgent:
         self._memory = torch.cat([self._memory, self._team.blank_memory(missing, self.setup.players)])
         self._memory[slots[first.astype(bool)]] = 0
         logits, _, self._memory[slots, seats] = self._team(
-            self._team.read(observations, masks, seats), self._memory[slots, seats]
+            self._team.extract(observations, masks, seats), self._memory[slots, seats]
         )
         scores: Array = logits.numpy()
         return scores

@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from cardcoop_agents.networks.formats import migrate_weights
 from cardcoop_env import Setup, files
 from cardcoop_experiments.store.records import Record
 from cardcoop_experiments.store.sheets import read_csv
@@ -33,6 +34,13 @@ def _training_identity_1(recipe: Record, setup: Setup) -> str:
     left_out = _NEWER_THAN_FACTS if recipe["network"] == "facts" else ()
     settings = {name: value for name, value in recipe.items() if name not in left_out}
     return files.digest_of(json.dumps([settings, setup.spec.version, setup.layout_hash]))[:16]
+
+
+def migrate_checkpoint(tensors: Record, header: Record, checksum: str) -> tuple[Record, Record]:
+    """Release 0.1 wrote no checksum. The kept weights are left alone, since loading a policy migrates it."""
+    trained = {name: tensor for name, tensor in tensors.items() if name.startswith("policy/")}
+    others = {name: tensor for name, tensor in tensors.items() if name not in trained}
+    return others | migrate_weights(trained, for_play=False), {"sha256": checksum, **header}
 
 
 def migrate_race(stored: Record) -> Record:

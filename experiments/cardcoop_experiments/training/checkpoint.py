@@ -9,6 +9,7 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from cardcoop_env import files
+from cardcoop_experiments.store.migrations import migrate_checkpoint
 from cardcoop_experiments.store.records import Record
 from cardcoop_experiments.training.learner import Learner
 
@@ -30,8 +31,8 @@ def save_checkpoint(path: Path, learner: Learner, best: dict[str, Tensor], histo
     tensors = {
         f"{group}/{name}": tensor.cpu().clone() for group, named in groups.items() for name, tensor in named.items()
     }
-    notes = {"format": FORMAT, "history": json.dumps(asdict(history))}
-    files.replace({path: safetensors.torch.save(tensors, notes | {"sha256": _checksum(tensors, notes["history"])})})
+    header = {"format": FORMAT, "history": json.dumps(asdict(history))}
+    files.replace({path: safetensors.torch.save(tensors, header | {"sha256": _checksum(tensors, header["history"])})})
 
 
 def _checksum(tensors: dict[str, Tensor], history: str) -> str:
@@ -40,11 +41,13 @@ def _checksum(tensors: dict[str, Tensor], history: str) -> str:
 
 def _read(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
     with safe_open(path, "pt") as stored:
-        notes = stored.metadata() or {}
+        header = stored.metadata() or {}
         tensors = {key: stored.get_tensor(key).clone() for key in stored.keys()}  # noqa: SIM118
-    if "sha256" in notes and notes["sha256"] != _checksum(tensors, notes["history"]):  # release 0.1 wrote none
+    checksum = _checksum(tensors, header["history"])
+    tensors, header = migrate_checkpoint(tensors, header, checksum)
+    if header["sha256"] != checksum:
         raise ValueError("wrong checksum")
-    return tensors, notes
+    return tensors, header
 
 
 def is_whole(path: Path) -> bool:
@@ -57,20 +60,20 @@ def is_whole(path: Path) -> bool:
 def load_checkpoint(path: Path, learner: Learner) -> tuple[dict[str, Tensor], History]:
     """Restores the learner, and returns the best actor so far with the run's history."""
     try:
-        tensors, notes = _read(path)
-        if notes["format"] == FORMAT:
-            return _restore(learner, tensors, notes)
+        tensors, header = _read(path)
+        if header["format"] == FORMAT:
+            return _restore(learner, tensors, header)
     except _DAMAGE:
         raise ValueError(f"{path} is damaged, so the run cannot resume; pass --overwrite to train anew") from None
     raise ValueError(f"{path} is not in checkpoint format {FORMAT}, the only one that this release reads")
 
 
-def _restore(learner: Learner, tensors: dict[str, Tensor], notes: dict[str, str]) -> tuple[dict[str, Tensor], History]:
+def _restore(learner: Learner, tensors: dict[str, Tensor], header: dict[str, str]) -> tuple[dict[str, Tensor], History]:
     groups: dict[str, dict[str, Tensor]] = {}
     for key, tensor in tensors.items():
         group, _, name = key.partition("/")
         groups.setdefault(group, {})[name] = tensor
-    history = History(**json.loads(notes["history"]))
+    history = History(**json.loads(header["history"]))
     (network, optimizer), best = learner.trained, groups.pop("best")
     network.load_state_dict(groups.pop("policy"))
     moments = {int(group.removeprefix("adam")): state for group, state in groups.items()}

@@ -44,13 +44,13 @@ class FactsLearner(PlainLearner):
     @torch.no_grad()
     def act(self, turn: Turn) -> Array:
         inputs = torch.cat([torch.as_tensor(turn.observation), torch.as_tensor(turn.action_mask)], 1)
-        return self.policy.judge(inputs)[0].argmax(1).cpu().numpy()
+        return self.policy.log_probs_and_values(inputs)[0].argmax(1).cpu().numpy()
 
     @property
     def imitating(self) -> bool:
         return self.num_timesteps < self.recipe.imitate * self.recipe.steps
 
-    def rate(self) -> float:
+    def scheduled_rate(self) -> float:
         done, switch = min(self.num_timesteps / self.recipe.steps, 1), self.recipe.imitate
         if self.imitating:
             return IMITATION_RATE * (1 - 0.95 * done / switch)
@@ -62,25 +62,24 @@ class FactsLearner(PlainLearner):
         batch.deal_from(self.recipe.setups())
         steps = [batch.reset()]
         for _ in range(400):
-            advised = self.teacher.act(_turn(steps[-1].observation, steps[-1].action_mask))
-            steps.append(batch.step(np.where(np.arange(128) % 4, advised, batch.random_actions())))
+            labels = self.teacher.act(_turn(steps[-1].observation, steps[-1].action_mask))
+            steps.append(batch.step(np.where(np.arange(128) % 4, labels, batch.random_actions())))
         self.policy.standardise(*(np.concatenate([step[part] for step in steps[::3]]) for part in (0, 1)))
 
     def train(self) -> None:
         if not self.imitating:
             super().train()
             return
-        # The team labels the positions that the policy itself reaches, so the policy learns to recover from its slips.
+        # As in DAgger, the team labels the positions that the policy reaches, so it learns to recover from mistakes.
         self._update_learning_rate(self.policy.optimizer)
         for sample in self.rollout_buffer.get(IMITATION_MINIBATCH):
-            advised = torch.as_tensor(
-                self.teacher.act(_turn(*self.policy.split(sample.observations))), device=self.device
-            )
-            log_chances, values = self.policy.judge(sample.observations)
-            mistake = functional.nll_loss(log_chances, advised)
+            turn = _turn(*self.policy.split(sample.observations))
+            labels = torch.as_tensor(self.teacher.act(turn), device=self.device)
+            log_probs, values = self.policy.log_probs_and_values(sample.observations)
+            loss = functional.nll_loss(log_probs, labels)
             self.policy.optimizer.zero_grad()
-            torch.autograd.backward(mistake + self.vf_coef * functional.mse_loss(values[:, 0], sample.returns))
+            torch.autograd.backward(loss + self.vf_coef * functional.mse_loss(values[:, 0], sample.returns))
             torch.nn.utils.clip_grad_norm_(self.policy.parameters(), 1.0)
             self.policy.optimizer.step()
-            self.logger.record_mean("train/imitation_loss", mistake.item())
-            self.logger.record_mean("train/agreement", (log_chances.argmax(1) == advised).float().mean().item())
+            self.logger.record_mean("train/imitation_loss", loss.item())
+            self.logger.record_mean("train/agreement", (log_probs.argmax(1) == labels).float().mean().item())

@@ -1,4 +1,4 @@
-"""The policy of `cardcoop_agents.policy` in torch, with a critic beside it, as MaskablePPO expects them."""
+"""The network of `cardcoop_agents.networks.facts` in torch, with a critic beside it, as MaskablePPO expects them."""
 
 from typing import Any
 
@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from cardcoop_agents.teams.facts import fact_names, legal_moves_with_facts
 from cardcoop_env import Array, Setup
+from cardcoop_experiments.training.learner import sample_actions
 from cardcoop_experiments.training.plain import Inputs
 
 CONTEXT, MOVE, HIDDEN, CRITIC = 64, 64, 32, 64
@@ -89,7 +90,7 @@ class MovePolicy(MaskableActorCriticPolicy):
         joined = inputs.cpu().numpy()
         return joined[:, : self.setup.layout.size], joined[:, self.setup.layout.size :]
 
-    def judge(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+    def log_probs_and_values(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
         """The log-probability of every action, and the position's value."""
         observations, masks = self.split(inputs)
         moves = legal_moves_with_facts(self.setup, observations, masks)
@@ -97,24 +98,19 @@ class MovePolicy(MaskableActorCriticPolicy):
         seen, rows, actions, facts = (torch.as_tensor(part, device=self.device) for part in (summary, *moves[:3]))
         seen = (seen - self.actor.summary_mean) * self.actor.summary_scale
         logits = torch.full(masks.shape, ILLEGAL, device=self.device)
-        return logits.index_put((rows, actions), self.actor(seen, rows, actions, facts)).log_softmax(1), self.critic(
-            seen
-        )
+        logits = logits.index_put((rows, actions), self.actor(seen, rows, actions, facts))
+        return logits.log_softmax(1), self.critic(seen)
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_chances, values = self.judge(obs)
-        running = log_chances.exp().cumsum(1)
-        drawn = (1 - torch.rand(len(obs), 1, device=self.device)) * running[:, -1:]
-        sampled, likeliest = torch.searchsorted(running, drawn), log_chances.argmax(1, keepdim=True)
-        # A GPU's running sum is rounded unevenly, so once in a great while a draw lands on an illegal action.
-        actions = likeliest if deterministic else sampled.where(log_chances.gather(1, sampled) > ILLEGAL / 2, likeliest)
-        return actions[:, 0], values, log_chances.gather(1, actions)[:, 0]
+        log_probs, values = self.log_probs_and_values(obs)
+        actions = log_probs.argmax(1, keepdim=True) if deterministic else sample_actions(log_probs)
+        return actions[:, 0], values, log_probs.gather(1, actions)[:, 0]
 
     def evaluate_actions(self, obs: Tensor, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
-        log_chances, values = self.judge(obs)
-        return values, log_chances.gather(1, actions[:, None])[:, 0], -(log_chances.exp() * log_chances).sum(1)
+        log_probs, values = self.log_probs_and_values(obs)
+        return values, log_probs.gather(1, actions[:, None])[:, 0], -(log_probs.exp() * log_probs).sum(1)
 
     def predict_values(self, obs: Any) -> Tensor:
-        return self.judge(obs)[1]
+        return self.log_probs_and_values(obs)[1]

@@ -1,7 +1,8 @@
-"""What the run loop needs of a learner."""
+"""What the run loop needs of a learner, and what the learners share."""
 
 from typing import Protocol
 
+import torch
 from stable_baselines3.common.logger import Logger
 from torch import Tensor, nn
 from torch.optim import Optimizer
@@ -17,7 +18,7 @@ class Learner(Protocol):
 
     @property
     def batch(self) -> Batch:
-        """Whose setups the curriculum changes."""
+        """The games that it learns from. The curriculum changes their setups."""
 
     @property
     def trained(self) -> tuple[nn.Module, Optimizer]:
@@ -37,3 +38,11 @@ class Learner(Protocol):
 
     def agent(self, setup: Setup, seed: int) -> Agent:
         """The learner as the saved policy will play."""
+
+
+def sample_actions(log_probs: Tensor) -> Tensor:
+    """Draws an action for each row, and returns them as a column."""
+    cumulative = log_probs.exp().cumsum(1)
+    drawn = torch.searchsorted(cumulative, (1 - torch.rand_like(log_probs[:, :1])) * cumulative[:, -1:])
+    # A GPU's cumulative sum is rounded unevenly, so once in a great while a draw lands on an illegal action.
+    return drawn.where(log_probs.gather(1, drawn) > -100, log_probs.argmax(1, keepdim=True))

@@ -1,4 +1,4 @@
-"""Adam for tables of clues and for vectors, and Muon for the layers' matrices.
+"""Adam for embedding tables and for vectors, and Muon for the layers' matrices.
 
 torch's own Muon would be a second optimiser to checkpoint, and works in bfloat16, which many CPUs are slow at.
 """
@@ -9,8 +9,9 @@ import torch
 from torch import Tensor, nn
 
 MOMENTUM = 0.9
-RATE_FACTORS = {"vector": 1, "table": 6, "matrix": 4}  # a row of a table is in few of the samples
-# Repeating this odd quintic takes every singular value near to 1. The coefficients are Keller Jordan's.
+RATE_FACTORS = {"vector": 1, "table": 6, "matrix": 4}  # few samples reach any one row of a table
+# Newton-Schulz iteration: repeating this quintic takes every singular value near to 1.
+# The coefficients are Keller Jordan's.
 QUINTIC, ROUNDS = (3.4445, -4.7750, 2.0315), 4
 
 
@@ -46,7 +47,7 @@ class AdamAndMuon(torch.optim.Adam):
             if weight.grad is not None:
                 if not (state := self.state[weight]):  # Adam loads no state without a `step`
                     state.update(step=torch.zeros(()), momentum=torch.zeros_like(weight.grad))
-                ahead = weight.grad.lerp_(state["momentum"].lerp_(weight.grad, 1 - MOMENTUM), MOMENTUM)
-                weight.data.sub_(orthogonalised(ahead), alpha=matrices["lr"])
+                nesterov = weight.grad.lerp_(state["momentum"].lerp_(weight.grad, 1 - MOMENTUM), MOMENTUM)
+                weight.data.sub_(orthogonalised(nesterov), alpha=matrices["lr"])
                 weight.grad = None  # so that Adam passes over it
         return super().step(closure)

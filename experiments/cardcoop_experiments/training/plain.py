@@ -49,7 +49,7 @@ class PlainLearner(MaskablePPO):
         super().__init__(
             policy,
             games,
-            learning_rate=lambda remaining: self.rate(),
+            learning_rate=lambda remaining: self.scheduled_rate(),
             n_steps=recipe.rollout,
             batch_size=recipe.minibatch,
             n_epochs=recipe.epochs,
@@ -68,7 +68,7 @@ class PlainLearner(MaskablePPO):
         layers = {"net_arch": [self.recipe.width] * 2, "activation_fn": nn.ReLU}
         return "MlpPolicy", {**layers, "optimizer_kwargs": {"eps": 1e-5, "fused": True}}
 
-    def rate(self) -> float:
+    def scheduled_rate(self) -> float:
         return self.recipe.learning_rate * self.recipe.share_left(self.num_timesteps)
 
     @property

@@ -46,7 +46,7 @@ def timed_curve(recipe: Recipe, seconds: float) -> list[Record]:
             started = time.process_time()
             learner.learn_from_one_rollout()
             spent += (rollout := time.process_time() - started)
-            # A recipe's schedules run on steps, so its length is kept at what the time will allow.
+            # The schedules count steps, so the recipe gets as many as are expected to fit in the time.
             learner.recipe = replace(recipe, steps=round(learner.num_timesteps * seconds / spent))
         wins = int(evaluate(recipe.setups()[0], learner.agent, DEALS, DEAL_SEED).won.sum())
         point = {"steps": learner.num_timesteps, "cpu_seconds": round(spent, 1)}

@@ -13,35 +13,56 @@ from cardcoop_env.arguments import checked_count
 from cardcoop_experiments.plan import require_winnable
 from cardcoop_experiments.store.records import game_identity, identity_of
 
-MOST_WIDTH = 1024
+MAX_WIDTH = 1024
 SHORTEST_FADE = 300_000  # steps; with fewer, the shaped reward is gone before the first games have ended
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """Everything that decides a training run. Make one with `recipe_for`, which fills in the game's defaults.
+
+    Attributes:
+        variants: The variants to train on, which are dealt in rotation.
+        curriculum: For an option, the values that it takes in turn over the first half of the run.
+        steps: The decisions to train on, rounded up to whole rollouts.
+        imitate: For `facts`, the share of the steps, at the start, that imitate the scripted team.
+        reward: `shaped` or `sparse`.
+        learning_rate: PPO's at the start. It falls linearly over the run.
+        entropy: The weight of the entropy bonus.
+        games: How many games are played at once.
+        rollout: The steps of each game between updates.
+        minibatch: Its size. `symmetric` ignores this, and takes one step of all the games.
+        evaluation_games: The deals behind each point of the curve.
+        network: `plain`, `symmetric` or `facts`.
+        width: The size of `plain`'s two hidden layers, or of `symmetric`'s embedding of a move.
+        fade: For `symmetric`, the share of the run over which the shaped reward turns sparse. With 0 it never does.
+        memory: For `symmetric`, whether each seat has a recurrent memory.
+        own_weights: For `symmetric`, whether each seat has weights of its own.
+    """
+
     game: str
     players: int
-    variants: tuple[str, ...] = ("base",)  # dealt in rotation
+    variants: tuple[str, ...] = ("base",)
     options: dict[str, Any] = field(default_factory=dict)
-    curriculum: dict[str, list[Any]] = field(default_factory=dict)  # an option's values over the run's first half
+    curriculum: dict[str, list[Any]] = field(default_factory=dict)
     seed: int = 0
     steps: int = 2_000_000
-    imitate: float = 0.0  # the share of the steps, at the start, that imitate the scripted team
+    imitate: float = 0.0
     reward: str = "shaped"
-    learning_rate: float = 1e-3  # PPO's at the start; it falls over the run
+    learning_rate: float = 1e-3
     entropy: float = 0.01
     gamma: float = 0.9995  # any less, and a quick loss can outweigh a slow win
     gae_lambda: float = 0.95
     epochs: int = 2
     games: int = 256
     rollout: int = 32
-    minibatch: int = 1024  # for the symmetric network, a step of all the games is one
+    minibatch: int = 1024
     evaluation_games: int = 1000
     network: str = "facts"
-    width: int = 32  # of the symmetric network's code for a move, or of the plain one's two layers
-    fade: float = 0.0  # if not 0, the share of a symmetric run over which the shaped reward fades into the sparse one
-    memory: bool = False  # whether each seat has a recurrent memory of its own
-    own_weights: bool = False  # whether each seat has its own
+    width: int = 32
+    fade: float = 0.0
+    memory: bool = False
+    own_weights: bool = False
 
     def __post_init__(self) -> None:
         if self.network not in FORMATS:
@@ -50,7 +71,7 @@ class Recipe:
             raise ValueError(f"the {self.network} network learns from scratch; only facts imitates")
         if (self.memory or self.own_weights or self.fade) and self.network != "symmetric":
             raise ValueError("only the symmetric network gives a seat its own memory or weights, or fades its reward")
-        checked_count("width", self.width, MOST_WIDTH)
+        checked_count("width", self.width, MAX_WIDTH)
         if self.imitate:
             required_script(spec(self.game).name)
         for stage in range(self.stages + 1):
@@ -87,7 +108,14 @@ class Recipe:
 
 
 def recipe_for(game: str, players: int | None = None, **choices: Any) -> Recipe:
-    """The game's defaults, changed by the choices that are not None."""
+    """Makes a `Recipe` from the defaults for a game and a network.
+
+    Args:
+        game: The name of a game that can be won, or of a task.
+        players: By default, the game's usual number.
+        **choices: Any other fields of `Recipe`, of which None keeps the default. The default `network` is `facts` if
+            the game's team has facts, and otherwise `symmetric`.
+    """
     game, name = (found := require_winnable(game)).full_name, found.name
     given = {key: value for key, value in choices.items() if value is not None}
     network = given.setdefault("network", "facts" if facts_of(name) else "symmetric")

@@ -93,7 +93,21 @@ def _output(recipe: Recipe, command: str, best: dict[str, torch.Tensor], history
 def train(
     recipe: Recipe, folder: str | Path, device: str = "auto", overwrite: bool = False, points: int = 20
 ) -> list[Record]:
-    """Trains into the folder, or resumes the same run there, and returns a curve of about so many points."""
+    """Trains a policy into a folder, or resumes the same run there. The folder's path then names an agent.
+
+    Args:
+        recipe: What to train, from `recipe_for`.
+        folder: Where the policy, its learning curve and a checkpoint are written.
+        device: A torch device, or `auto` for a GPU if there is one.
+        overwrite: Whether to train anew if the folder holds a run. The old one is kept until the new one is finished.
+        points: About how many times the policy is evaluated.
+
+    Returns:
+        The learning curve. Each point has `steps`, `cpu_seconds`, and `win_rate` with its interval.
+
+    Raises:
+        ValueError: If the folder holds a different run, or one that cannot resume.
+    """
     if device != "auto" and torch.device(device).type == "cuda" and not torch.cuda.is_available():
         raise ValueError(f"the device {device} was asked for, and torch finds no GPU; use cpu or auto")
     folder, record = Path(folder).expanduser(), new_record(FORMAT, recipe.identity()) | {"recipe": asdict(recipe)}

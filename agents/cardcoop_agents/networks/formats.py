@@ -1,0 +1,52 @@
+"""What stored symmetric networks hold that today's code would not write by itself."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from cardcoop_agents.networks.features import FEATURE_BITS
+from cardcoop_agents.networks.tables import NONE, tables_for
+from cardcoop_env import Array, Setup
+
+_RENAMED = {".position_clues.": ".position_features.", ".move_clues.": ".move_features.", ".secrets.": ".inputs."}
+
+
+def inputs_digest(setup: Setup) -> str:
+    """Changes whenever a feature would stand for something else. `policy.json` holds it, so its recipe is fixed."""
+    tables, low = tables_for(setup), setup.layout.low
+    atoms, frames, entities, relations = tables.atoms, tables.frames, tables.entities, tables.relations
+    anchors = np.full((len(frames), 3 * max(frames["anchors_stop"] - frames["anchors_start"]) + 1), NONE, np.int64)
+    for row, frame in zip(anchors, frames, strict=True):
+        own = tables.anchors[frame["anchors_start"] : frame["anchors_stop"]]
+        row[: 3 * len(own)] = np.c_[own["role"], np.maximum(own["entity"], own["member"]), own["element"]].ravel()
+    columns = [
+        low,
+        np.append(tables.value_offsets + low, len(tables.atom_starts) - 1),
+        tables.atom_starts,
+        atoms["predicate"],
+        atoms["weight"],
+        atoms["entities"].astype(np.uint32),
+        np.int64([atoms[name] for name in ("value_arity", "arity", "is_relevant", "tag", "is_focus", "follows")]),
+        *(tables.frame_starts, frames["verb"], anchors),
+        *(entities[["kind_start", "kind_stop"]].tolist(), entities["orbit"]),
+        *(relations["key"], relations[["pair_key", "step_key"]].tolist()),
+    ]
+    return hashlib.sha256(b"".join(np.asarray(column).tobytes() for column in columns)).hexdigest()[:16]
+
+
+def migrate_weights(stored: Mapping[str, Any], for_play: bool) -> dict[str, Any]:
+    """Release 0.2 had other names for the embedding bags, and did not list the features that share a full one's rows.
+
+    Any feature may then have been trained on a shared row, so in play all get one. Training meets its own again.
+    """
+    weights = dict(stored)
+    for old, new in _RENAMED.items():
+        weights = {name.replace(old, new): tensor for name, tensor in weights.items()}
+    for bag in [name.removesuffix("_extra_state") for name in weights if name.endswith("._extra_state")]:
+        if f"{bag}sharing" not in weights:
+            known: Array = weights[f"{bag}_extra_state"]
+            shares = for_play and known[0] == len(known) - 1
+            weights[f"{bag}sharing"] = np.setdiff1d(np.arange(1 << FEATURE_BITS), known[1:]) if shares else known[:0]
+    return weights
