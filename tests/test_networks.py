@@ -45,8 +45,8 @@ def rows_for(sums, *indices):
 
 @pytest.mark.xdist_group("splitting_stacks")
 def test_the_worked_example_is_true():
-    batch = cc.make_batch("splitting_stacks", 1, seed=0, variant="two_stacks", hand_size=2)
-    step = batch.reset(options={"hands": [["6H", "9S"], ["2C", "3C"], ["2D", "3D"]], "deck": ["7D", "TC"]})
+    batch = cc.make_batch("splitting_stacks", 1, variants="two_stacks", hand_size=2)
+    step = batch.reset(seed=62, options={"hands": [["6H", "9S"], ["2C", "3C"], ["2D", "3D"]]})  # turns up 7D and TC
     setup, extract = batch.setup, FeatureExtractor(batch.setup)
     header, *rows = ([*map(str.strip, line.split("|"))] for line in features.__doc__.splitlines() if "|" in line)
 

@@ -32,7 +32,7 @@ CHOICES = f"{', '.join(BUILT_IN)}, casual:SKILL, search:BUDGET, a training folde
 
 
 class BuiltIn(str):
-    """A name that the project chose and the user did not, so that no folder of theirs can be meant by it."""
+    """The name of a default agent. The user did not type it, so it never means a folder of theirs."""
 
 
 def default_agent(game: str) -> BuiltIn:
@@ -71,6 +71,15 @@ def is_users_code(name: str) -> bool:
 
 
 def agent_factory(name: str) -> AgentFactory:
+    """Finds the function `factory(setup, seed)` that makes the named agent.
+
+    Args:
+        name: `random`, `casual`, `casual:SKILL`, `scripted`, `search`, `search:BUDGET`, `ppo`, `selfplay`, a training
+            folder, or `module:factory`, which may end in `:CHECKPOINT`.
+
+    Raises:
+        ValueError: If the name means no agent, or could mean two.
+    """
     built_in, folder = _built_in(name), Path(name).expanduser()
     trained = not isinstance(name, BuiltIn) and any((folder / file).is_file() for file in ("policy.json", "train.json"))
     if trained and built_in:
@@ -106,7 +115,16 @@ def _users_factory(name: str) -> AgentFactory:
 
 
 def make_agent(name: str | AgentFactory | None, setup: Setup, seed: int = 0) -> Agent:
-    """None is the game's scripted team or, if it has none, random play."""
+    """Makes an agent, whose `act(turn)` gives one action for each row of a batch.
+
+    Args:
+        name: A name that `agent_factory` takes, or a factory. None is the scripted team or, without one, `random`.
+        setup: The game to play. The agent is not given its secret options.
+        seed: For the agent's own random choices.
+
+    Raises:
+        ValueError: If there is no such agent, or it cannot play this game.
+    """
     name = default_agent(setup.name) if name is None else name
     agent = (agent_factory(name) if isinstance(name, str) else name)(setup.for_seats, seed)
     if not callable(getattr(agent, "act", None)):
@@ -119,23 +137,23 @@ def unfinished_training(name: str) -> str | None:
     if is_built_in(name) or is_users_code(name):
         return None
     with suppress(OSError, ValueError, LookupError, TypeError):  # loading the policy says what else is wrong with it
-        card = json.loads(Path(name, "policy.json").expanduser().read_bytes())
-        if card["steps"] < card["recipe"]["steps"]:
-            return f"the training in {name} is not finished: {card['steps']:,} of {card['recipe']['steps']:,} steps"
+        header = json.loads(Path(name, "policy.json").expanduser().read_bytes())
+        if header["steps"] < header["recipe"]["steps"]:
+            return f"the training in {name} is not finished: {header['steps']:,} of {header['recipe']['steps']:,} steps"
     return None
 
 
 def is_repeatable(agent: Agent) -> bool:
-    """Whether its games may be played again just to check them. A wrapper costs what its parts do."""
+    """Whether its games may be played again to check them. A wrapper of an agent that is paid for may not."""
     return all(getattr(part, "repeatable", True) for part in (agent, *getattr(agent, "__dict__", {}).values()))
 
 
 def fingerprint(name: str, setup: Setup) -> str:
-    """Changes when the agent's own file or its weights do. What that file reads from elsewhere, only play can show."""
+    """Changes when the agent's own file or its weights do. It does not cover what that file reads from elsewhere."""
     factory = agent_factory(name)
     maker = getattr(factory, "func", factory)
-    homes = [maker.__module__, *([name.partition(":")[0]] if is_users_code(name) else [])]
-    modules = [*map(sys.modules.get, homes), *(part(setup.name) for part in (script_of, casual_of, facts_of))]
+    module_names = [maker.__module__, *([name.partition(":")[0]] if is_users_code(name) else [])]
+    modules = [*map(sys.modules.get, module_names), *(part(setup.name) for part in (script_of, casual_of, facts_of))]
     parts = [*map(source_digest, filter(None, modules)), repr(weights_of(setup.name))]
     keywords = getattr(factory, "keywords", {})
     stored = keywords["checkpoint"] if _split(name)[1] else None

@@ -1,10 +1,11 @@
-"""What a casual team's mistakes are made of.
+"""The rules with which a casual team makes its mistakes.
 
-Each is drawn for a topic, a number that stands for a whole move or a thing to remember, and stays the same until
-`rethink`. A team calls that once for each whole move, so that a move cut into several steps goes wrong no more often.
+Each mistake is drawn for a *topic*: a number from 0 up that the team chooses, such as one for each card that might be
+forgotten. A topic's draw stays the same until `rethink`. Call that once for each whole move, so that a move which is
+cut into several steps goes wrong no more often than any other.
 """
 
-from cardcoop_env.authoring import Float, Int, dtype_of, rule
+from cardcoop_env.authoring import Float, Int, dtype_of, members, rule
 from cardcoop_env.declare.game import scale
 from cardcoop_env.declare.streams import branch
 
@@ -12,33 +13,46 @@ _STEPS = 1 << 24
 
 
 class Mind:
-    """One seat's, through one game. A team's subclass, `Memory`, adds fields that start at zero."""
+    """One seat's state through one game. A team may subclass it as `Memory`, to add fields that start at zero."""
 
-    carelessness: Float  # 1 - skill
-    whim: Int
+    carelessness: Float
+    """1 minus the skill."""
+    seed: Int
+    """What the current draws come from."""
 
 
-MIND = dtype_of(Mind)  # `local_record(MIND)` makes no mistakes, and costs nothing once compiled
+MIND = dtype_of(Mind)
+"""The record's dtype. `local_record(MIND)` makes no mistakes, so a scripted team can share its casual team's code."""
 
 
 @rule
 def rethink(mind: Mind) -> None:
-    mind.whim = branch(mind.whim, -1)
+    """Makes a new draw for every topic."""
+    mind.seed = branch(mind.seed, -1)
 
 
 @rule
 def luck(mind: Mind, topic: int) -> float:
-    """A number from 0 up to 1. Topics count from 0."""
-    return scale(branch(mind.whim, topic), _STEPS) / _STEPS
+    """The topic's draw, which is uniform from 0 up to 1."""
+    return scale(branch(mind.seed, topic), _STEPS) / _STEPS
 
 
 @rule
 def slips(mind: Mind, topic: int, at_worst: float) -> bool:
-    """Whether the seat overlooks or forgets this. `at_worst` is the chance of that at a skill of 0."""
+    """Whether the seat overlooks or forgets the topic. The chance is `at_worst` at a skill of 0, and 0 at 1."""
     return mind.carelessness > 0 and luck(mind, topic) < at_worst * mind.carelessness
 
 
 @rule
+def slips_among(mind: Mind, first_topic: int, items: int, at_worst: float) -> int:
+    """The members of a bit set that the seat `slips` on. Member n has the topic `first_topic + n`."""
+    slipped = 0
+    for item in members(items):
+        slipped |= int(slips(mind, first_topic + item, at_worst)) << item
+    return slipped
+
+
+@rule
 def misjudgement(mind: Mind, topic: int, at_worst: float) -> float:
-    """What the seat wrongly adds to a score: at a skill of 0, up to `at_worst` either way."""
+    """An error to add to a score. It is uniform within `at_worst` either way at a skill of 0, and is 0 at 1."""
     return at_worst * mind.carelessness * (2 * luck(mind, topic) - 1) if mind.carelessness > 0 else 0.0

@@ -21,19 +21,14 @@ def inputs_digest(setup: Setup) -> str:
     for row, frame in zip(anchors, frames, strict=True):
         own = tables.anchors[frame["anchors_start"] : frame["anchors_stop"]]
         row[: 3 * len(own)] = np.c_[own["role"], np.maximum(own["entity"], own["member"]), own["element"]].ravel()
-    columns = [
-        low,
-        np.append(tables.value_offsets + low, len(tables.atom_starts) - 1),
-        tables.atom_starts,
-        atoms["predicate"],
-        atoms["weight"],
-        atoms["entities"].astype(np.uint32),
-        np.int64([atoms[name] for name in ("value_arity", "arity", "is_relevant", "tag", "is_focus", "follows")]),
-        *(tables.frame_starts, frames["verb"], anchors),
-        *(entities[["kind_start", "kind_stop"]].tolist(), entities["orbit"]),
-        *(relations["key"], relations[["pair_key", "step_key"]].tolist()),
-    ]
-    return hashlib.sha256(b"".join(np.asarray(column).tobytes() for column in columns)).hexdigest()[:16]
+    widened = ("value_arity", "arity", "is_relevant", "tag", "is_focus", "follows")
+    columns = [low, np.append(tables.value_offsets + low, len(tables.atom_starts) - 1), tables.atom_starts]
+    columns += [atoms["predicate"], atoms["weight"], atoms["entities"].astype(np.uint32)]
+    columns += [atoms[name].astype(np.int64) for name in widened]
+    columns += [tables.frame_starts, frames["verb"], anchors]
+    columns += [np.dstack([entities["kind_start"], entities["kind_stop"]]), entities["orbit"]]
+    columns += [relations["key"], np.dstack([relations["pair_key"], relations["step_key"]])]
+    return hashlib.sha256(b"".join(column.tobytes() for column in columns)).hexdigest()[:16]
 
 
 def migrate_weights(stored: Mapping[str, Any], for_play: bool) -> dict[str, Any]:

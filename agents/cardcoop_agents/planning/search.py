@@ -26,7 +26,7 @@ DEFAULT_BUDGET, MAX_BUDGET = 256, 100_000
 MAX_CANDIDATES = MAX_MOVES + 1  # listing them writes one place past the end
 FIRST_ROUND = 4  # the fewest samples for every move before any is dropped
 CLEAR_GAIN = 2.0  # standard errors by which a move must beat the scripted one
-PROGRESS_WEIGHT = 0.5  # tells near misses from routs, which makes few samples go further
+PROGRESS_WEIGHT = 0.5  # progress tells a narrow loss from a heavy one, so fewer samples are needed
 
 
 @rule
@@ -73,7 +73,8 @@ def keep_best(candidates: Row, number: int, keep: int, values: Array, samples: i
 
 def _rollout_rule(spec: GameSpec) -> Callable[..., int]:
     """The rule `policy(game, weights, key)`, which gives the next move of a rollout."""
-    choose, show, sight = getattr(script_of(spec.name), "choose", None), spec.rules.observe, dtype_of(spec.observation)
+    choose = getattr(script_of(spec.name), "choose", None)
+    observe, observation = spec.rules.observe, dtype_of(spec.observation)
 
     @rule
     def at_random(game: Game, weights: Any, key: int) -> int:
@@ -84,8 +85,8 @@ def _rollout_rule(spec: GameSpec) -> Callable[..., int]:
 
     @rule
     def by_script(game: Game, weights: Any, key: int) -> int:
-        seen = local_record(sight)
-        show(game, game.seat, seen)
+        seen = local_record(observation)
+        observe(game, game.seat, seen)
         action: int = choose(seen, game.legal, weights)
         return action
 
@@ -97,7 +98,7 @@ def _driver_for(spec: GameSpec) -> Callable[..., Any]:
     team, policy, drivers = script_of(spec.name), _rollout_rule(spec), drivers_for(spec)
     stage, believe = getattr(team, "stage", whole_game), getattr(team, "believe", believe_nothing)
     play, offer = drivers.apply_move, drivers.update_legal
-    redraw, progress = spec.rules.resample, spec.rules.progress
+    resample, progress = spec.rules.resample, spec.rules.progress
     clear_gain = CLEAR_GAIN if team else 0.0
 
     @driver(spec.checked)
@@ -120,7 +121,7 @@ def _driver_for(spec: GameSpec) -> Callable[..., Any]:
                     for sample in range(samples, samples + more):
                         work[0] = root
                         game.stream = branch(root.stream, sample)
-                        redraw(game, root.seat)
+                        resample(game, root.seat)
                         believe(game, root.seat)
                         action = candidates[place]
                         while is_legal(game.legal, action):

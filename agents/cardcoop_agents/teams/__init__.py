@@ -22,7 +22,15 @@ def _homes() -> dict[str, str]:
 
 
 def register_team(game: str, module: str) -> None:
-    """Makes the module or package of that name the game's team."""
+    """Gives a game its team, from which the agents `scripted`, `casual`, `ppo` and `selfplay` come.
+
+    Args:
+        game: The game's name.
+        module: The import name of the team's package, or of one module that holds all its code.
+
+    Raises:
+        ValueError: If the game has another team already.
+    """
     if _homes().setdefault(game, module) != module:
         raise ValueError(f"{game} has the team {_homes()[game]} already; pass your own agent as module:factory")
 
@@ -30,11 +38,11 @@ def register_team(game: str, module: str) -> None:
 def _part(game: str, name: str, defines: str) -> ModuleType | None:
     if game not in _homes():
         return None
-    home = import_module(_homes()[game])
-    if hasattr(home, defines):
-        return home
-    inside = f"{home.__name__}.{name}"
-    return import_module(inside) if hasattr(home, "__path__") and find_spec(inside) else None
+    team = import_module(_homes()[game])
+    if hasattr(team, defines):
+        return team
+    inside = f"{team.__name__}.{name}"
+    return import_module(inside) if hasattr(team, "__path__") and find_spec(inside) else None
 
 
 def script_of(game: str) -> ModuleType | None:

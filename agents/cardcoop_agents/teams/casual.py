@@ -1,4 +1,4 @@
-"""The fallible team: a model of people who know what to aim for, and slip. It is not measured on people.
+"""The casual team: a model of players who know what to aim for, and make mistakes. It is not fitted to people.
 
 A team's `casual.py` defines `DEFAULT_SKILL` and the rule `choose_casually(seen, legal, weights, mind) -> action`, which
 may change `seen`, its own copy. It may define `Memory`, a subclass of `Mind`. A team without one keeps to its script,
@@ -11,17 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from cardcoop_agents.inputs import checked_inputs
+from cardcoop_agents.inputs import checked_inputs, loop_over_rows
 from cardcoop_agents.mistakes import Mind, misjudgement
 from cardcoop_agents.teams import casual_of, script_of
 from cardcoop_agents.teams.scripted import NoWeights, required_script, weights_class, weights_record
 from cardcoop_env import Array, GameSpec, Setup
-from cardcoop_env.authoring import dtype_of, local_ints, local_record, rule
-from cardcoop_env.declare.fields import Layout
-from cardcoop_env.declare.game import MOVE_WORDS
+from cardcoop_env.authoring import Row, dtype_of, local_record, rule
 from cardcoop_env.declare.streams import branch
 from cardcoop_env.engine import Turn
-from cardcoop_env.kernels import driver, load_mask, load_record
 from cardcoop_env.seeds import Purpose, key_for
 
 UNCALIBRATED_SKILL = 0.5
@@ -38,45 +35,32 @@ def default_skill(game: str) -> float:
 
 @cache
 def _driver_for(spec: GameSpec) -> Callable[..., Any]:
-    choose, team = required_script(spec.name).choose, casual_of(spec.name)
-    sight, least, moves = dtype_of(spec.observation), Layout(spec.observation).size, len(spec.moves)
-    memory = _memory_of(spec.name)
+    choose, team, memory = required_script(spec.name).choose, casual_of(spec.name), _memory_of(spec.name)
 
     @rule
-    def by_script(seen: Any, legal: Any, weights: Any, mind: Mind) -> Any:
+    def by_script(seen: Any, legal: Row, weights: Any, mind: Mind) -> Any:
         return choose(seen, legal, weights)
 
     choose_casually, misjudges_weights = (team.choose_casually, False) if team else (by_script, True)
 
-    @driver(spec.checked)
-    def choose_all(
-        turn: Turn,
-        key: int,
-        carelessness: float,
-        games: Array,
-        minds: Array,
-        weights: Array,
-        values: Array,
-        actions: Array,
-    ) -> None:
-        """`weights` holds the team's, and a copy to change. `values` is the same memory as rows of floats."""
-        for row in range(len(actions)):
-            slot = turn.slot[row]
-            if turn.first[row] or games[slot] == 0:
-                games[slot] += 1
-                for seat in range(minds.shape[1]):
-                    minds[slot, seat] = local_record(memory)
-                    minds[slot, seat].carelessness = carelessness
-                    minds[slot, seat].whim = branch(branch(branch(key, slot), games[slot]), seat)
-            mind = minds[slot, turn.seat[row]]
-            for index in range(values.shape[1] if misjudges_weights else 0):
-                values[1, index] = values[0, index] * (1 + misjudgement(mind, index, WEIGHT_ERROR))
-            seen, legal = local_record(sight), local_ints(MOVE_WORDS)
-            load_record(seen, turn.observation, row, least)
-            load_mask(legal, turn.action_mask, row, moves)
-            actions[row] = choose_casually(seen, legal, weights[1], mind)
+    @rule
+    def decide(seen: Any, legal: Row, row: int, turn: Turn, state: tuple[Any, ...], actions: Array) -> None:
+        key, carelessness, games, minds, weights = state
+        slot = turn.slot[row]
+        if turn.first[row] or games[slot] == 0:
+            games[slot] += 1
+            for seat in range(minds.shape[1]):
+                minds[slot, seat] = local_record(memory)
+                minds[slot, seat].carelessness = carelessness
+                minds[slot, seat].seed = branch(branch(branch(key, slot), games[slot]), seat)
+        mind = minds[slot, turn.seat[row]]
+        if misjudges_weights:
+            true, misjudged = weights[:1].view(np.float32), weights[1:].view(np.float32)
+            for index in range(len(true)):
+                misjudged[index] = true[index] * (1 + misjudgement(mind, index, WEIGHT_ERROR))
+        actions[row] = choose_casually(seen, legal, weights[1], mind)
 
-    return choose_all
+    return loop_over_rows(spec, decide)
 
 
 def _memory_of(game: str) -> np.dtype[Any]:
@@ -93,7 +77,7 @@ class CasualAgent:
         if isinstance(skill, bool) or not isinstance(skill, int | float | np.number) or not 0 <= skill <= 1:
             raise ValueError(f"the skill must be a number from 0 to 1, not {skill!r}")
         self.setup, self.skill, self._key = setup, float(skill), key_for(seed, Purpose.AGENTS)
-        self._weights = weights_record(setup.name).repeat(2)
+        self._weights = weights_record(setup.name).repeat(2)  # the team's, and a copy for a seat to misjudge
         self._games, self._minds = np.zeros(0, np.int64), np.zeros((0, setup.players), _memory_of(setup.name))
 
     def act(self, turn: Turn) -> Array:
@@ -106,7 +90,7 @@ class CasualAgent:
             self._games = np.pad(self._games, (0, missing))
             self._minds, earlier = np.zeros((len(self._games), self.setup.players), self._minds.dtype), self._minds
             self._minds[: len(earlier)] = earlier
-        actions, values = np.empty(len(masks), np.int64), np.frombuffer(self._weights, np.float32).reshape(2, -1)
-        held = self._key, 1 - self.skill, self._games, self._minds, self._weights, values
-        _driver_for(self.setup.spec)(Turn(observations, masks, slots, seats, first), *held, actions)
+        turn, actions = Turn(observations, masks, slots, seats, first), np.empty(len(masks), np.int64)
+        state = self._key, 1 - self.skill, self._games, self._minds, self._weights
+        _driver_for(self.setup.spec)(observations, masks, turn, state, actions)
         return actions

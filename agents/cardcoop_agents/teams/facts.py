@@ -11,13 +11,12 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from cardcoop_agents.inputs import checked_inputs
+from cardcoop_agents.inputs import checked_inputs, loop_over_rows
 from cardcoop_agents.teams import facts_of
 from cardcoop_env import Array, GameSpec, Setup
-from cardcoop_env.authoring import Float, Row, dtype_of, local_ints, local_record, members, rule
-from cardcoop_env.declare.fields import Layout
+from cardcoop_env.authoring import Float, Row, dtype_of, local_record, members, rule
 from cardcoop_env.declare.game import MOVE_WORDS
-from cardcoop_env.kernels import annotations_of, driver, load_mask, load_record
+from cardcoop_env.kernels import annotations_of, driver
 
 Record_co = TypeVar("Record_co", covariant=True)
 
@@ -53,33 +52,24 @@ def fact_names(game: str) -> list[str]:
 @cache
 def _driver_for(spec: GameSpec) -> tuple[Callable[..., Any], np.dtype[Any]]:
     module = facts_of(spec.name)
-    describe_moves, kind = (
-        getattr(module, "describe_moves", _describe_nothing),
-        dtype_of(getattr(module, "Facts", NoFacts)),
-    )
-    sight, moves = dtype_of(spec.observation), len(spec.moves)
-    least = Layout(spec.observation).size
+    describe_moves = getattr(module, "describe_moves", _describe_nothing)
+    kind = dtype_of(getattr(module, "Facts", NoFacts))
 
-    @driver(spec.checked)
-    def describe_all(
-        observations: Array, masks: Array, by_action: Array, rows: Array, actions: Array, facts: Array
+    @rule
+    def describe(
+        seen: Any, legal: Row, row: int, by_action: Array, listed: Array, rows: Array, actions: Array, facts: Array
     ) -> None:
-        listed = 0
-        for row in range(len(observations)):
-            seen, legal = local_record(sight), local_ints(MOVE_WORDS)
-            load_record(seen, observations, row, least)
-            load_mask(legal, masks, row, moves)
-            for word in range(MOVE_WORDS):
-                for bit in members(legal[word]):
-                    by_action[64 * word + bit] = local_record(kind)
-            describe_moves(seen, legal, by_action)
-            for word in range(MOVE_WORDS):
-                for bit in members(legal[word]):
-                    rows[listed], actions[listed] = row, 64 * word + bit
-                    facts[listed] = by_action[64 * word + bit]
-                    listed += 1
+        for word in range(MOVE_WORDS):
+            for bit in members(legal[word]):
+                by_action[64 * word + bit] = local_record(kind)
+        describe_moves(seen, legal, by_action)
+        for word in range(MOVE_WORDS):
+            for bit in members(legal[word]):
+                move, action = listed[0], 64 * word + bit
+                rows[move], actions[move], facts[move] = row, action, by_action[action]
+                listed[0] += 1
 
-    return describe_all, kind
+    return loop_over_rows(spec, describe), kind
 
 
 @driver()
@@ -94,7 +84,7 @@ def legal_moves_with_facts(setup: Setup, observation: Array, mask: Array) -> Mov
     describe_all, kind = _driver_for(setup.spec)
     total = np.count_nonzero(mask)
     rows, actions, facts = np.empty(total, np.int64), np.empty(total, np.int64), np.empty(total, kind)
-    describe_all(observation, mask, np.zeros(setup.num_actions, kind), rows, actions, facts)
+    describe_all(observation, mask, np.zeros(setup.num_actions, kind), np.zeros(1, np.int64), rows, actions, facts)
     values = np.frombuffer(facts, np.float32).reshape(total, kind.itemsize // 4)
     largest = np.full((len(mask), values.shape[1]), -np.inf, np.float32)
     _raise_to_largest(rows, values, largest)

@@ -11,14 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from cardcoop_agents.inputs import checked_inputs
+from cardcoop_agents.inputs import checked_inputs, loop_over_rows
 from cardcoop_agents.teams import file_of, script_of
 from cardcoop_env import Array, GameSpec, Setup
-from cardcoop_env.authoring import Float, dtype_of, local_ints, local_record
-from cardcoop_env.declare.fields import Layout
-from cardcoop_env.declare.game import MOVE_WORDS
+from cardcoop_env.authoring import Float, Row, dtype_of, rule
 from cardcoop_env.engine import Turn
-from cardcoop_env.kernels import annotations_of, assume_no_aliasing, driver, load_mask, load_record
+from cardcoop_env.kernels import annotations_of
 
 
 class NoWeights:
@@ -51,19 +49,13 @@ def required_script(game: str) -> Any:
 
 @cache
 def _driver_for(spec: GameSpec) -> Callable[..., Any]:
-    choose, sight, moves = required_script(spec.name).choose, dtype_of(spec.observation), len(spec.moves)
-    least = Layout(spec.observation).size
+    choose = required_script(spec.name).choose
 
-    @driver(spec.checked)
-    def choose_all(observations: Array, masks: Array, weights: Array, actions: Array) -> None:
-        assume_no_aliasing()
-        for row in range(len(observations)):
-            seen, legal = local_record(sight), local_ints(MOVE_WORDS)
-            load_record(seen, observations, row, least)
-            load_mask(legal, masks, row, moves)
-            actions[row] = choose(seen, legal, weights[0])
+    @rule
+    def decide(seen: Any, legal: Row, row: int, weights: Array, actions: Array) -> None:
+        actions[row] = choose(seen, legal, weights[0])
 
-    return choose_all
+    return loop_over_rows(spec, decide)
 
 
 class ScriptedAgent:

@@ -19,7 +19,7 @@ def test_only_gathered_cards_are_forgotten_and_they_stay_so_until_the_next_deal(
         if view["phase"] == "bidding":
             forgotten = set()
         elif view["to_move"] == 0:
-            seen, mind.whim = np.zeros(1, plain_dtype(Observation))[0], index
+            seen, mind.seed = np.zeros(1, plain_dtype(Observation))[0], index
             env.setup.spec.rules.observe(env.position().game, 0, seen)
             gone = read_bits(seen.gone)
             forget(seen, mind)

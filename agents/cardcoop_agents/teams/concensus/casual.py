@@ -1,8 +1,8 @@
 """A casual Concensus team: it forgets gathered cards and shown voids, overlooks cards, and misjudges bids and plays."""
 
-from cardcoop_agents.mistakes import Mind, rethink, slips
+from cardcoop_agents.mistakes import Mind, rethink, slips_among
 from cardcoop_agents.teams.concensus.scripted import Weights, choose_among
-from cardcoop_env.authoring import NO_CARD, Int, Row, lowest, members, read_bits, rule, suit_of, write_bits
+from cardcoop_env.authoring import NO_CARD, Int, Row, lowest, read_bits, rule, suit_of, write_bits
 from cardcoop_env.games.concensus.knowledge import void_of
 from cardcoop_env.games.concensus.observation import Observation
 from cardcoop_env.games.concensus.rules import BID, CARD, DECK_SIZE, MAX_HAND
@@ -19,7 +19,7 @@ FORGOTTEN_VOID = FORGOTTEN_CARD + DECK_SIZE
 
 
 class Memory(Mind):
-    upcard: Int  # sets, for this deal
+    upcard: Int  # this and the next two are bit sets, which last for one deal
     forgotten_cards: Int
     forgotten_voids: Int
     last_led_suit: Int
@@ -40,22 +40,18 @@ def forget(seen: Observation, mind: Memory) -> None:
     if seen.tricks_left == seen.deal_size:  # the first trick, to which every seat plays
         mind.upcard, mind.forgotten_cards, mind.forgotten_voids = earlier, 0, 0
         return
-    for card in members(earlier & ~mind.upcard & ~mind.forgotten_cards):
-        mind.forgotten_cards |= int(slips(mind, FORGOTTEN_CARD + card, FORGETTING)) << card
+    mind.forgotten_cards |= slips_among(mind, FORGOTTEN_CARD, earlier & ~mind.upcard, FORGETTING)
     for seat in range(seen.players):
-        if suit_of(int(seen.last_trick[seat])) != mind.last_led_suit:  # shown again
+        if suit_of(int(seen.last_trick[seat])) != mind.last_led_suit:  # the seat has just shown its void again
             mind.forgotten_voids &= ~(1 << void_of(seat, mind.last_led_suit))
-    for void in members(voids):
-        mind.forgotten_voids |= int(slips(mind, FORGOTTEN_VOID + void, FORGETTING)) << void
+    mind.forgotten_voids |= slips_among(mind, FORGOTTEN_VOID, voids, FORGETTING)
     write_bits(seen.gone, read_bits(seen.gone) & ~mind.forgotten_cards)
     write_bits(seen.voids, voids & ~mind.forgotten_voids)
 
 
 @rule
 def noticed_among(moves: int, mind: Memory) -> int:
-    noticed = moves
-    for move in members(moves):
-        noticed ^= int(slips(mind, OVERLOOKED_CARD + move - CARD, OVERLOOKING)) << move
+    noticed = moves & ~slips_among(mind, OVERLOOKED_CARD - CARD, moves, OVERLOOKING)
     return noticed if noticed else moves
 
 

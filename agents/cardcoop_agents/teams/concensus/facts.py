@@ -110,7 +110,7 @@ def read_deal(seen: Observation, reading: Reading) -> None:
         for seat in range(1, seen.players):
             reading.pools[seat] = read_row(seen.open_hands, seat - 1)
             reading.unseen |= reading.pools[seat]
-        # A higher card that is sure to be out counts for more, the fewer tricks there are for it to fall on.
+        # With open hands a higher card is surely held, and the fewer tricks are left, the likelier it meets ours.
         reading.density = 1 + 3 / max(seen.tricks_left * seen.tricks_left, 1)
     reading.unseen_count = count(reading.unseen)
     for seat in range(1, reading.later + 1):

@@ -35,12 +35,12 @@ from cardcoop_env.authoring import (
 from cardcoop_env.games.concensus.observation import Observation
 from cardcoop_env.games.concensus.rules import BID, CARD, NOBODY, Table, beating, higher_than
 
-# How far a mind of no skill can be out: in tricks for a hand of one card, and as a share of a card's score.
+# A casual seat's largest errors, at a skill of 0: in tricks for a one-card hand, and as a share of a card's score.
 BID_ERROR, CARD_ERROR = 0.5, 1.0
 
 
 class Weights:
-    """The constant factors beside some weights in the code size the first steps of `cardcoop tune`."""
+    """The code scales some of these by a constant, so that `cardcoop tune` takes first steps of a useful size."""
 
     # How a card's chance of a later trick falls with the higher cards that are out, and how long hands soften that.
     trump_fall: Float = 1.5
@@ -70,7 +70,7 @@ class Weights:
     own_trick_per_need: Float = 0.0
     winner_trick: Float = 1.5
     winner_trick_per_need: Float = 0.0
-    # Leanings, as shares of a card's score.
+    # Preferences, as shares of a card's score.
     shorten_to_ruff: Float = 0.2
     shorten_to_shed: Float = 0.0
     lead_trump: Float = 0.0

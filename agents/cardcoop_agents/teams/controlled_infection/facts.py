@@ -33,9 +33,9 @@ def _laps(stocked: int, start: int) -> list[int]:
     return [sum(1 << region for region in ring[:draws]) for draws in range(TOKENS + 1)]
 
 
-# By [the stocked decks, where a seat stands, its draws]: the decks that it draws from on one lap of the ring.
+# `_LAPS[stocked decks, region, draws]` is the set of decks that a seat there draws from on one lap of the ring.
 _LAPS = np.array([[_laps(stocked, start) for start in range(REGIONS)] for stocked in range(ALL_REGIONS + 1)], np.int8)
-# By a set of decks: one card of each, packed as in a `Table`.
+# `_ONE_EACH[decks]` is one card of each of those decks, packed like `Table.sizes`.
 _ONE_EACH = np.array([sum(1 << 8 * region for region in members(decks)) for decks in range(ALL_REGIONS + 1)])
 
 
@@ -128,7 +128,7 @@ def after_play(seen: Observation, table: Table, seat: int, action: int) -> Table
 
 @rule
 def forecast(seen: Observation, table: Table) -> Forecast:
-    """From a table at which the observer has played."""
+    """Plays out the round's draws. The observer must have played already."""
     sizes, stocked, regions, suits, waiting = table
     destination = byte(regions, 0)
     crowds = waiting_there = infected = suits_kept = 0

@@ -50,7 +50,7 @@ class Weights:
 
 @rule
 def cost_of(seen: Observation, table: Table, doctors: int, weights: Weights) -> float:
-    """Of the round's end, from a table at which the observer has played. `doctors` were spent on the way."""
+    """The cost of the round's end, once the observer has played and `doctors` have been spent."""
     after = forecast(seen, table)
     if after.stocked == 0:
         return WINNING
@@ -70,7 +70,7 @@ def cost_of(seen: Observation, table: Table, doctors: int, weights: Weights) -> 
 
 @rule
 def open_moves(seen: Observation, seat: int) -> int:
-    """Those of another seat whose hand is shown. Between checks a hand has one card of a suit at most."""
+    """The moves of another seat whose hand is shown. Between checks a hand has at most one card of a suit."""
     hand, actions = read_row(seen.open_hands, seat - 1), 0
     for suit in range(REGIONS):
         if hand & whole_suit(suit):
@@ -94,7 +94,7 @@ def after_replies(seen: Observation, table: Table, doctors: int, weights: Weight
 
 @rule
 def weigh(seen: Observation, table: Table, actions: int, with_replies: bool, weights: Weights, mind: Mind) -> int:
-    """A mind misjudges regions and not moves, so a doctor's four moves give it no more ways to be wrong."""
+    """The cheapest action. Errors are drawn by region, so a doctor's four moves add no ways to be wrong."""
     least, choice = NO_MOVE, lowest(actions)
     for action in members(actions):
         played, doctors = after_play(seen, table, 0, action), 1 if action >= DOCTOR_TO else 0

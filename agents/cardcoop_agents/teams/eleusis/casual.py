@@ -1,6 +1,6 @@
 """Casual players of Eleusis: they fail to think of some rules, overlook evidence, and misjudge which card to try."""
 
-from cardcoop_agents.mistakes import Mind, rethink, slips
+from cardcoop_agents.mistakes import Mind, rethink, slips, slips_among
 from cardcoop_agents.teams.eleusis.facts import WORDED, find_possible
 from cardcoop_agents.teams.eleusis.scripted import Weights, best_move
 from cardcoop_env.authoring import Int, Row, local_ints, members, read_bits, rule
@@ -24,13 +24,6 @@ class Memory(Mind):
 
 
 @rule
-def begin(mind: Memory) -> None:
-    mind.has_begun = 1
-    for test in range(NUM_TESTS):
-        mind.blind_spots |= 1 << test if slips(mind, A_TEST + test, MISSING_A_TEST) else 0
-
-
-@rule
 def overlook_sidelines(seen: Observation, mind: Mind) -> None:
     for card in members(read_bits(seen.sidelines)):
         if slips(mind, A_REJECTED_CARD + card, OVERLOOKING):
@@ -39,7 +32,7 @@ def overlook_sidelines(seen: Observation, mind: Mind) -> None:
 
 @rule
 def forget_guesses(seen: Observation, mind: Mind) -> None:
-    """Wrong guesses are only spoken. Those remembered close up, since the list ends at its first gap."""
+    """Wrong guesses leave no card on the table. Those remembered move up, since the list ends at its first gap."""
     kept = 0
     for guess in range(MAX_GUESSES):
         form = seen.wrong_guesses[guess, 0]
@@ -71,7 +64,8 @@ def is_empty(rules: Row) -> bool:
 @rule
 def choose_casually(seen: Observation, legal: Row, weights: Weights, mind: Memory) -> int:
     if not mind.has_begun:
-        begin(mind)
+        mind.has_begun = 1
+        mind.blind_spots = slips_among(mind, A_TEST, (1 << NUM_TESTS) - 1, MISSING_A_TEST)
     if seen.phase[PLAYING]:  # a card and the guess that it earns are one move
         rethink(mind)
     overlook_sidelines(seen, mind)

@@ -16,11 +16,11 @@ from cardcoop_env.games.eleusis.observation import Observation
 from cardcoop_env.games.eleusis.rules import CARD, CHOOSING_FORM, FORM, NO_TEST, NUM_TIERS, PLAYING, TEST
 
 WHOLE_FAMILY = 0
-_PRIOR = 1 / POOL_SIZES[WHOLE_FAMILY]  # of one rule, by tier
-# By [0 for the form, or which test, its value]: the rules worded so.
+_PRIOR = 1 / POOL_SIZES[WHOLE_FAMILY]  # the chance of any one rule of each tier
+# `WORDED[part, value]` is the set of rules that have that value as their form (part 0) or as a test (1 and 2).
 WORDED = rule_set(WORDING.T[:, None, :] == np.arange(NUM_TESTS)[:, None])
 FEW_FOLLOWERS = 8
-_CRAMPED = rule_set(FOLLOWERS.T <= FEW_FOLLOWERS)  # by card: the rules that let few cards follow it
+_CRAMPED = rule_set(FOLLOWERS.T <= FEW_FOLLOWERS)  # for each card, the rules that let few cards follow it
 
 
 class Facts:

@@ -5,7 +5,7 @@ Piles move, so the memory goes by a rabbit's *face*: its number, or 0 for the jo
 
 from typing import Annotated
 
-from cardcoop_agents.mistakes import Mind, rethink, slips
+from cardcoop_agents.mistakes import Mind, rethink, slips, slips_among
 from cardcoop_agents.teams.magic_rabbit.facts import FACTS, READING, Reading, describe_leaving, read_table
 from cardcoop_agents.teams.magic_rabbit.scripted import Weights, choose_from
 from cardcoop_env.authoring import (
@@ -111,9 +111,7 @@ def can_do_without(seen: Observation, reading: Reading, piles: int) -> bool:
 @rule
 def overlook_piles(seen: Observation, reading: Reading, mind: Memory) -> None:
     if not seen.dove_step:
-        mind.overlooked = 0
-        for pile in range(PILES):
-            mind.overlooked |= int(slips(mind, OVERLOOKED_PILE + pile, OVERLOOKING)) << pile
+        mind.overlooked = slips_among(mind, OVERLOOKED_PILE, ROW, OVERLOOKING)
     if not can_do_without(seen, reading, mind.overlooked):
         mind.overlooked = 0
     reading.overlooked = mind.overlooked

@@ -70,9 +70,7 @@ class Facts:
     swaps_piles: Float
     stops: Float
     first_look: Float  # at a rabbit that the team still needs to see
-    informs: (
-        Float  # the look shows an unclaimed rabbit to this seat, or under show_others to the next, for the first time
-    )
+    informs: Float  # the look shows an unclaimed rabbit that is new to this seat or, under show_others, to the next
     shortens: Float  # the swap leaves one swap fewer to make
     sorts_hats: Float  # the hats alone are then one swap nearer to their order
     true_claim: Float
@@ -103,7 +101,7 @@ class Facts:
 
 
 class Reading:
-    """What a seat makes of the table."""
+    """What a seat can work out about the table."""
 
     home: Annotated[Row, "i1", PILES]  # where each known rabbit belongs
     hat_pile: Annotated[Row, "i1", PILES]  # where the hat that it needs lies
@@ -281,7 +279,7 @@ def is_overdue(seen: Observation) -> bool:
 
 @rule
 def plan_ahead(seen: Observation, reading: Reading) -> None:
-    """Works out what the doves should keep clear of."""
+    """Works out the jobs that the doves should not block."""
     next_sighted = read_row(seen.sighted, 1)
     claimed = reading.hat_claims | reading.place_claims
     reading.next_swaps = swaps_open_to(reading, next_sighted)
@@ -343,7 +341,7 @@ def describe_swap(seen: Observation, reading: Reading, job: int, whole: bool, fa
     needs = reading.home if whole else reading.hat_pile
     settled = (int(needs[left] == right) << left | int(needs[right] == left) << right) & reading.known
     claimed = reading.hat_claims if whole else reading.place_claims
-    # Rabbits go by their piles before the swap, so the new matches are turned about if the rabbits move.
+    # A rabbit is known by its pile before the swap, so the matches are exchanged if the rabbits move.
     claim = singled_out(pair, reading.sighted, claimed, exchanged(matching, pair) if whole else matching)
     facts.swaps_hats, facts.swaps_piles = not whole, whole
     facts.shortens = has(reading.pile_swaps if whole else reading.hat_swaps, job)

@@ -27,7 +27,7 @@ from cardcoop_env.games.magic_rabbit.rules import FLIGHTS, FLY, LEAVE_DOVES, LOO
 
 NEVER, URGENT = 1e6, 100.0
 LAST_TURNS = 4  # a guess is worth considering only this near the end
-DEED_ERROR = 15.0  # how far a mind of no skill misjudges each kind of deed; a useful swap is worth about 11
+DEED_ERROR = 15.0  # the largest error in scoring a look or a swap, at a skill of 0; a useful swap is worth about 11
 
 
 class Weights:
@@ -109,7 +109,7 @@ def go_anywhere(reading: Reading) -> bool:
 
 @rule
 def distinct_piles(reading: Reading, piles: int) -> int:
-    """To doves that go anywhere, finished piles are alike, as are unseen ones that no rabbit needs. Keeps one each."""
+    """Keeps one finished pile and one unseen, unneeded pile, since the rest are alike to doves that go anywhere."""
     if not go_anywhere(reading):
         return piles
     finished, blank = piles & ~reading.unfinished, piles & reading.first_looks & ~reading.needed
@@ -224,7 +224,7 @@ def choose(seen: Observation, legal: Row, weights: Weights) -> int:
 
 @rule
 def believe(game: Knowledge, seat: int) -> None:
-    """For search: makes a resampled row bear out the claims, as far as the seat's own eyes allow."""
+    """For search: makes a resampled row agree with the claims, without moving a rabbit that the seat has seen."""
     free = ROW & ~(game.sighted[seat] & ~game.joker)
     for pile in members(free & (game.hat_claims | game.place_claims)):
         claimed = game.hat[pile] - 1 if has(game.hat_claims, pile) else pile

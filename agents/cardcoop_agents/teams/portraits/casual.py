@@ -4,10 +4,10 @@ A turn is one whole move, with all its exchanges and payment steps. Mistakes are
 offer, never for each payment or step, so neither more ways to pay nor more steps give more chances to go wrong.
 """
 
-from cardcoop_agents.mistakes import Mind, rethink, slips
+from cardcoop_agents.mistakes import Mind, rethink, slips, slips_among
 from cardcoop_agents.teams.portraits.facts import table_of
 from cardcoop_agents.teams.portraits.scripted import RISK, Weights, choose_among, giving_up
-from cardcoop_env.authoring import DECK, NO_CARD, Int, Row, legal_among, members, rule, suit_of, whole_suit
+from cardcoop_env.authoring import DECK, NO_CARD, Int, Row, legal_among, rule, suit_of, whole_suit
 from cardcoop_env.games.portraits.observation import Observation
 from cardcoop_env.games.portraits.payments import PORTRAITS, cards_at
 from cardcoop_env.games.portraits.rules import BY_PLACES, TAKE
@@ -23,14 +23,13 @@ TEAMMATES, PAYMENT, FIRST_OVERLOOKED = range(RISK + 1, RISK + 4)  # further topi
 
 
 class Memory(Mind):
-    overlooked: Int  # a set of cards, kept for the turn
+    overlooked: Int  # the set of cards that the seat overlooks in this turn
 
 
 @rule
 def overlooked_cards(seen: Observation, legal: Row, mind: Mind) -> int:
-    table, portraits = table_of(seen), 0
-    for portrait in members(table.markets & PORTRAITS):
-        portraits |= slips(mind, FIRST_OVERLOOKED + portrait, OVERLOOKS_PORTRAIT) << portrait
+    table = table_of(seen)
+    portraits = slips_among(mind, FIRST_OVERLOOKED, table.markets & PORTRAITS, OVERLOOKS_PORTRAIT)
     within_reach = legal_among(legal, TAKE, 52) & table.markets
     if within_reach & ~portraits == 0:  # a seat that may not pass looks again
         portraits &= ~within_reach

@@ -104,7 +104,7 @@ class Strength(NamedTuple):
 
 
 def _arrival_chances() -> Array:
-    """By [portraits, assets, draws, n]: the chance that at least n portraits turn up before that many assets have."""
+    """Item [portraits, assets, draws, n] is the chance that n or more portraits turn up before `draws` assets do."""
     chances = np.zeros((13, 41, LINE_SIZE + LATER_DRAWS + 1, 13), np.float32)
     for portraits, assets, draws in np.ndindex(chances.shape[:3]):
         exactly = chances[portraits, assets, draws]
@@ -172,7 +172,7 @@ def strength_of(table: Table, assets: int, markets: int) -> Strength:
 
 @rule
 def strengths_after(table: Table, card: int, payment: int) -> tuple[Strength, Strength]:
-    """Of the mover's pool and the next seat's, after a market transaction paid from the pool and before any draw."""
+    """The strengths of the mover's pool and the next seat's, after paying for the card and before any draw."""
     line, gained = table.line & ~payment, 1 << card & ASSETS
     for fetched in members(payment & table.teammates):
         twins = line & same_rank(1 << fetched)
@@ -191,7 +191,7 @@ def draws_after(card: int, payment: int) -> int:
 
 @rule
 def chance_of_reaching(table: Table, card: int, draws: int, size: int) -> float:
-    """That the private market grows to this size, once the card is taken and the line has drawn so many assets."""
+    """The chance that the private market grows to this size, once the card is taken and `draws` assets are drawn."""
     needed = max(size - count(table.private & ~(1 << card)), 0)
     portraits, assets = count(table.draw_pile & PORTRAITS), count(table.draw_pile & ASSETS)
     return float(_ARRIVAL_CHANCES[portraits, assets, draws, needed])

@@ -3,9 +3,9 @@
 All of that is drawn when a card is placed. The removal that follows is the rest of the same move, and adds no mistake.
 """
 
-from cardcoop_agents.mistakes import Mind, rethink, slips
+from cardcoop_agents.mistakes import Mind, rethink, slips, slips_among
 from cardcoop_agents.teams.rummy_4x4.scripted import RANKS, Weights, choose_among
-from cardcoop_env.authoring import Row, local_ints, members, read_bits, rule
+from cardcoop_env.authoring import Row, local_ints, read_bits, rule
 from cardcoop_env.games.rummy_4x4.grid import CELLS, WILD, open_cells
 from cardcoop_env.games.rummy_4x4.observation import Observation
 from cardcoop_env.games.rummy_4x4.rules import MAX_HAND
@@ -36,9 +36,8 @@ def forget_removed_cards(seen: Observation, mind: Mind) -> None:
 
 @rule
 def noticed_cells(seen: Observation, mind: Mind) -> int:
-    cells, overlooked = open_cells(read_bits(seen.occupied)), 0
-    for cell in members(cells):
-        overlooked |= slips(mind, FIRST_OVERLOOKED + cell, OVERLOOKS_CELL) << cell
+    cells = open_cells(read_bits(seen.occupied))
+    overlooked = slips_among(mind, FIRST_OVERLOOKED, cells, OVERLOOKS_CELL)
     return cells if overlooked == cells else cells ^ overlooked
 
 

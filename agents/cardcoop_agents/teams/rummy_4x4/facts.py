@@ -40,7 +40,8 @@ def _fitting_ranks() -> Array:
     return fitting.reshape(-1, 4)
 
 
-FITTING = _fitting_ranks()  # by a window's ranks and an empty place in it: the ranks that keep a series possible there
+# `FITTING[a window's ranks, an empty place in it]` is the set of ranks that keep a series possible there.
+FITTING = _fitting_ranks()
 # The same for windows with one card and with two, the places of a window being 16 bits each of one word.
 _CARDS_IN_WINDOW = (np.indices((16, 16, 16)) != EMPTY).sum(0).ravel()
 PAIRING, COMPLETING = ((FITTING.astype(np.int64) << [0, 16, 32, 48]).sum(1) * (n == _CARDS_IN_WINDOW) for n in (1, 2))
@@ -340,7 +341,7 @@ def loose_ranks(seen: Observation, now: Prospects) -> int:
 
 @rule
 def describe_hand(seen: Observation, known: Knowledge, rank: int, loose: int, wanted: int, facts: Facts) -> None:
-    """For a rank in the hand, as if the card paired with nothing. The caller clears what does not apply."""
+    """Describes playing a rank as if it paired with nothing. The caller clears what does not apply."""
     kept = kept_after(known, rank)
     thirds = thirds_of(kept) | known.doubled & NATURAL & ~(1 << rank)
     facts.spends_joker = rank == WILD

@@ -47,7 +47,7 @@ from cardcoop_env.games.rummy_4x4.observation import Observation
 from cardcoop_env.games.rummy_4x4.rules import MAX_HAND, PLACE, REMOVE
 
 RANKS = WILD + 1
-# By a set of columns: the factor that copies a set of ranks to each of them, in a row of `find_fitting`.
+# Multiplying a set of ranks by `IN_COLUMNS[columns]` copies it to those columns of a row of `find_fitting`.
 IN_COLUMNS = np.array([sum(1 << 16 * column for column in members(columns)) for columns in range(16)])
 FACTS = dtype_of(Facts)
 WIN, WORST = 1000.0, -1e300

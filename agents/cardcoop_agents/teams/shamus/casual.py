@@ -1,6 +1,6 @@
 """Casual players of Shamus: they overlook cards, misjudge moves, and forget what the others played and took."""
 
-from cardcoop_agents.mistakes import Mind, rethink, slips
+from cardcoop_agents.mistakes import Mind, rethink, slips, slips_among
 from cardcoop_agents.teams.shamus.facts import after_meld, holding_of
 from cardcoop_agents.teams.shamus.scripted import DRAWING, Weights, best_move
 from cardcoop_env.authoring import Row, legal_among, local_ints, members, read_bits, rule
@@ -19,22 +19,13 @@ A_SUIT = A_TAKEN_CARD + 52
 
 @rule
 def forget(seen: Observation, mind: Mind) -> None:
-    """What is no longer on the table. Only the near Uno seat's suits are ever used."""
+    """Forgets taken cards and shown suits. The script reads only the suits of the nearer Uno seat."""
     for card in members(read_bits(seen.taken)):
         if slips(mind, A_TAKEN_CARD + card, FORGETTING):
             seen.taken[card] = 0
     for suit in range(4):
         if slips(mind, A_SUIT + suit, FORGETTING):
             seen.suits_played[0, suit] = seen.suits_drawn_on[0, suit] = 0
-
-
-@rule
-def overlooked(cards: int, mind: Mind) -> int:
-    """Those of the cards whose use the seat does not see in this turn."""
-    missed = 0
-    for card in members(cards):
-        missed |= 1 << card if slips(mind, A_CARD + card, OVERLOOKING) else 0
-    return missed
 
 
 @rule
@@ -47,12 +38,12 @@ def strike_out(moves: Row, action: int) -> None:
 def strike_out_overlooked(seen: Observation, moves: Row, mind: Mind) -> None:
     """No seat overlooks the top discard, a card that it has just drawn, or the meld that it took a card for."""
     if seen.phase[UNO_TURN] or seen.phase[RUMMY_DRAW]:
-        for card in members(overlooked(legal_among(moves, CARD, 52), mind)):
+        for card in members(slips_among(mind, A_CARD, legal_among(moves, CARD, 52), OVERLOOKING)):
             if card != seen.top:
                 strike_out(moves, CARD + card)
     elif seen.phase[RUMMY_MELD]:
         holding = holding_of(seen)
-        missed = overlooked(holding.hand, mind)
+        missed = slips_among(mind, A_CARD, holding.hand, OVERLOOKING)
         for first in (RUN, SET):
             for card in members(legal_among(moves, first, 52)):
                 if missed & ~after_meld(seen, holding, first + card).hand:

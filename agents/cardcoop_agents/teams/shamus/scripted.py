@@ -123,7 +123,7 @@ def wanted_cards(seen: Observation) -> int:
 
 @rule
 def worth(seen: Observation, holding: Holding, unseen: int, wanted: int, share: float, weights: Weights) -> float:
-    """Of a Rummy hand that has melded and is about to discard."""
+    """The value of a Rummy hand that has melded and is about to discard."""
     if wins(seen, holding):
         return WIN
     points, held, junior_goal = points_of(holding), count(holding.hand), JUNIOR_POINTS_A_SEAT * seen.players

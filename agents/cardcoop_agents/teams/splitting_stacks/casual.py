@@ -1,6 +1,6 @@
 """A casual Splitting Stacks team: it misjudges, overlooks that a card fits, and forgets covered cards."""
 
-from cardcoop_agents.mistakes import Mind, rethink, slips
+from cardcoop_agents.mistakes import Mind, rethink, slips, slips_among
 from cardcoop_agents.teams.splitting_stacks.facts import top_cards
 from cardcoop_agents.teams.splitting_stacks.scripted import NOTICING_CARD, RECALLING_CARD, Weights, best_move
 from cardcoop_env.authoring import Row, members, read_bits, rule
@@ -18,7 +18,6 @@ def choose_casually(seen: Observation, legal: Row, weights: Weights, mind: Mind)
     for card in members(read_bits(seen.played) & ~top_cards(seen)):
         if card != seen.shown and slips(mind, RECALLING_CARD + card, FORGETS):
             seen.played[card] = 0
-    noticed = 0
-    for card in members(read_bits(seen.hand)):
-        noticed |= 0 if slips(mind, NOTICING_CARD + card, OVERLOOKS) else 1 << card
+    hand = read_bits(seen.hand)
+    noticed = hand & ~slips_among(mind, NOTICING_CARD, hand, OVERLOOKS)
     return best_move(seen, legal, noticed, weights, mind)
