@@ -22,17 +22,22 @@ BATCH, THREADED_BATCH = 1024, 16_384
 SETTLING_STEPS = 200  # fresh games all move in step, which is not typical
 
 
-def _random_play(game: str | GameSpec, size: int, threads: int = 1, settle: int = SETTLING_STEPS) -> Callable[[], int]:
-    batch = cc.make_batch(game, num_envs=size, seed=0, threads=threads, copy=False)
-    batch.reset()
+def _repeated(step: Callable[[], object], size: int = BATCH, settle: int = SETTLING_STEPS) -> Callable[[], int]:
+    """Work for `rate`, from a function that steps a batch of this size once. The first `settle` steps are made now."""
 
     def play(steps: int = max(1, 16 * BATCH // size)) -> int:
         for _ in range(steps):
-            batch.step(batch.random_actions())
+            step()
         return steps * size
 
     play(settle)
     return play
+
+
+def _random_play(game: str | GameSpec, size: int, threads: int = 1, settle: int = SETTLING_STEPS) -> Callable[[], int]:
+    batch = cc.make_batch(game, num_envs=size, seed=0, threads=threads, copy=False)
+    batch.reset()
+    return _repeated(lambda: batch.step(batch.random_actions()), size, settle)
 
 
 def batch_rate(game: str | GameSpec, seconds: float) -> float:
@@ -43,14 +48,7 @@ def state_cost(game: str, seconds: float) -> float:
     """What a step with its state costs, in plain steps."""
     batch = cc.make_batch(game, num_envs=BATCH, seed=0, copy=False)
     batch.reset()
-
-    def play(steps: int = 16) -> int:
-        for _ in range(steps):
-            batch.step(batch.random_actions())
-            batch.state()
-        return steps * BATCH
-
-    play(SETTLING_STEPS)
+    play = _repeated(lambda: (batch.step(batch.random_actions()), batch.state()))
     return batch_rate(game, seconds) / rate(play, seconds)
 
 
@@ -70,14 +68,9 @@ def fill_rate(game: str, seconds: float) -> float:
 def scripted_rate(game: str, seconds: float) -> float:
     batch = cc.make_batch(game, num_envs=BATCH, seed=0, copy=False)
     step, slots, team = batch.reset(), np.arange(BATCH), make_agent(None, batch.setup)
-
-    def play(steps: int = 16) -> int:
-        for _ in range(steps):
-            batch.step(team.act(Turn(step.observation, step.action_mask, slots, step.seat, step.terminated)))
-        return steps * BATCH
-
-    play(SETTLING_STEPS)
-    return rate(play, seconds)
+    # The batch writes each step into the same arrays, so one turn serves for all.
+    turn = Turn(step.observation, step.action_mask, slots, step.seat, step.terminated)
+    return rate(_repeated(lambda: batch.step(team.act(turn))), seconds)
 
 
 def aec_rate(game: str, seconds: float) -> float:
