@@ -14,10 +14,10 @@ from cardcoop_env.declare.fields import Layout
 from cardcoop_env.declare.game import scale
 from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.declare.streams import branch
-from cardcoop_env.declare.symmetries import Relabelling, SymmetryGroup, generated_by
+from cardcoop_env.declare.symmetries import Permutation, SymmetryGroup, generated_by
 
 
-def _permutations_of(symmetries: Sequence[Symmetry]) -> list[Relabelling]:
+def _permutations_of(symmetries: Sequence[Symmetry]) -> list[Permutation]:
     return generated_by([symmetry.by_name for symmetry in symmetries])
 
 

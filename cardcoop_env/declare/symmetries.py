@@ -19,18 +19,18 @@ from cardcoop_env.declare.axes import Axis
 from cardcoop_env.declare.fields import MAX_IN_ORDER, Layout, Part
 from cardcoop_env.declare.moves import Move
 
-MAX_RELABELLINGS = 5040  # every order of seven things
-Relabelling = Mapping[str, tuple[int, ...]]
-"""A permutation: by an axis's name, the new number of each thing. Other axes stay as they are."""
+MAX_PERMUTATIONS = 5040  # every order of seven things
+Permutation = Mapping[str, tuple[int, ...]]
+"""By an axis's name, the new number of each thing. Other axes stay as they are."""
 
 
-def _key(relabelling: Relabelling) -> tuple[tuple[str, tuple[int, ...]], ...]:
-    return tuple(sorted((name, new) for name, new in relabelling.items() if new != tuple(range(len(new)))))
+def _key(permutation: Permutation) -> tuple[tuple[str, tuple[int, ...]], ...]:
+    return tuple(sorted((name, new) for name, new in permutation.items() if new != tuple(range(len(new)))))
 
 
-def generated_by(generators: Sequence[Relabelling]) -> list[Relabelling]:
+def generated_by(generators: Sequence[Permutation]) -> list[Permutation]:
     """The group that these permutations generate, starting with the identity."""
-    found: list[Relabelling] = [{}]
+    found: list[Permutation] = [{}]
     known = {_key({})}
     for earlier in found:
         for generator in generators:
@@ -40,40 +40,40 @@ def generated_by(generators: Sequence[Relabelling]) -> list[Relabelling]:
             if _key(product) not in known:
                 known.add(_key(product))
                 found.append(product)
-        if len(found) > MAX_RELABELLINGS:
-            raise ValueError(f"gives more than {MAX_RELABELLINGS:,} relabellings")
+        if len(found) > MAX_PERMUTATIONS:
+            raise ValueError(f"gives more than {MAX_PERMUTATIONS:,} relabellings")
     return found
 
 
-def _indices_along(axis: Axis, relabelling: Relabelling) -> list[int]:
+def _indices_along(axis: Axis, permutation: Permutation) -> list[int]:
     """The new index along the axis of each of its things."""
-    if axis.name not in relabelling:
+    if axis.name not in permutation:
         return list(range(len(axis)))
-    new, index_of = relabelling[axis.name], {number: index for index, number in enumerate(axis.numbers)}
+    new, index_of = permutation[axis.name], {number: index for index, number in enumerate(axis.numbers)}
     if any(number >= len(new) or new[number] not in index_of for number in axis.numbers):
         raise ValueError(f"takes a {axis.name} off an axis of {len(axis)} that a field has")
     return [index_of[new[number]] for number in axis.numbers]
 
 
-def _new_indices(part: Part, relabelling: Relabelling) -> Array:
+def _new_indices(part: Part, permutation: Permutation) -> Array:
     """Where each element of a field goes in the observation vector."""
     if not part.axes:
         return np.arange(part.start, part.stop)
     indices = np.arange(part.start, part.stop).reshape([len(axis) for axis in part.axes])
-    return indices[np.ix_(*(_indices_along(axis, relabelling) for axis in part.axes))].ravel()
+    return indices[np.ix_(*(_indices_along(axis, permutation) for axis in part.axes))].ravel()
 
 
-def _new_values(part: Part, relabelling: Relabelling) -> Array:
+def _new_values(part: Part, permutation: Permutation) -> Array:
     """What each value of a field becomes, indexed by the value as an unsigned byte."""
     values, field = np.arange(256).astype(np.int8), part.field
     if field.of:
         named = np.arange(field.first, field.first + len(field.of))
-        values[named] = named[_indices_along(field.of, relabelling)]
+        values[named] = named[_indices_along(field.of, permutation)]
     return values
 
 
-def _new_actions(moves: Sequence[Move], relabelling: Relabelling) -> list[int]:
-    def meaning(move: Move, changes: Relabelling) -> tuple[object, ...]:
+def _new_actions(moves: Sequence[Move], permutation: Permutation) -> list[int]:
+    def meaning(move: Move, changes: Permutation) -> tuple[object, ...]:
         things = [(kind, changes[kind][number] if kind in changes else number) for kind, number, _ in move.things]
         return move.verb, *(things if move.ordered else sorted(things))
 
@@ -81,9 +81,9 @@ def _new_actions(moves: Sequence[Move], relabelling: Relabelling) -> list[int]:
     if len(actions) < len(moves):
         raise ValueError("cannot tell two moves apart that have the same verb and things")
     for move in moves:
-        if meaning(move, relabelling) not in actions:
+        if meaning(move, permutation) not in actions:
             raise ValueError(f"turns {move.name!r} into a move that the game does not have")
-    return [actions[meaning(move, relabelling)] for move in moves]
+    return [actions[meaning(move, permutation)] for move in moves]
 
 
 @rule
@@ -148,14 +148,14 @@ def _relabel_masks(
 class SymmetryGroup:
     """Lookup tables for a list of permutations. Callers name a permutation by its index in that list."""
 
-    def __init__(self, layout: Layout, moves: Sequence[Move], relabellings: Sequence[Relabelling]) -> None:
-        self._indices = {_key(relabelling): index for index, relabelling in enumerate(relabellings)}
+    def __init__(self, layout: Layout, moves: Sequence[Move], permutations: Sequence[Permutation]) -> None:
+        self._indices = {_key(permutation): index for index, permutation in enumerate(permutations)}
         self._part_at, parts = layout.part_at, layout.parts
-        self._elements = np.array([np.concatenate([_new_indices(part, one) for part in parts]) for one in relabellings])
-        self._values = np.array([[_new_values(part, one) for part in parts] for one in relabellings])
-        self._actions = np.array([_new_actions(moves, one) for one in relabellings])
+        self._elements = np.array([np.concatenate([_new_indices(part, one) for part in parts]) for one in permutations])
+        self._values = np.array([[_new_values(part, one) for part in parts] for one in permutations])
+        self._actions = np.array([_new_actions(moves, one) for one in permutations])
         runs: list[tuple[int, int, int]] = []
-        orders: list[Relabelling] = [{}]
+        orders: list[Permutation] = [{}]
         for part in reversed([part for part in parts if part.field.in_order]):
             axis, none = part.axes[-1], 128 if part.field.none is None else part.field.none
             runs[:0] = [(start, len(axis), none) for start in range(part.start, part.stop, len(axis))]
@@ -163,8 +163,8 @@ class SymmetryGroup:
         self._runs = np.array(runs, np.int64).reshape(-1, 3)
         self._reordered = np.array([_new_actions(moves, order) for order in orders])
 
-    def index_of(self, relabelling: Relabelling) -> int:
-        return self._indices[_key(relabelling)]
+    def index_of(self, permutation: Permutation) -> int:
+        return self._indices[_key(permutation)]
 
     def relabel(self, observations: Array, permutations: Array) -> Array:
         """Permutes each observation in place. Returns how the first `in_order` row of each was reordered."""

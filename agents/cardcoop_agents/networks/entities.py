@@ -13,7 +13,7 @@ import numpy as np
 from cardcoop_env import Setup
 from cardcoop_env.authoring import Int, dtype_of
 from cardcoop_env.declare.axes import CARD, RANK, SUIT, Thing
-from cardcoop_env.declare.symmetries import Relabelling, generated_by
+from cardcoop_env.declare.symmetries import Permutation, generated_by
 
 ORDERED = (RANK, CARD)
 MAX_PLACE_ORBITS = 7  # places that fall into more orbits than this, such as 18 stacks, are treated as alike
@@ -42,7 +42,7 @@ def hashed(*parts: object) -> int:
     return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:7])
 
 
-def relabellings(setup: Setup) -> list[Relabelling]:
+def relabellings(setup: Setup) -> list[Permutation]:
     """The base game's symmetry group, so that one network fits all variants and tasks, even those that break it."""
     base = Setup(setup.name if setup.spec.task else setup.spec, setup.players)
     return generated_by([symmetry.by_name for symmetry in base.symmetries])
@@ -113,7 +113,7 @@ class Entities:
         return turned[first] * size + turned[second], RELATED
 
 
-def _permutations(group: list[Relabelling], kind: str, size: int) -> set[tuple[int, ...]]:
+def _permutations(group: list[Permutation], kind: str, size: int) -> set[tuple[int, ...]]:
     return {(*one.get(kind, ()), *range(len(one.get(kind, ())), size)) for one in group}
 
 
