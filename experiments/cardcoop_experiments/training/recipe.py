@@ -22,13 +22,20 @@ class Recipe:
     """Everything that decides a training run. Make one with `recipe_for`, which fills in the game's defaults.
 
     Attributes:
+        game: The name of a game or a task.
+        players: The player count.
         variants: The variants to train on, which are dealt in rotation.
+        options: The game's options.
         curriculum: For an option, the values that it takes in turn over the first half of the run.
+        seed: The seed of the weights and of the deals.
         steps: The decisions to train on, rounded up to whole rollouts.
         imitate: For `facts`, the share of the steps, at the start, that imitate the scripted team.
         reward: `shaped` or `sparse`.
         learning_rate: PPO's at the start. It falls linearly over the run.
         entropy: The weight of the entropy bonus.
+        gamma: The discount for each step.
+        gae_lambda: The lambda of generalised advantage estimation.
+        epochs: The passes over each rollout.
         games: How many games are played at once.
         rollout: The steps of each game between updates.
         minibatch: Its size. `symmetric` ignores this, and takes one step of all the games.
@@ -80,6 +87,7 @@ class Recipe:
 
     @property
     def stages(self) -> int:
+        """The number of stages in the curriculum."""
         return max(map(len, self.curriculum.values()), default=0)
 
     @property
@@ -88,12 +96,15 @@ class Recipe:
         return {"seat": None if spec(self.game).kind == "competitive" else "all", "reward": self.reward}
 
     def share_left(self, steps: int) -> float:
+        """The share of the run that is left after so many steps, and at least 0.02."""
         return max(1 - steps / self.steps, 0.02)
 
     def shaping_at(self, steps: int) -> float:
+        """The weight of the shaped reward after so many steps, from 1 down to 0."""
         return max(1 - steps / max(self.fade * self.steps, SHORTEST_FADE), 0) if self.fade else 1
 
     def stage_at(self, steps: int) -> int:
+        """The curriculum's stage after so many steps. From `stages` on, the curriculum is over."""
         return 2 * self.stages * steps // self.steps
 
     def setups(self, stage: int | None = None) -> list[Setup]:
