@@ -224,10 +224,10 @@ def test_a_window_with_no_screen_is_silent(backend: str) -> None:
     environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
     code = """
 import sys
-from cardcoop_env.render.scene import Scene
+from cardcoop_env.present.scene import Scene
 assert "PIL" not in sys.modules
-from cardcoop_env.render.draw import draw
-from cardcoop_env.render.window import Window
+from cardcoop_env.present.drawing.draw import draw
+from cardcoop_env.present.window import Window
 assert "matplotlib" not in sys.modules
 window = Window()
 for _ in range(2):
