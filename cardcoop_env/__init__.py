@@ -6,7 +6,9 @@ from cardcoop_env.adapters.pettingzoo import CardEnv, StoryEnv, make
 from cardcoop_env.compiler.errors import RulesError
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.batch import Batch, Step, make_batch
+from cardcoop_env.core.imagination import imagine
 from cardcoop_env.core.position import IllegalActionError, Position
+from cardcoop_env.core.rollouts import Rollouts
 from cardcoop_env.core.setup import Setup, UnplayableError
 from cardcoop_env.declare.fields import Layout
 from cardcoop_env.declare.spec import GameSpec, View
@@ -21,6 +23,7 @@ __all__ = [
     "Layout",
     "Position",
     "Replay",
+    "Rollouts",
     "RulesError",
     "Setup",
     "Step",
@@ -28,6 +31,7 @@ __all__ = [
     "UnplayableError",
     "View",
     "games",
+    "imagine",
     "make",
     "make_batch",
     "register",

@@ -1,6 +1,7 @@
 """The calls by which agents and experiments run games. They import nothing else from `core`."""
 
 from cardcoop_env.core.episodes import Episodes, MoveLog
+from cardcoop_env.core.imagination import imagined_games, own_actions
 from cardcoop_env.core.inputs import Inputs
 from cardcoop_env.core.learner_batch import LearnerBatch
 from cardcoop_env.core.match import Match
@@ -18,8 +19,10 @@ __all__ = [
     "MoveLog",
     "Position",
     "Turn",
+    "imagined_games",
     "move_of",
     "outcome_name",
+    "own_actions",
     "play_deals",
     "turn_in",
 ]

@@ -11,20 +11,30 @@ import psutil
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
-from cardcoop_env.arguments import checked_count, checked_switch, is_shaped, is_whole
+from cardcoop_env.arguments import checked_count, checked_switch, is_shaped
 from cardcoop_env.compiler.records import Array, dtype_of
 from cardcoop_env.compiler.threads import run_in_slices
-from cardcoop_env.core.drivers import DEAL, MOVER, WAIT, drivers_for
-from cardcoop_env.core.game_arrays import deal_games, fill_states, states_of, take_rows
-from cardcoop_env.core.position import IllegalActionError, Position
+from cardcoop_env.core.drivers import DEAL, WAIT, drivers_for
+from cardcoop_env.core.game_arrays import (
+    copy_of,
+    deal_games,
+    fill_states,
+    resample_games,
+    states_of,
+    take_rows,
+    unpickled,
+)
+from cardcoop_env.core.partners import Partner
+from cardcoop_env.core.position import Position, checked_actions
 from cardcoop_env.core.relabel import PermutationSampler, group_of
+from cardcoop_env.core.rollouts import Rollouts, play_out
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.declare.start import named_cards_in
 from cardcoop_env.seeds import Purpose, key_for
 
 MAX_THREADS = 256
-_INT64 = np.dtype(np.int64)
+SMALL_BATCH = 32 << 20  # bytes, for which asking the system for its free memory is not worth the time
 
 
 class Step(NamedTuple):
@@ -57,26 +67,6 @@ class Step(NamedTuple):
     outcome: Array
 
 
-def checked_actions(setup: Setup, games: Array, actions: ArrayLike) -> Array:
-    """The actions as an int64 array with one for each game. It does not check that they are legal."""
-    if (
-        type(actions) is np.ndarray
-        and actions.dtype is _INT64
-        and actions.shape == games.shape
-        and actions.flags.c_contiguous
-    ):
-        return actions
-    array = np.asarray(actions)
-    if array.shape != games.shape:
-        raise IllegalActionError(f"expected {len(games)} actions, one for each game, not the shape {array.shape}")
-    # A list is checked item by item, since NumPy would turn True into 1, and all into floats if one is a float.
-    if array.dtype.kind not in "iu" or isinstance(actions, list | tuple):
-        for row, action in enumerate(actions if isinstance(actions, list | tuple) else array.tolist()):
-            if not is_whole(action) or not 0 <= action < setup.num_actions:
-                raise Position(setup, games, row).illegal_action(action, f"game {row}: ")
-    return np.ascontiguousarray(array, np.int64)
-
-
 class Batch:
     """Many games of one kind, stepped together. Make one with `make_batch`, which explains the arguments.
 
@@ -98,22 +88,43 @@ class Batch:
         relabel: bool = False,
     ) -> None:
         self.setup = setup
-        self.num_envs = checked_count("num_envs", num_envs)
-        self.threads = min(checked_count("threads", threads, MAX_THREADS), self.num_envs)
+        self._most_threads = checked_count("threads", threads, MAX_THREADS)
         self.copy, self.relabel = copy, checked_switch("relabel", relabel)
-        self._shaped = is_shaped(reward)
-        self._check_memory()
-        self._games, self._finals = (np.zeros(self.num_envs, dtype_of(setup.spec.state)) for _ in range(2))
-        self._finished = np.zeros(self.num_envs, np.bool_)  # the rows of `_finals` that the last step wrote
-        self._deals, self._actions = (np.zeros(self.num_envs, np.int64) for _ in range(2))
-        self._legal = np.zeros((self.num_envs, (setup.num_actions + 63) // 64), np.int64)
-        if relabel:
-            self._permutations, self._final_permutations = np.zeros((2, self.num_envs, setup.players), np.int64)
-            self._true_actions = np.zeros((self.num_envs, setup.num_actions), np.uint8)
-        self._started = False
-        self._attach()
+        self._shaped, self._started = is_shaped(reward), False
+        self._check_memory(num_envs := checked_count("num_envs", num_envs))
+        self._hold(np.zeros(num_envs, dtype_of(setup.spec.state)))
         self.deal_from([setup])
         self._seed(seed, Purpose.DEALS)
+
+    @classmethod
+    def of_games(cls, setup: Setup, games: Array, permutations: Array | None = None) -> "Batch":
+        """A batch that goes on from these records. `permutations` has each seat's, for `relabel`."""
+        batch = cls(setup, 1, seed=0, relabel=permutations is not None)
+        return batch._with(copy_of(games), permutations)
+
+    def _with(self, games: Array, permutations: Array | None) -> "Batch":
+        """A batch with this one's settings and seeds that takes over these records, and has no past."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), _started=True)
+        other._hold(games)
+        other._legal[:] = games["legal"][:, : other._legal.shape[1]]
+        if permutations is not None:
+            other._permutations[:] = permutations
+            other.observe()  # numbers the legal moves as each mover does
+        return other
+
+    def _hold(self, games: Array) -> None:
+        """Makes all the arrays that have a row for each slot."""
+        self._games, self.num_envs = games, len(games)
+        self.threads = min(self._most_threads, self.num_envs)
+        self._finals = np.zeros(self.num_envs, games.dtype)
+        self._finished = np.zeros(self.num_envs, np.bool_)  # the rows of `_finals` that the last step wrote
+        self._deals, self._actions = (np.zeros(self.num_envs, np.int64) for _ in range(2))
+        self._legal = np.zeros((self.num_envs, (self.setup.num_actions + 63) // 64), np.int64)
+        if self.relabel:
+            self._permutations, self._final_permutations = np.zeros((2, self.num_envs, self.setup.players), np.int64)
+            self._true_actions = np.zeros((self.num_envs, self.setup.num_actions), np.uint8)
+        self._attach()
 
     def _attach(self) -> None:
         """Sets up what a copy must not share or cannot pickle."""
@@ -121,15 +132,14 @@ class Batch:
         self._buffers: tuple[Step, Array] | None = None
         self._state_buffers: dict[int, Array] = {}
 
-    def _check_memory(self) -> None:
+    def _check_memory(self, num_envs: int) -> None:
         outputs = 2 * self.setup.layout.size + (1 + self.relabel) * self.setup.num_actions + 5 * self.setup.players + 64
         # With copies, the caller still holds one step while the next is made.
-        needed = self.num_envs * (2 * dtype_of(self.setup.spec.state).itemsize + outputs * (2 if self.copy else 1))
-        available = psutil.virtual_memory().available
-        if needed > available:
+        needed = num_envs * (2 * dtype_of(self.setup.spec.state).itemsize + outputs * (2 if self.copy else 1))
+        if needed > SMALL_BATCH and needed > (available := psutil.virtual_memory().available):
             raise ValueError(
-                f"num_envs={self.num_envs:,} needs {needed >> 20:,} MiB, and {available >> 20:,} MiB are available; "
-                f"at most {self.num_envs * available // needed:,} games fit"
+                f"num_envs={num_envs:,} needs {needed >> 20:,} MiB, and {available >> 20:,} MiB are available; "
+                f"at most {num_envs * available // needed:,} games fit"
             )
 
     def _seed(self, seed: int | None, deals: Purpose) -> None:
@@ -190,23 +200,25 @@ class Batch:
             IllegalActionError: If any action is illegal. No game has then moved.
         """
         with self._lock:
-            self._require_reset()
-            checked = checked_actions(self.setup, self._games, actions)
-            if (row := self._drivers.validate(self._legal, checked, self._actions)) >= 0:
-                raise self.position(row).illegal_action(np.asarray(actions)[row].item(), f"game {row}: ")
-            return self._advance(self._actions)
+            return self._advance(self._validated(actions, self._actions))
+
+    def _validated(self, actions: ArrayLike, validated: Array) -> Array:
+        self._require_reset()
+        checked = checked_actions(self.setup, self._games, actions)
+        if (row := self._drivers.validate(self._legal, checked, validated)) >= 0:
+            raise self.position(row).illegal_action(np.asarray(actions)[row].item(), f"game {row}: ")
+        return validated
 
     def step_some(self, rows: ArrayLike, actions: ArrayLike) -> Step:
         """Like `step` for the games in `rows`, which are distinct indices or a boolean mask. The others wait."""
         with self._lock:
             self._require_reset()
-            selection = np.asarray(rows)
-            indices = np.arange(self.num_envs)[selection] if selection.size else np.zeros(0, int)
-            if selection.ndim != 1 or np.bincount(indices).max(initial=0) > 1:
+            indices = self._indices(rows)
+            if np.bincount(indices).max(initial=0) > 1:
                 raise ValueError(f"rows must be a list of distinct games or a boolean mask, not {rows!r}")
             checked, validated = checked_actions(self.setup, self.records(indices), actions), np.empty_like(indices)
             if (row := self._drivers.validate(self._legal[indices], checked, validated)) >= 0:
-                raise self.position(indices[row]).illegal_action(int(checked[row]), f"game {indices[row]}: ")
+                raise self.position(int(indices[row])).illegal_action(int(checked[row]), f"game {indices[row]}: ")
             self._actions[:] = WAIT
             self._actions[indices] = validated
             return self._advance(self._actions)
@@ -215,7 +227,10 @@ class Batch:
         """The current observations and masks, with no rewards. Use it to start from a clone or a resampled batch."""
         with self._lock:
             self._require_reset()
-            return self._advance(np.full(self.num_envs, WAIT))
+            finished = self._finished.copy()
+            step = self._advance(np.full(self.num_envs, WAIT))
+            self._finished[:] = finished  # no move was made, so `final_state` still tells of the last one
+            return step
 
     def random_actions(self) -> Array:
         """A uniformly random legal action for every game. Drawing them does not change the deals."""
@@ -297,21 +312,91 @@ class Batch:
 
     __copy__ = clone  # two batches that shared their records would spoil each other's legal moves
 
-    def resample(self, seed: int | None = None) -> "Batch":
-        """A copy in which all that each game's seat to move cannot know is drawn anew, later deals included."""
-        self._require_reset()
-        other, slots = self.clone(), np.arange(self.num_envs)
-        other._seed(seed, Purpose.DEALS_AFTER_RESAMPLING)
-        other.setup = self.setup.for_seats
-        other.deal_from([setup.for_seats for setup in self._setups])
-        other._finished[:], other._finals[:] = False, other._templates[0]
-        self._drivers.resample(other._games, MOVER, key_for(seed, Purpose.RESAMPLING), slots)
-        if self.relabel:
-            key, movers = key_for(seed, Purpose.PERMUTATIONS), other._games["seat"]
-            own = other._permutations[slots, movers]
-            other._permutations = self._sampler.draw(key, slots, self.deal_numbers)
-            other._permutations[slots, movers] = own
-        return other
+    def take(self, rows: ArrayLike) -> "Batch":
+        """A new batch of some of the games, as they stand.
+
+        Copies of one game have the same future: given the same moves, they draw the same cards. Games that are dealt
+        after those have ended differ from copy to copy.
+
+        Args:
+            rows: Indices, which may repeat, or a boolean mask.
+        """
+        with self._lock:
+            self._require_reset()
+            indices = self._indices(rows)
+            if not len(indices):
+                raise ValueError("a batch needs one or more games, and rows chooses none")
+            self._check_memory(len(indices))
+            other = self._with(take_rows(self._games, indices), self._permutations[indices] if self.relabel else None)
+            # A game's slot and number say which setup of the rotation it has.
+            other._deals[:] = self._deals[indices] + (indices - np.arange(len(indices))) % len(self._setups)
+            return other
+
+    def _indices(self, rows: ArrayLike) -> Array:
+        selection = np.asarray(rows)
+        if selection.ndim != 1 or (selection.size and selection.dtype.kind not in "iub"):
+            raise ValueError(f"rows must be a list of games' indices or a boolean mask, not {rows!r}")
+        return np.arange(self.num_envs)[selection] if selection.size else np.zeros(0, int)
+
+    def resample(self, seed: int | None = None, seat: ArrayLike | None = None) -> "Batch":
+        """A copy in which all that a seat cannot know is drawn anew, later deals included.
+
+        That seat's observation stays the same. Each row gets a sample of its own, even if two hold the same game.
+
+        Args:
+            seed: The same seed gives the same samples. None takes one from the system.
+            seat: Whose knowledge to keep: one seat, or one for each game. By default it is each game's seat to move.
+        """
+        with self._lock:
+            self._require_reset()
+            slots, viewers = np.arange(self.num_envs), self._viewers(seat)
+            games, permutations = copy_of(self._games), None
+            resample_games(self.setup, games, viewers, key_for(seed, Purpose.RESAMPLING), slots)
+            if self.relabel:
+                permutations = self._sampler.draw(key_for(seed, Purpose.PERMUTATIONS), slots, self.deal_numbers)
+                permutations[slots, viewers] = self._permutations[slots, viewers]
+            other = self._with(games, permutations)
+            other._seed(seed, Purpose.DEALS_AFTER_RESAMPLING)
+            other._deals[:] = self._deals % len(self._setups)  # keeps each game's place in the rotation
+            if (public := self.setup.for_seats) is not self.setup:
+                other.setup = public
+                other.deal_from([setup.for_seats for setup in self._setups])
+            return other
+
+    def _viewers(self, seat: ArrayLike | None) -> Array:
+        seats = np.asarray(self._games["seat"] if seat is None else seat)
+        if seats.dtype.kind not in "iu" or seats.shape not in ((), (self.num_envs,)):
+            raise ValueError(f"give one seat, or one for each of the {self.num_envs} games, not {seat!r}")
+        if seats.min() < 0 or seats.max() >= self.setup.players:
+            raise ValueError(f"a seat is from 0 to {self.setup.players - 1}, not {seat!r}")
+        return seats
+
+    def play_out(
+        self, agent: Partner | Sequence[Partner], first: ArrayLike | None = None, seed: int | None = 0
+    ) -> Rollouts:
+        """Plays a copy of every game to its end. The batch itself does not change.
+
+        To compare moves, give them as `first`, and not to `step`, which would replace a game that they end.
+
+        Args:
+            agent: An agent, a factory or a name, for all seats, or a list with one for each seat. A turn's `slot` is
+                the game's row, and `first` is true at the agent's first decision in it. "random" runs in one compiled
+                loop.
+            first: An action for each game, which is played before the agent takes over.
+            seed: For the choices of an agent that is made here. The cards to come belong to the games.
+        """
+        with self._lock:
+            self._require_reset()
+            actions = None if first is None else self._true(self._validated(first, np.empty_like(self._actions)))
+            games = copy_of(self._games)
+            permutations = self._permutations.copy() if self.relabel else None
+        return play_out(self.setup, games, permutations, agent, actions, seed, self.threads)
+
+    def _true(self, actions: Array) -> Array:
+        """The true actions behind the movers' own. `DEAL` and `WAIT` stay."""
+        if not self.relabel:
+            return actions
+        return np.where(actions < 0, actions, self._true_actions[np.arange(self.num_envs), actions.clip(0)])
 
     def records(self, rows: Array, final: bool = False) -> Array:
         """Copies of some games' true records or, with `final`, of their slots' last finished ones. Not for agents."""
@@ -335,7 +420,7 @@ class Batch:
         step, small_outputs = buffers
         small_outputs.fill(0)
         if self.relabel:
-            actions = np.where(actions < 0, actions, self._true_actions[np.arange(self.num_envs), actions.clip(0)])
+            actions = self._true(actions)
         arrays = (self._games, self._templates, self._deals, self._finals, self._finished, self._legal)
         self._started = False  # if the rules raise halfway through the games, the batch needs a reset
         run_in_slices(
@@ -383,7 +468,7 @@ class Batch:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         for name in "_games", "_finals", "_templates":
-            setattr(self, name, state[name].astype(dtype_of(self.setup.spec.state)))
+            setattr(self, name, unpickled(self.setup, state[name]))
         self._attach()
 
 

@@ -200,16 +200,32 @@ class Drivers:
         resample_game, update_legal = self.spec.rules.resample, self.update_legal
 
         @driver(self.spec.checked, releases_gil=False)
-        def resample(games: Array, viewer: int, key: int, sample_ids: Array) -> None:
+        def resample(games: Array, viewers: Array, key: int, sample_ids: Array) -> None:
             for row in range(len(games)):
                 game = games[row]
                 game.stream = branch(key, sample_ids[row])
-                resample_game(game, game.seat if viewer == MOVER else viewer)
+                resample_game(game, viewers[row])
+                game.relabelled_by = 0
                 clear_moves(game)
                 if game.outcome == PLAYING:
                     update_legal(game)
 
         return resample
+
+    @cached_property
+    def play_randomly(self) -> Loop:
+        apply_move, update_legal, mask_words = self.apply_move, self.update_legal, self.mask_words
+
+        @driver(self.spec.checked)
+        def play_randomly(start: int, stop: int, games: Array, key: int) -> None:
+            """Plays each game to its end with uniformly random moves, and observes nothing."""
+            for row in range(uint64(start), uint64(stop)):
+                game, stream = games[row], branch(key, int(int64(row)))
+                while game.outcome == PLAYING:
+                    if apply_move(game, random_move(game.legal, mask_words, branch(stream, game.steps))):
+                        update_legal(game)
+
+        return play_randomly
 
     @cached_property
     def score(self) -> Loop:

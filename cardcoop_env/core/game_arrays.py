@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from cardcoop_env.compiler.records import Array, plain_dtype
+from cardcoop_env.compiler.records import Array, dtype_of, plain_dtype
 from cardcoop_env.compiler.threads import run_in_slices
 from cardcoop_env.core.drivers import MOVER, drivers_for
 from cardcoop_env.core.relabel import group_of
@@ -17,6 +18,18 @@ from cardcoop_env.declare.streams import branch
 def as_bytes(games: Array) -> Array:
     """A view in which each record is one block of bytes. NumPy copies those many times faster than fields."""
     return games.view(np.dtype((np.void, games.itemsize)))
+
+
+def copy_of(games: Array) -> Array:
+    """A fast `games.copy()`."""
+    return as_bytes(games).copy().view(games.dtype)
+
+
+def unpickled(setup: Setup, games: Array) -> Array:
+    """Records in the dtype that compiled code knows. Fields are matched by place, so other ones would be scrambled."""
+    if games.dtype.names != (dtype := dtype_of(setup.spec.state)).names:
+        raise ValueError(f"this was pickled with other code for {setup.name}; to keep a game, save it as a replay")
+    return games.astype(dtype)
 
 
 def take_rows(games: Array, rows: Array) -> Array:
@@ -44,6 +57,12 @@ def deal_games(setup: Setup, key: int, slots: range, number: int = 0, cards: Map
         drivers_for(spec).update_legal(game)
         games[row] = game
     return games
+
+
+def resample_games(setup: Setup, games: Array, viewers: ArrayLike, key: int, sample_ids: ArrayLike) -> None:
+    """Draws anew, in place, all that a seat cannot know. Games with equal `sample_ids` get the same random numbers."""
+    seats, ids = (np.full(len(games), part, np.int64) for part in (viewers, sample_ids))
+    drivers_for(setup.spec).resample(games, seats, key, ids)
 
 
 def observations_of(setup: Setup, games: Array, viewer: int = MOVER) -> tuple[Array, Array]:

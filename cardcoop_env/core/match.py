@@ -9,9 +9,9 @@ import numpy as np
 from gymnasium import spaces
 
 from cardcoop_env.arguments import as_scalar, checked_switch, is_whole
-from cardcoop_env.compiler.records import Array, dtype_of
+from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.drivers import drivers_for
-from cardcoop_env.core.game_arrays import deal_games, observations_of, states_of
+from cardcoop_env.core.game_arrays import deal_games, observations_of, resample_games, states_of, unpickled
 from cardcoop_env.core.position import IllegalActionError, Position
 from cardcoop_env.core.relabel import PermutationSampler, group_of
 from cardcoop_env.core.setup import Setup
@@ -47,7 +47,7 @@ class Match:
     def _attach(self) -> None:
         """Sets up what a copy must not share or cannot pickle."""
         self._drivers = drivers_for(self.setup.spec)
-        self._games = self._games.astype(dtype_of(self.setup.spec.state))
+        self._games = unpickled(self.setup, self._games)
         self._seat, self._outcome, self._bytes = self._games["seat"], self._games["outcome"], self._games.view(np.uint8)
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
@@ -142,6 +142,11 @@ class Match:
             group_of(self.setup).relabel_with_masks(observation, mask, self._permutations[:, self._seats[agent]])
         return {"observation": observation[0], "action_mask": mask[0]}
 
+    @property
+    def permutations(self) -> Array | None:
+        """Under `relabel`, the index of each seat's permutation, of shape (1, players). It is not for agents."""
+        return self._permutations
+
     def _true_actions(self) -> Array | None:
         """Under `relabel`, the true action behind each of the mover's own."""
         if self._permutations is None:
@@ -207,7 +212,7 @@ class Match:
         """A copy in which all that this seat cannot know is drawn anew, later deals included."""
         self._require_reset()
         other, seat = self.clone(), self._seat_of(agent)
-        self._drivers.resample(other._games, seat, key_for(seed, Purpose.RESAMPLING), np.zeros(1, int))
+        resample_games(self.setup, other._games, seat, key_for(seed, Purpose.RESAMPLING), 0)
         # The old seed, the named cards and the past moves would give the true cards away.
         other._keys = key_for(seed, Purpose.DEALS_AFTER_RESAMPLING), key_for(seed, Purpose.PERMUTATIONS)
         other.deal_seed, other.deal_slot, other.deal_number, other.history = None, 0, -1, []

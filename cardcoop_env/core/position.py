@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cardcoop_env.arguments import is_whole
 from cardcoop_env.compiler.bits import members
@@ -13,6 +14,8 @@ from cardcoop_env.core.views import fields_in_words, player_name
 from cardcoop_env.declare.game import PLAYING, TRUNCATED, is_legal
 from cardcoop_env.declare.moves import normalized
 from cardcoop_env.declare.spec import GameSpec, View
+
+_INT64 = np.dtype(np.int64)
 
 
 class IllegalActionError(ValueError):
@@ -117,3 +120,23 @@ class Position:
             place: [name for name, at in zip(spec.deck.names, where, strict=False) if at == number]
             for number, place in enumerate(spec.places.names(self.setup.players) if spec.places else [], 1)
         }
+
+
+def checked_actions(setup: Setup, games: Array, actions: ArrayLike) -> Array:
+    """The actions as an int64 array with one for each game. It does not check that they are legal."""
+    if (
+        type(actions) is np.ndarray
+        and actions.dtype is _INT64
+        and actions.shape == games.shape
+        and actions.flags.c_contiguous
+    ):
+        return actions
+    array = np.asarray(actions)
+    if array.shape != games.shape:
+        raise IllegalActionError(f"expected {len(games)} actions, one for each game, not the shape {array.shape}")
+    # A list is checked item by item, since NumPy would turn True into 1, and all into floats if one is a float.
+    if array.dtype.kind not in "iu" or isinstance(actions, list | tuple):
+        for row, action in enumerate(actions if isinstance(actions, list | tuple) else array.tolist()):
+            if not is_whole(action) or not 0 <= action < setup.num_actions:
+                raise Position(setup, games, row).illegal_action(action, f"game {row}: ")
+    return np.ascontiguousarray(array, np.int64)

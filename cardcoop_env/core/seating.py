@@ -7,11 +7,19 @@ import numpy as np
 
 from cardcoop_env.arguments import checked_count
 from cardcoop_env.compiler.records import Array
-from cardcoop_env.core.batch import checked_actions
-from cardcoop_env.core.drivers import MOVER, drivers_for
-from cardcoop_env.core.game_arrays import as_bytes, deal_games, observations_of, scores_of, take_rows
+from cardcoop_env.core.drivers import drivers_for
+from cardcoop_env.core.game_arrays import (
+    as_bytes,
+    copy_of,
+    deal_games,
+    observations_of,
+    resample_games,
+    scores_of,
+    take_rows,
+)
 from cardcoop_env.core.match import Match
-from cardcoop_env.core.position import Position
+from cardcoop_env.core.position import Position, checked_actions
+from cardcoop_env.core.relabel import group_of
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.turn import Agent, Turn
 from cardcoop_env.declare.game import PLAYING
@@ -25,23 +33,37 @@ class Seating:
         agent_at: `agent_at[slot, seat]` is the index of the agent that plays there.
         game_ids: A number for each slot's game, so that different games are resampled differently.
         key: The random stream of the samples for agents with `imagines = True`.
+        permutations: Under `relabel`, `permutations[slot, seat]` is the index of that seat's.
     """
 
-    def __init__(self, setup: Setup, agents: Sequence[Agent], agent_at: Array, game_ids: Array, key: int) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        agents: Sequence[Agent],
+        agent_at: Array,
+        game_ids: Array,
+        key: int,
+        permutations: Array | None = None,
+    ) -> None:
         self.setup, self.agents, self.agent_at, self.game_ids, self.key = setup, agents, agent_at, game_ids, key
-        self.first = np.ones((len(agents), len(agent_at)), bool)
+        self.permutations, self.first = permutations, np.ones((len(agents), len(agent_at)), bool)
 
     def start_games(self, slots: Array, agent_at: Array, game_ids: Array) -> None:
         self.agent_at[slots], self.game_ids[slots], self.first[:, slots] = agent_at, game_ids, True
 
-    def turn(self, index: int, games: Array, slots: Array) -> Turn:
-        """The `Turn` that the agent of this index is given for these games."""
-        imagined = None
+    def turn(self, index: int, games: Array, slots: Array) -> tuple[Turn, Array | None]:
+        """The `Turn` of the agent of this index. Under `relabel`, also the true action behind each of its own."""
+        (observations, masks), seats = observations_of(self.setup, games), games["seat"].copy()
+        imagined = true_actions = None
         if getattr(self.agents[index], "imagines", False):
-            imagined, sample_ids = games.copy(), self.game_ids[slots] << 32 | games["steps"]
-            drivers_for(self.setup.spec).resample(imagined, MOVER, self.key, sample_ids)
+            imagined = copy_of(games)
+            resample_games(self.setup, imagined, seats, self.key, self.game_ids[slots] << 32 | games["steps"])
+        if self.permutations is not None:
+            true_actions = group_of(self.setup).relabel_with_masks(observations, masks, self.permutations[slots, seats])
+            if imagined is not None:
+                imagined["relabelled_by"] = 1 + self.permutations[slots, seats]
         first, self.first[index, slots] = self.first[index, slots], False
-        return Turn(*observations_of(self.setup, games), slots.copy(), games["seat"].copy(), first, imagined)
+        return Turn(observations, masks, slots.copy(), seats, first, imagined), true_actions
 
     def decide(self, games: Array, slots: Array) -> Array:
         """Each game's next action, from the agent in the seat to move."""
@@ -54,7 +76,12 @@ class Seating:
         return actions
 
     def _ask(self, index: int, games: Array, slots: Array) -> Array:
-        return checked_actions(self.setup, games, self.agents[index].act(self.turn(index, games, slots)))
+        turn, true_actions = self.turn(index, games, slots)
+        actions = checked_actions(self.setup, games, self.agents[index].act(turn))
+        if true_actions is None:
+            return actions
+        is_an_action = (actions >= 0) & (actions < self.setup.num_actions)  # any other is refused as it stands
+        return np.where(is_an_action, true_actions[np.arange(len(games)), actions * is_an_action], actions)
 
     def play_out(self, block: Array, slots: Array, on_moves: Callable[[Array, Array], None] | None = None) -> None:
         """Plays these rows of `block` to their end, in place. `on_moves` gets each step's game ids and actions."""
@@ -122,12 +149,7 @@ def turn_in(env: Match, agent: Agent, first: bool = False, seed: int = 0) -> Tur
     """
     slot, agent_at = np.zeros(1, np.int64), np.zeros((1, env.setup.players), np.int64)
     key = key_for(seed, Purpose.RESAMPLING) if getattr(agent, "imagines", False) else 0
-    turn = Seating(env.setup, [agent], agent_at, slot, key).turn(0, env.records(), slot)
-    if env.relabel:
-        if turn.imagined is not None:
-            raise ValueError("an agent that imagines whole games cannot play under relabel=True")
-        seen = env.observe(env.agent_selection)
-        turn = turn._replace(observation=seen["observation"][None], action_mask=seen["action_mask"][None])
+    turn, _ = Seating(env.setup, [agent], agent_at, slot, key, env.permutations).turn(0, env.records(), slot)
     return turn._replace(first=np.array([first]))
 
 

@@ -110,7 +110,7 @@ class Setup:
         """What `make` or `make_batch` needs, after the game's name, to play this setup."""
         return {"num_players": self.players, "variants": list(self.variants), **self.options}
 
-    @property
+    @cached_property
     def for_seats(self) -> "Setup":
         """The same with each secret option at its default, which is all that an agent may be told."""
         secrets = {name: None for name, option in self.spec.options.items() if option.secret}

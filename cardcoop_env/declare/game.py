@@ -28,6 +28,7 @@ class Game:
         players: The number of seats.
         stream: The state of the game's random number generator.
         winners: The set of the seats that have won.
+        relabelled_by: 0, except in an agent's `turn.imagined` under `relabel`, where it tells the mover's labels.
     """
 
     legal: Annotated[Row, "i8", MOVE_WORDS]
@@ -38,6 +39,7 @@ class Game:
     players: Int
     stream: Int
     winners: Int
+    relabelled_by: Int
 
 
 @rule

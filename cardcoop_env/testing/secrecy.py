@@ -8,6 +8,7 @@ import numpy as np
 from cardcoop_env.adapters.pettingzoo import CardEnv
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.drivers import drivers_for
+from cardcoop_env.core.game_arrays import resample_games
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.testing.chance import draws_raw_bits
@@ -93,7 +94,7 @@ def _resamples_alike_within_set(sets: InformationSets, seat: int, key: int) -> N
     """`does_not_peek`, with alternative games that were not made by `resample`."""
     others = sets.of(seat)
     games = concatenated([sets.game, *(other.games[-1] for other in others)])
-    drivers_for(sets.setup.spec).resample(games, seat, key, np.zeros(len(games), np.int64))
+    resample_games(sets.setup, games, seat, key, 0)
     for row in np.flatnonzero(differs_from_first(games)):
         if sets.has_same_views(others[row], seat):
             fields = _differing_fields(games[:1], games[row + 1 : row + 2])
@@ -112,7 +113,7 @@ def _uncertain(spec: GameSpec, seed: int) -> Iterator[tuple[Array, int]]:
 def _varies(spec: GameSpec, game: Array, seat: int) -> bool:
     """Whether samples differ in more than their streams."""
     games = concatenated([game] * SAMPLES)
-    drivers_for(spec).resample(games, seat, int(game["stream"][0]), np.arange(SAMPLES))
+    drivers_for(spec).resample(games, np.full(SAMPLES, seat), int(game["stream"][0]), np.arange(SAMPLES))
     games["stream"] = 0
     return bool(differs_from_first(games).any())
 
