@@ -22,6 +22,7 @@ nav:
       - docs/api.md
       - docs/libraries.md
       - docs/agents.md
+      - docs/planning.md
       - docs/language-models.md
       - docs/training.md
       - docs/datasets.md

@@ -48,7 +48,7 @@ def loaded(name, policy):
 
 
 def legal_logits(agent, name):
-    logits = (lambda turn: agent.logits(*turn[:2])) if isinstance(agent, FactsAgent) else agent.logits
+    logits = (lambda turn: agent.logits(*turn[:2])) if isinstance(agent, FactsAgent) else agent.score_moves
     return np.concatenate([logits(turn)[turn.action_mask != 0] for turn in turns(name)])
 
 

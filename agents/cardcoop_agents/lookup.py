@@ -9,7 +9,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from cardcoop_agents.planning.search import SearchAgent
+from cardcoop_agents.planning.policy_search import PolicySearchAgent
+from cardcoop_agents.planning.search import ScriptedSearchAgent, SearchAgent
 from cardcoop_agents.policy import policy_folder, shipped_agent, trained_agent
 from cardcoop_agents.random import RandomAgent
 from cardcoop_agents.teams import casual_of, facts_of, script_of
@@ -28,7 +29,9 @@ BUILT_IN: dict[str, AgentFactory] = {
     "selfplay": partial(shipped_agent, agent="selfplay"),
 }
 PREFIX = "builtin:"
-CHOICES = f"{', '.join(BUILT_IN)}, casual:SKILL, search:BUDGET, a training folder, or module:factory[:CHECKPOINT]"
+CHOICES = (
+    f"{', '.join(BUILT_IN)}, casual:SKILL, search:BUDGET[:AGENT], a training folder, or module:factory[:CHECKPOINT]"
+)
 
 
 class BuiltIn(str):
@@ -43,6 +46,17 @@ def _split(name: str) -> tuple[str, str]:
     """`module:factory:path` as the reference and the checkpoint's path. Any other name has no path."""
     module, factory, path = [*name.split(":", 2), "", ""][:3]
     return (f"{module}:{factory}", path) if path and imports.is_reference(f"{module}:{factory}") else (name, "")
+
+
+def _searched(name: str) -> tuple[int, str] | None:
+    """The two parts of `search:BUDGET:AGENT`."""
+    parts = re.fullmatch(r"search:(\d{1,18}):(.*)", name.removeprefix(PREFIX), re.DOTALL)
+    return (int(parts[1]), parts[2]) if parts else None
+
+
+def _player(name: str) -> str:
+    """The agent under any search."""
+    return _player(searched[1]) if (searched := _searched(name)) else name
 
 
 def _built_in(name: str) -> AgentFactory | None:
@@ -63,11 +77,11 @@ def _built_in(name: str) -> AgentFactory | None:
 
 
 def is_built_in(name: str) -> bool:
-    return _built_in(name) is not None
+    return _built_in(_player(name)) is not None
 
 
 def is_users_code(name: str) -> bool:
-    return imports.is_reference(_split(name)[0]) and not is_built_in(name)
+    return imports.is_reference(_split(_player(name))[0]) and not is_built_in(name)
 
 
 def agent_factory(name: str) -> AgentFactory:
@@ -75,11 +89,13 @@ def agent_factory(name: str) -> AgentFactory:
 
     Args:
         name: `random`, `casual`, `casual:SKILL`, `scripted`, `search`, `search:BUDGET`, `ppo`, `selfplay`, a training
-            folder, or `module:factory`, which may end in `:CHECKPOINT`.
+            folder, or `module:factory`, which may end in `:CHECKPOINT`. `search:BUDGET:AGENT` searches over one.
 
     Raises:
         ValueError: If the name means no agent, or could mean two.
     """
+    if searched := _searched(name):
+        return _search_over(*searched)
     built_in, folder = _built_in(name), Path(name).expanduser()
     trained = not isinstance(name, BuiltIn) and any((folder / file).is_file() for file in ("policy.json", "train.json"))
     if trained and built_in:
@@ -95,6 +111,13 @@ def agent_factory(name: str) -> AgentFactory:
     if name and folder.is_dir():
         return partial(trained_agent, folder=folder)
     raise ValueError(f"unknown agent {name!r}; choose from {CHOICES}")
+
+
+def _search_over(budget: int, name: str) -> AgentFactory:
+    factory = agent_factory(name)
+    if factory is ScriptedAgent:
+        return partial(ScriptedSearchAgent, budget=budget)
+    return partial(PolicySearchAgent, factory=factory, budget=budget, name=name)
 
 
 def _users_factory(name: str) -> AgentFactory:
@@ -134,7 +157,7 @@ def make_agent(name: str | AgentFactory | None, setup: Setup, seed: int = 0) -> 
 
 def unfinished_training(name: str) -> str | None:
     """Says so if the name is that of a folder whose training was cut short, or is still going on."""
-    if is_built_in(name) or is_users_code(name):
+    if is_built_in(name := _player(name)) or is_users_code(name):
         return None
     with suppress(OSError, ValueError, LookupError, TypeError):  # loading the policy says what else is wrong with it
         header = json.loads(Path(name, "policy.json").expanduser().read_bytes())
@@ -150,6 +173,8 @@ def is_repeatable(agent: Agent) -> bool:
 
 def fingerprint(name: str, setup: Setup) -> str:
     """Changes when the agent's own file or its weights do. It does not cover what that file reads from elsewhere."""
+    if searched := _searched(name):
+        return source_digest(sys.modules[__name__])[:16] + fingerprint(searched[1], setup)
     factory = agent_factory(name)
     maker = getattr(factory, "func", factory)
     module_names = [maker.__module__, *([name.partition(":")[0]] if is_users_code(name) else [])]

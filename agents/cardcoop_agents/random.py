@@ -31,6 +31,8 @@ def _choose(masks: Array, slots: Array, decisions: Array, key: int, actions: Arr
 class RandomAgent:
     """Each slot has a stream of its own, so a game's moves do not depend on which games are played beside it."""
 
+    has_memory = False
+
     def __init__(self, setup: Setup, seed: int = 0) -> None:
         self._key = key_for(seed, Purpose.AGENTS)
         self._decisions = np.zeros(0, np.int64)

@@ -14,6 +14,8 @@ from cardcoop_env.engine import Turn
 
 
 class FactsAgent:
+    has_memory = False
+
     def __init__(self, setup: Setup, weights: Mapping[str, Array]) -> None:
         self.setup = setup
         # In float32, BLAS rounds differently from one batch size to another, enough to change a close choice.
@@ -37,11 +39,16 @@ class FactsAgent:
         logits[moves.rows, moves.actions] = self._linear("score", hidden.clip(min=0, out=hidden))[:, 0]
         return logits
 
-    def act(self, turn: Turn) -> Array:
+    def score_moves(self, turn: Turn) -> Array:
+        """Each action's logit. The only legal move of a turn scores 0, which spares the network."""
         masks = np.asarray(turn.action_mask)
-        actions: Array = masks.argmax(axis=1)
+        scores = np.where(masks, 0.0, -np.inf)
         choices = np.flatnonzero(np.count_nonzero(masks, axis=1) != 1)
         for start in range(0, len(choices), 512):  # pieces that stay in the processor's cache
             rows = choices[start : start + 512]
-            actions[rows] = self.logits(turn.observation[rows], masks[rows]).argmax(axis=1)
+            scores[rows] = self.logits(turn.observation[rows], masks[rows])
+        return scores
+
+    def act(self, turn: Turn) -> Array:
+        actions: Array = self.score_moves(turn).argmax(axis=1)
         return actions

@@ -15,6 +15,8 @@ from cardcoop_env.engine import Turn
 class PlainAgent:
     """It takes its best-scored legal move. Layer n's weights are `n.weight` and `n.bias`."""
 
+    has_memory = False
+
     @playing()
     def __init__(self, setup: Setup, weights: Mapping[str, Array]) -> None:
         self.setup = setup
@@ -24,7 +26,7 @@ class PlainAgent:
         ]
 
     @playing()
-    def logits(self, turn: Turn) -> Array:
+    def score_moves(self, turn: Turn) -> Array:
         """Each action's score, and minus infinity for illegal ones."""
         observations, masks = checked_inputs(self.setup, turn.observation, turn.action_mask)
         values = torch.as_tensor(self.setup.encode(observations))
@@ -33,5 +35,5 @@ class PlainAgent:
         return np.where(masks, values.numpy(), -np.inf)
 
     def act(self, turn: Turn) -> Array:
-        actions: Array = self.logits(turn).argmax(axis=1)
+        actions: Array = self.score_moves(turn).argmax(axis=1)
         return actions

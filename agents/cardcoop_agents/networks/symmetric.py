@@ -1,6 +1,7 @@
 """The network that scores each legal move from its features, with the same weights for moves that are alike."""
 
 from collections.abc import Mapping
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -122,22 +123,33 @@ class SymmetricAgent:
     @playing()
     def __init__(self, setup: Setup, weights: Mapping[str, Array]) -> None:
         self.setup, self._team = setup, Team.from_stored(setup, weights)
-        self._memory = self._team.blank_memory(0, setup.players)
+        self.has_memory, self._memory = self._team.has_memory, self._team.blank_memory(0, setup.players)
 
     @playing()
-    def logits(self, turn: Turn) -> Array:
-        """Each action's score. The movers remember this turn."""
+    def score_moves(self, turn: Turn) -> Array:
+        """Each action's logit. The movers remember this turn."""
         observations, masks = checked_inputs(self.setup, turn.observation, turn.action_mask)
-        slots, seats, first = (np.asarray(part) for part in (turn.slot, turn.seat, turn.first))
-        missing = max(int(slots.max(initial=0)) + 1 - len(self._memory), 0)
-        self._memory = torch.cat([self._memory, self._team.blank_memory(missing, self.setup.players)])
-        self._memory[slots[first.astype(bool)]] = 0
-        logits, _, self._memory[slots, seats] = self._team(
-            self._team.extract(observations, masks, seats), self._memory[slots, seats]
-        )
+        seats = np.asarray(turn.seat)
+        decisions = self._team.extract(observations, masks, seats)
+        if self.has_memory:
+            slots = np.asarray(turn.slot)
+            missing = max(int(slots.max(initial=0)) + 1 - len(self._memory), 0)
+            self._memory = torch.cat([self._memory, self._team.blank_memory(missing, self.setup.players)])
+            self._memory[slots[np.asarray(turn.first, bool)]] = 0
+            logits, _, self._memory[slots, seats] = self._team(decisions, self._memory[slots, seats])
+        else:
+            logits, _, _ = self._team(decisions, self._team.blank_memory(len(seats)))
         scores: Array = logits.numpy()
         return scores
 
+    @playing()
+    def fork(self, slots: Array, seats: Array) -> "SymmetricAgent":
+        """An agent whose slot i starts with the memory of seat `seats[i]` in slot `slots[i]`, and of no other."""
+        other = copy(self)
+        other._memory = self._team.blank_memory(len(slots), self.setup.players)
+        other._memory[np.arange(len(slots)), seats] = self._memory[slots, seats]
+        return other
+
     def act(self, turn: Turn) -> Array:
-        actions: Array = self.logits(turn).argmax(axis=1)
+        actions: Array = self.score_moves(turn).argmax(axis=1)
         return actions

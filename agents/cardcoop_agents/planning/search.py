@@ -1,32 +1,34 @@
-"""Rollout search on top of the scripted team: one implementation for every game that can be won.
+"""Rollout search over a game's scripted team, in one compiled loop. In a game with no team the rollouts are random.
 
-The agent is handed only resampled games. It draws further samples from them, plays each legal move out with the
-scripted team on the same samples, drops weak moves between rounds, and leaves the scripted move only for a clear gain.
-In a game with no team, the rollouts are random.
+The agent is handed only resampled games. It draws further samples from them, and plays each legal move out on those.
 """
 
 from collections.abc import Callable
 from functools import cache
-from math import sqrt
 from typing import Any
 
 import numpy as np
 
+from cardcoop_agents.planning.halving import (
+    CLEAR_GAIN,
+    DEFAULT_BUDGET,
+    FIRST_ROUND,
+    PROGRESS_WEIGHT,
+    checked_budget,
+    final_choice,
+    keep_best,
+    next_round,
+)
 from cardcoop_agents.teams import script_of
-from cardcoop_agents.teams.scripted import weights_record
+from cardcoop_agents.teams.scripted import required_script, weights_record
 from cardcoop_env import Array, GameSpec, Setup
-from cardcoop_env.arguments import is_whole
-from cardcoop_env.authoring import Row, dtype_of, has, local_ints, local_record, members, rule
+from cardcoop_env.authoring import dtype_of, has, local_ints, local_record, members, rule
 from cardcoop_env.declare.game import MAX_MOVES, MOVE_WORDS, PLAYING, Game, is_legal, random_move
 from cardcoop_env.declare.streams import branch
-from cardcoop_env.engine import Turn
+from cardcoop_env.engine import Turn, imagined_games, own_actions
 from cardcoop_env.kernels import driver, drivers_for, run_interruptibly
 
-DEFAULT_BUDGET, MAX_BUDGET = 256, 100_000
 MAX_CANDIDATES = MAX_MOVES + 1  # listing them writes one place past the end
-FIRST_ROUND = 4  # the fewest samples for every move before any is dropped
-CLEAR_GAIN = 2.0  # standard errors by which a move must beat the scripted one
-PROGRESS_WEIGHT = 0.5  # progress tells a narrow loss from a heavy one, so fewer samples are needed
 
 
 @rule
@@ -38,37 +40,6 @@ def whole_game(game: Game) -> int:
 @rule
 def believe_nothing(game: Game, seat: int) -> None:
     """A team's module may define `believe(game, seat)` in place of this, to fit a sample to the team's convention."""
-
-
-@rule
-def gain_over_first(values: Array, move: int, first: int, samples: int) -> tuple[float, float]:
-    """The mean of a move's values minus the scripted move's, on the same samples, and its standard error."""
-    total = squares = 0.0
-    for sample in range(samples):
-        difference = values[move, sample] - values[first, sample]
-        total += difference
-        squares += difference * difference
-    mean = total / samples
-    return mean, sqrt(max(squares / samples - mean * mean, 0.0) / max(samples - 1, 1))
-
-
-@rule
-def keep_best(candidates: Row, number: int, keep: int, values: Array, samples: int) -> int:
-    """Sorts the challengers by gain and says how many candidates go on. The scripted move stays first."""
-    for place in range(1, min(keep, number)):
-        best, best_gain = place, -np.inf
-        for other in range(place, number):
-            gain = gain_over_first(values, candidates[other], candidates[0], samples)[0]
-            if gain > best_gain:
-                best, best_gain = other, gain
-        candidates[place], candidates[best] = candidates[best], candidates[place]
-    kept = 1
-    for place in range(1, min(keep, number)):
-        gain, error = gain_over_first(values, candidates[place], candidates[0], samples)
-        if gain + error > 0:
-            candidates[kept] = candidates[place]
-            kept += 1
-    return kept
 
 
 def _rollout_rule(spec: GameSpec) -> Callable[..., int]:
@@ -108,15 +79,15 @@ def _driver_for(spec: GameSpec) -> Callable[..., Any]:
         for row in range(len(games)):
             root, game = games[row], work[0]
             candidates, number = local_ints(MAX_CANDIDATES), 1
-            candidates[0] = actions[row] = policy(root, weights[0], ~root.stream)
+            candidates[0] = policy(root, weights[0], ~root.stream)
             for word in range(MOVE_WORDS):
                 for bit in members(root.legal[word]):
                     candidates[number] = 64 * word + bit
                     number += candidates[number] != candidates[0]
 
             samples, spent = 0, 0
-            while number > 1 and (samples == 0 or spent + number <= budget):
-                more = min(samples, (budget - spent) // number) if samples else max(FIRST_ROUND, budget // 3 // number)
+            more = next_round(budget, spent, number, samples)
+            while more:
                 for place in range(number):
                     for sample in range(samples, samples + more):
                         work[0] = root
@@ -134,12 +105,9 @@ def _driver_for(spec: GameSpec) -> Callable[..., Any]:
                         won = game.outcome != PLAYING and has(game.winners, root.seat)
                         values[candidates[place], sample] = won + PROGRESS_WEIGHT * progress(game, root.seat)
                 samples, spent = samples + more, spent + more * number
-                number = keep_best(candidates, number, 1 + min((number + 1) // 2, 6), values, samples)
-
-            if number > 1:
-                gain, error = gain_over_first(values, candidates[1], candidates[0], samples)
-                if gain > clear_gain * error:
-                    actions[row] = candidates[1]
+                number = keep_best(candidates, number, values, samples)
+                more = next_round(budget, spent, number, samples)
+            actions[row] = final_choice(candidates, number, values, samples, clear_gain)
 
     return search
 
@@ -150,20 +118,22 @@ class SearchAgent:
     imagines = True
 
     def __init__(self, setup: Setup, seed: int = 0, budget: int = DEFAULT_BUDGET) -> None:
-        if setup.spec.kind == "story":
-            raise ValueError(f"{setup.name} has nothing to win, so there is nothing to search for")
-        if not is_whole(budget) or not 1 <= budget <= MAX_BUDGET:
-            raise ValueError(f"the search budget must be a whole number from 1 to {MAX_BUDGET}, not {budget!r}")
-        self.setup, self.budget = setup, int(budget)
+        self.setup, self.budget = setup, checked_budget(setup, budget)
         self._weights = weights_record(setup.name)
 
     def act(self, turn: Turn) -> Array:
-        kind = dtype_of(self.setup.spec.state)
-        if turn.imagined is None or turn.imagined.dtype != kind or (turn.imagined["outcome"] != PLAYING).any():
-            raise ValueError("search needs unfinished games in turn.imagined; see cardcoop_agents.turn_in(env, agent)")
-        games, actions = np.ascontiguousarray(turn.imagined).view(kind), np.empty(len(turn.imagined), np.int64)
+        games = imagined_games(self.setup, turn)
+        actions, work = np.empty(len(games), np.int64), np.zeros(1, games.dtype)
         values = np.empty((self.setup.num_actions, max(self.budget, FIRST_ROUND)), np.float32)
-        search, rest = _driver_for(self.setup.spec), (self._weights, self.budget, np.zeros(1, kind), values, actions)
+        search, rest = _driver_for(self.setup.spec), (self._weights, self.budget, work, values, actions)
         search(np.zeros(1, np.int64), games[:0], *rest)  # compiles in this thread, which Ctrl-C reaches
         run_interruptibly(search, games, *rest)
-        return actions
+        return own_actions(self.setup, games, actions)
+
+
+class ScriptedSearchAgent(SearchAgent):
+    """For `search:BUDGET:scripted`, which must not fall back on random rollouts."""
+
+    def __init__(self, setup: Setup, seed: int = 0, budget: int = DEFAULT_BUDGET) -> None:
+        required_script(setup.name)
+        super().__init__(setup, seed, budget)

@@ -70,6 +70,8 @@ def _memory_of(game: str) -> np.dtype[Any]:
 class CasualAgent:
     """At a skill of 1 it is the scripted team. Each seat of each slot has a mind and a random stream of its own."""
 
+    has_memory = True
+
     def __init__(self, setup: Setup, seed: int = 0, skill: float | None = None) -> None:
         if not has_casual_team(setup.name) and not (setup.spec.kind == "story" and script_of(setup.name)):
             raise ValueError(f"{setup.name} has no casual team, which needs a scripted one with `Weights`")

@@ -97,6 +97,8 @@ class TextAgent:
                 "a text agent needs turn.imagined: give any agent that wraps it `imagines = True`, and outside an "
                 "evaluation build turns with cardcoop_agents.turn_in(env, agent)"
             )
+        if turn.imagined["relabelled_by"].any():
+            raise ValueError("a text agent cannot play under relabel=True, since its prompts name the true cards")
         account = Account(ledgers_for(turn.imagined.dtype, self._made_in) or (self._own_ledger,), self.model)
         self._caller.require_free_loop()
         path = self.transcript or account.transcript

@@ -11,7 +11,9 @@ import cardcoop_env as cc
 from cardcoop_env import imports
 from cardcoop_experiments.plan.variants import parse_value
 
-AGENTS = "random, casual, casual:SKILL, scripted, search, search:BUDGET, ppo, selfplay, a folder, or module:factory"
+AGENTS = (
+    "random, casual, casual:SKILL, scripted, search, search:BUDGET[:AGENT], ppo, selfplay, a folder, or module:factory"
+)
 GAMES = "A game or a task from `cardcoop list`, or your own game as module:SPEC or as its folder."
 
 
