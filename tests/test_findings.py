@@ -64,6 +64,24 @@ def headline():
     )
 
 
+def answers_in_short():
+    """A row for each game."""
+
+    def listed(rows):
+        return ", ".join(
+            f"`{row['variant']}`" + ("" if row["verdict"] == "holds" else f" ({row['verdict']})") for row in rows
+        )
+
+    def row(game):
+        own = matching(ANSWERS, game=game)
+        return [
+            cc.spec(game).title,
+            *(listed(one for one in own if (one["verdict"] == "holds") == side) for side in (True, False)),
+        ]
+
+    return table(["Game", "The label holds", "It does not"], map(row, dict.fromkeys(one["game"] for one in ANSWERS)))
+
+
 def answers():
     def row(one):
         verdict = f"**{one['verdict']}**" + (f" on {one['depends_on']}" if one["depends_on"] else "")
@@ -221,7 +239,7 @@ def race():
 @pytest.mark.parametrize(
     ("page", "parts"),
     [
-        ("README.md", [headline, speed, learning]),
+        ("README.md", [headline, answers_in_short, speed, learning]),
         ("docs/findings.md", [headline, answers, conditions, by_players, ladder, hidden_hands]),
         ("docs/training.md", [selfplay, race]),
         ("docs/suite.md", [task_options, tasks, summaries]),

@@ -14,7 +14,7 @@ from cardcoop_env import GameSpec, UnplayableError
 from cardcoop_env.sources import source_digest
 from cardcoop_experiments import evaluation
 from cardcoop_experiments.plan.conditions import Condition
-from cardcoop_experiments.plan.variants import Change, as_text
+from cardcoop_experiments.plan.variants import Change, as_text, changed_options
 from cardcoop_experiments.store.records import identity_of
 
 MAX_GAMES = 100_000_000
@@ -82,13 +82,7 @@ class Cell:
     @cached_property
     def changed_options(self) -> str:
         """The options that were set, and that the variant's name does not tell."""
-        if self.condition:
-            return as_text(self.condition.options)
-        try:
-            usual = cc.Setup(self.setup.spec, self.setup.players, self.setup.variants).options
-        except UnplayableError:
-            usual = {}
-        return as_text({name: value for name, value in self.setup.options.items() if usual.get(name) != value})
+        return as_text(self.condition.options if self.condition else changed_options(self.setup))
 
     @property
     def play_identity(self) -> str:

@@ -57,6 +57,15 @@ def settings_of(spec: GameSpec, options: Mapping[str, Any]) -> list[dict[str, An
     return [dict(zip(options, values, strict=True)) for values in product(*swept)]
 
 
+def changed_options(setup: Setup) -> dict[str, Any]:
+    """The options that differ from what the players and the variants alone would give."""
+    defaults = {name: option.default for name, option in setup.spec.all_options.items()}
+    usual = {name: one(setup.players, setup.options) if callable(one) else one for name, one in defaults.items()}
+    for variant in setup.variants:
+        usual |= setup.spec.variants[variant].sets
+    return {name: value for name, value in setup.options.items() if value != usual[name]}
+
+
 def as_text(options: Mapping[str, Any], between: str = " ") -> str:
     return between.join(f"{name}={value}" for name, value in options.items())
 

@@ -18,7 +18,7 @@ from cardcoop_env import Setup, files
 from cardcoop_env.present.escaping import one_line
 from cardcoop_env.replay import PERSON, Ending, Replay, ending_of
 from cardcoop_experiments.evaluation import evaluate
-from cardcoop_experiments.play.options import changed_options
+from cardcoop_experiments.plan.variants import changed_options
 from cardcoop_experiments.reports import wording
 from cardcoop_experiments.reports.terminal import plain_table
 from cardcoop_experiments.statistics import rate

@@ -88,7 +88,7 @@ def _models_of(plan: Plan) -> Models:
 
 def _identity(plan: Plan, models: Models) -> str:
     """The same code may be pointed at another model, which makes another run."""
-    return identity_of(plan.identity_parts(), list(models.items()))
+    return identity_of(plan.identity(), list(models.items()))
 
 
 class Run:

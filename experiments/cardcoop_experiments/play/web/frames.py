@@ -3,8 +3,8 @@
 from cardcoop_env.declare.cards import CARD_NAMES
 from cardcoop_env.present.text import verdict
 from cardcoop_env.replay import PERSON, ending_of
+from cardcoop_experiments.plan.variants import changed_options
 from cardcoop_experiments.play.history import History, with_names
-from cardcoop_experiments.play.options import changed_options
 from cardcoop_experiments.play.web.clicks import clickable_moves
 from cardcoop_experiments.play.web.scenes import Json, scene_as_json, scene_of
 
