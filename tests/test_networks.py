@@ -197,11 +197,11 @@ def test_the_critic_sees_the_other_hands():
 
 
 @pytest.mark.xdist_group("splitting_stacks")
-@pytest.mark.parametrize(("network", "steps"), [("plain", 200_000), ("symmetric", 400_000)])
-def test_it_learns_from_scratch(network, steps, tmp_path):
+@pytest.mark.parametrize(("network", "steps", "number"), [("plain", 200_000, 2), ("symmetric", 400_000, 3)])
+def test_it_learns_from_scratch(network, steps, number, tmp_path):
     run_loop.train(recipe_for("splitting_stacks-easy", network=network, steps=steps), tmp_path, points=1)
     card = json.loads((tmp_path / "policy.json").read_text())
-    assert (card["format"], card["network"], card["began_by_imitation"]) == (2, network, False)
+    assert (card["format"], card["network"], card["began_by_imitation"]) == (number, network, False)
     assert evaluate(STACKS, "random", 500).win_rate < 0.15 < 0.4 < evaluate(STACKS, str(tmp_path), 500).win_rate
 
 

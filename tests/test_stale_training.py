@@ -7,10 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from safetensors import safe_open
 
 import cardcoop_env as cc
+from cardcoop_agents.policy import load_policy
 from cardcoop_experiments.store.records import game_identity
 from cardcoop_experiments.store.sheets import read_csv
+from cardcoop_experiments.training.checkpoint import load_checkpoint
 from cardcoop_experiments.training.recipe import recipe_for
 from cardcoop_experiments.training.symmetric import SymmetricLearner
 from cardcoop_experiments.training.train import train
@@ -103,6 +106,18 @@ def test_a_released_training_resumes_and_is_then_known_by_todays_identity(networ
     assert [point["steps"] for point in curve[: len(before)]] == [point["steps"] for point in before]
     assert curve[-1]["steps"] >= recipe.steps
     assert json.loads((folder / "train.json").read_text())["identity"] == recipe.identity()
+    with safe_open(folder / "checkpoint.safetensors", "np") as checkpoint:
+        assert checkpoint.metadata()["format"] == "2"
+
+
+@pytest.mark.xdist_group("controlled_infection")
+def test_the_weights_that_a_released_checkpoint_kept_are_those_of_its_policy():
+    folder = STORED / "training-format-2/symmetric-cut-short"
+    recipe = recipe_for("controlled_infection", **RELEASED["symmetric"])
+    kept, _ = load_checkpoint(folder / "checkpoint.safetensors", SymmetricLearner(recipe, 0, "cpu"))
+    _, weights = load_policy(folder, recipe.setups()[0])
+    assert "players.0.move_features.sharing" in kept
+    assert {name: one.tolist() for name, one in kept.items()} == {name: one.tolist() for name, one in weights.items()}
 
 
 @pytest.mark.xdist_group("controlled_infection")

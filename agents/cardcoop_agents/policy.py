@@ -12,13 +12,13 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from cardcoop_agents.networks.facts import FactsAgent
-from cardcoop_agents.networks.formats import inputs_digest, migrate_weights
+from cardcoop_agents.networks.formats import inputs_digest, migrate_policy
 from cardcoop_agents.teams import file_of
 from cardcoop_agents.teams.facts import fact_names
 from cardcoop_env import Array, Setup, files
 from cardcoop_env.engine import Agent
 
-FORMATS = {"facts": 1, "plain": 2, "symmetric": 2}  # format 2 names its network
+FORMATS = {"facts": 1, "plain": 2, "symmetric": 3}  # from format 2 on, a policy names its network
 
 
 def compatibility(setup: Setup, network: str) -> dict[str, Any]:
@@ -61,10 +61,11 @@ def load_policy(folder: Path, setup: Setup) -> tuple[str, dict[str, Array]]:
         raise ValueError(f"{folder} is not a training folder: it has no {Path(error.filename).name}") from None
     except (ValueError, SafetensorError) as error:
         raise ValueError(f"the policy in {folder} is damaged: {error}") from None
-    network = str(header.get("network", "facts")) if isinstance(header, dict) else ""
+    header, weights = migrate_policy(header if isinstance(header, dict) else {}, weights)
+    network = str(header.get("network", "facts"))
     if network not in FORMATS or header.get("format") != FORMATS[network]:
         raise ValueError(
-            f"the policy in {folder} is not in policy format 1 or 2, which are those that this release reads"
+            f"the policy in {folder} is not in policy format 1, 2 or 3, which are those that this release reads"
         )
     for key, needed in compatibility(setup, network).items():
         if header.get(key) != needed:
@@ -72,7 +73,7 @@ def load_policy(folder: Path, setup: Setup) -> tuple[str, dict[str, Array]]:
             raise ValueError(f"the policy in {folder} has {key} {header.get(key)}, and this game needs {needed}{hint}")
     if header.get("sha256") != files.digest_of(stored):
         raise ValueError(f"the policy in {folder} is damaged: its weights do not match the checksum in policy.json")
-    return network, migrate_weights(weights, for_play=True)
+    return network, weights
 
 
 def trained_agent(setup: Setup, seed: int = 0, *, folder: str | PathLike[str]) -> Agent:

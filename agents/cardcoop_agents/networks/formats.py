@@ -31,6 +31,13 @@ def inputs_digest(setup: Setup) -> str:
     return hashlib.sha256(b"".join(column.tobytes() for column in columns)).hexdigest()[:16]
 
 
+def migrate_policy(header: dict[str, Any], weights: dict[str, Array]) -> tuple[dict[str, Any], dict[str, Array]]:
+    """Brings a symmetric policy from format 2 to format 3."""
+    if (header.get("network"), header.get("format")) != ("symmetric", 2):
+        return header, weights
+    return header | {"format": 3}, migrate_weights(weights, for_play=True)
+
+
 def migrate_weights(stored: Mapping[str, Any], for_play: bool) -> dict[str, Any]:
     """Release 0.2 had other names for the embedding bags, and did not list the features that share a full one's rows.
 

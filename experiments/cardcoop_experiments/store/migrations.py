@@ -37,10 +37,13 @@ def _training_identity_1(recipe: Record, setup: Setup) -> str:
 
 
 def migrate_checkpoint(tensors: Record, header: Record, checksum: str) -> tuple[Record, Record]:
-    """Release 0.1 wrote no checksum. The kept weights are left alone, since loading a policy migrates it."""
-    trained = {name: tensor for name, tensor in tensors.items() if name.startswith("policy/")}
-    others = {name: tensor for name, tensor in tensors.items() if name not in trained}
-    return others | migrate_weights(trained, for_play=False), {"sha256": checksum, **header}
+    """Format 1 held a symmetric network as policy format 2 does, and in release 0.1 it had no checksum."""
+    if header["format"] != "1":
+        return tensors, header
+    kept = {name: tensor for name, tensor in tensors.items() if name.startswith("best/")}
+    others = {name: tensor for name, tensor in tensors.items() if name not in kept}
+    migrated = migrate_weights(kept, for_play=True) | migrate_weights(others, for_play=False)
+    return migrated, {"sha256": checksum, **header, "format": "2"}
 
 
 def migrate_race(stored: Record) -> Record:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import safetensors.torch
 from safetensors import SafetensorError, safe_open
-from torch import Tensor
+from torch import Tensor, as_tensor
 
 from cardcoop_env import files
 from cardcoop_experiments.store.migrations import migrate_checkpoint
 from cardcoop_experiments.store.records import Record
 from cardcoop_experiments.training.learner import Learner
 
-FORMAT = "1"
+FORMAT = "2"
 _DAMAGE = (SafetensorError, LookupError, TypeError, ValueError, RuntimeError)
 
 
@@ -65,14 +65,14 @@ def load_checkpoint(path: Path, learner: Learner) -> tuple[dict[str, Tensor], Hi
             return _restore(learner, tensors, header)
     except _DAMAGE:
         raise ValueError(f"{path} is damaged, so the run cannot resume; pass --overwrite to train anew") from None
-    raise ValueError(f"{path} is not in checkpoint format {FORMAT}, the only one that this release reads")
+    raise ValueError(f"{path} is not in checkpoint format 1 or 2, which are those that this release reads")
 
 
 def _restore(learner: Learner, tensors: dict[str, Tensor], header: dict[str, str]) -> tuple[dict[str, Tensor], History]:
     groups: dict[str, dict[str, Tensor]] = {}
     for key, tensor in tensors.items():
         group, _, name = key.partition("/")
-        groups.setdefault(group, {})[name] = tensor
+        groups.setdefault(group, {})[name] = as_tensor(tensor)  # a migration may have added an array
     history = History(**json.loads(header["history"]))
     (network, optimizer), best = learner.trained, groups.pop("best")
     network.load_state_dict(groups.pop("policy"))
