@@ -5,19 +5,21 @@ Internals are imported inside the tests, so that one which has moved fails only 
 """
 
 import ast
+import inspect
 import operator
 import pkgutil
 import re
 from pathlib import Path
 from traceback import walk_tb
 from types import SimpleNamespace
+from unittest import mock
 
 import numba
 import numpy as np
 import pytest
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, lower_builtin, overload, type_callable
+from numba.extending import intrinsic, lower_builtin, type_callable
 
 ROOT = Path(__file__).parents[1]
 COMPILER = ROOT / "cardcoop_env" / "compiler"
@@ -95,16 +97,54 @@ def test_option_forceinline_marks_a_function_alwaysinline():
     assert "alwaysinline" in numba.njit("int64(int64)", forceinline=True)(double).inspect_llvm((types.int64,))
 
 
-def test_config_stack_tells_an_overload_whether_its_caller_has_boundscheck():
+def test_config_stack_tells_typing_and_lowering_whether_the_caller_has_boundscheck():
     from numba.core.targetconfig import ConfigStack
 
     def is_checked():
         pass
 
-    overload(is_checked)(lambda: (lambda: True) if ConfigStack().top().boundscheck else None)
-    overload(is_checked)(lambda: None if ConfigStack().top().boundscheck else (lambda: False))
-    answers = [numba.njit(boundscheck=checked)(lambda: is_checked())() for checked in (True, False, True)]
-    assert answers == [True, False, True]
+    when_typed = []
+    type_callable(is_checked)(lambda context: lambda: when_typed.append(ConfigStack().top().boundscheck) or types.int64)
+    lower_builtin(is_checked)(lambda *arguments: INT64(int(ConfigStack().top().boundscheck)))
+    for checked in True, False:
+        when_typed.clear()
+        assert numba.njit(boundscheck=checked)(lambda: is_checked())() == checked
+        assert set(when_typed) == {checked}
+
+
+def compiled_for_linking(function, *argument_types, **keywords):
+    from numba.core.compiler import Flags, compile_extra
+    from numba.core.registry import cpu_target
+
+    flags = Flags()
+    cpu_target.options.parse_as_flags(flags, {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True})
+    flags.no_compile = True
+    contexts = cpu_target.typing_context, cpu_target.target_context
+    return compile_extra(*contexts, function, argument_types, None, flags, {}, **keywords)
+
+
+def test_call_internal_calls_a_function_that_was_compiled_with_no_compile():
+    callee = compiled_for_linking(double, types.int64)
+
+    def emit(context, builder, kinds, values):
+        context.add_linking_libs([callee.library])
+        return context.call_internal(builder, callee.fndesc, callee.signature, values)
+
+    assert callee.entry_point is None and emitted(emit, 4) == 8
+
+
+def test_fold_arguments_orders_keywords_defaults_and_the_rest():
+    from numba.core.typing.templates import fold_arguments
+
+    handlers = {f"{kind}_handler": lambda index, parameter, value: value for kind in ("normal", "default", "stararg")}
+    assert fold_arguments(inspect.signature(lambda a, b=2, c=3: 0), [1], {"c": 4}, **handlers) == (1, 2, 4)
+    assert fold_arguments(inspect.signature(lambda a, *b: 0), [1, 2, 3], {}, **handlers) == (1, (2, 3))
+
+
+def test_find_referenced_environments_lists_that_of_a_function_which_prints():
+    compiled = numba.njit("none(int64)")(lambda number: print(number)).overloads[types.int64,]
+    assert compiled.environment in compiled._find_referenced_environments()
+    assert callable(compiled.library.codegen.set_env)
 
 
 def test_dispatcher_calls_compile_for_args_once_for_new_types():
@@ -175,6 +215,57 @@ def test_function_cache_names_files_and_symbols_by_qualname(function_cache, tmp_
 def test_function_cache_raises_runtime_error_with_nowhere_to_write(function_cache):
     with pytest.raises(RuntimeError, match="no locator"):
         function_cache(eval("lambda: 0"))
+
+
+# pipeline.py
+
+
+def test_a_pipeline_can_give_its_own_library_whose_steps_numba_then_calls():
+    from numba.core.codegen import JITCodeLibrary
+    from numba.core.compiler import Compiler
+
+    calls = []
+
+    class Spy(JITCodeLibrary):
+        def _optimize_functions(self, module):
+            calls.append("functions")
+            module.data_layout = self._codegen._data_layout
+            passes, builder = self._codegen._function_pass_manager(opt=1)
+            passes.run(next(one for one in module.functions if not one.is_declaration), builder)
+
+        def _optimize_final_module(self):
+            calls.append("module")
+            passes, builder = self._codegen._module_pass_manager()
+            passes.run(self._final_module, builder)
+
+        def _finalize_final_module(self):
+            calls.append("machine code")
+            self._finalized = True
+
+    class Pipeline(Compiler):
+        def define_pipelines(self):
+            self.state.library = Spy(self.state.targetctx.codegen(), "spy")
+            return super().define_pipelines()
+
+    library = compiled_for_linking(double, types.int64, pipeline_class=Pipeline).library
+    with numba.core.compiler_lock.global_compiler_lock:
+        assert "define" in str(library._get_module_for_linking())
+    assert calls == ["functions", "module", "machine code"]
+
+
+def test_typing_asks_the_pipelines_typingctx_to_resolve_an_operator():
+    from numba.core.compiler import Compiler
+    from numba.core.utils import OPERATORS_TO_BUILTINS
+
+    class Pipeline(Compiler):
+        def define_pipelines(self):
+            self.state.typingctx = spy
+            return super().define_pipelines()
+
+    spy = mock.Mock(wraps=numba.core.registry.cpu_target.typing_context)
+    compiled_for_linking(double, types.int64, pipeline_class=Pipeline)
+    asked = {call.args[0].typing_key for call in spy.resolve_function_type.call_args_list}
+    assert asked == {operator.mul} <= OPERATORS_TO_BUILTINS.keys()
 
 
 # fingerprints.py

@@ -12,6 +12,7 @@ from scipy.stats import chisquare
 
 from cardcoop_env.compiler.bits import count, highest, lowest, members, nth
 from cardcoop_env.compiler.buffers import load_mask, local_ints, read_bits, store_mask, write_bits
+from cardcoop_env.compiler.jit import driver, rule
 from cardcoop_env.compiler.records import Int, Row, dtype_of
 from cardcoop_env.declare.cards import rank_of, suit_of
 from cardcoop_env.declare.game import Game, allow_each, legal_among
@@ -92,3 +93,15 @@ def test_a_field_that_numpy_would_hide_is_refused():
 
     with pytest.raises(TypeError, match="size"):
         dtype_of(Hidden)
+
+
+@rule
+def _sum_of(first, second=10, third=100):
+    print("first is", first)
+    return first + second + third
+
+
+@pytest.mark.parametrize("checked", [False, True])
+def test_a_rule_takes_keywords_and_defaults_and_may_print(checked, capsys):
+    assert driver(checked)(lambda number: _sum_of(number, third=1000))(1) == 1011
+    assert capsys.readouterr().out == "first is 1\n"

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 from numba import types
 from numba.core import cgutils, ir
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import build_definitions, get_definition, guard
 from numba.core.untyped_passes import IRProcessing
 
 from cardcoop_env.compiler.errors import BoundsError, RulesError, record_failure
 from cardcoop_env.compiler.intrinsics import INT64, CallSite, intrinsic, returns_none
+from cardcoop_env.compiler.pipeline import Pipeline
 
 Check = Callable[..., None]
 _ARGUMENT_CHECKS: dict[Callable[..., Any], list[tuple[Check, int]]] = {}
@@ -193,11 +193,11 @@ class _InsertChecks(FunctionPass):
         return True
 
 
-class CheckingCompiler(CompilerBase):
-    """Numba's usual pipeline, with the checks put in before types are inferred."""
+class CheckingPipeline(Pipeline):
+    """The pipeline with the checks put in before types are inferred."""
 
     def define_pipelines(self) -> list[Any]:
-        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        (passes,) = super().define_pipelines()
         passes.add_pass_after(_InsertChecks, IRProcessing)
         passes.finalize()
         return [passes]

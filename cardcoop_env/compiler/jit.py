@@ -1,18 +1,26 @@
 """How plain functions become compiled code. With `NUMBA_DISABLE_JIT=1` they all stay plain."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import gc
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+from numba import types
 from numba.core.caching import FunctionCache
+from numba.core.compiler import Flags, compile_extra
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
-from numba.extending import overload
+from numba.core.typing.templates import AbstractTemplate, fold_arguments, infer_global
+from numba.extending import lower_builtin
 
-from cardcoop_env.compiler.checks import CheckingCompiler
+from cardcoop_env.compiler.checks import CheckingPipeline
 from cardcoop_env.compiler.errors import explain, failures
 from cardcoop_env.compiler.fingerprints import COMPILED_FORM, fingerprint
+from cardcoop_env.compiler.pipeline import Pipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,8 +28,18 @@ COMPILED = not numba.config.DISABLE_JIT
 
 # Without Numba's runtime nothing can allocate, and no array's references are counted.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INNER = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
-_CHECKED = {"boundscheck": True, "pipeline_class": CheckingCompiler}
+_PIPELINES = {False: Pipeline, True: CheckingPipeline}
+_INLINED = {"nopython": True, "no_cpython_wrapper": True, "forceinline": True}
+
+
+@cache
+def _compile_rule(function: Callable[..., Any], argument_types: tuple[Any, ...], checked: bool) -> Any:
+    """All callers share the result. With Numba's `overload`, callers whose options differ would each compile it."""
+    flags = Flags()
+    cpu_target.options.parse_as_flags(flags, _OPTIONS | _INLINED | {"boundscheck": checked})
+    flags.no_compile = True
+    contexts, pipeline = (cpu_target.typing_context, cpu_target.target_context), _PIPELINES[checked]
+    return compile_extra(*contexts, function, argument_types, None, flags, {}, pipeline_class=pipeline)
 
 
 def compiled_form(plain: Callable[..., Any]) -> Callable[[Function], Function]:
@@ -31,14 +49,32 @@ def compiled_form(plain: Callable[..., Any]) -> Callable[[Function], Function]:
     """
 
     def register(compiled: Function) -> Function:
-        def for_checked_callers(*arguments: Any, **keywords: Any) -> Function | None:
-            return compiled if ConfigStack().top().boundscheck else None
+        def for_caller(argument_types: tuple[Any, ...]) -> Any:
+            return _compile_rule(compiled, argument_types, bool(ConfigStack().top().boundscheck))
 
-        def for_other_callers(*arguments: Any, **keywords: Any) -> Function | None:
-            return None if ConfigStack().top().boundscheck else compiled
+        class Typing(AbstractTemplate):
+            key = plain
 
-        overload(plain, jit_options=_INNER | _CHECKED, strict=False)(for_checked_callers)
-        overload(plain, jit_options=_INNER, strict=False)(for_other_callers)
+            def generic(self, arguments: Any, keywords: Any) -> Any:
+                parameters = inspect.signature(compiled)
+                argument_types = fold_arguments(
+                    parameters,
+                    arguments,
+                    keywords,
+                    normal_handler=lambda index, parameter, given: given,
+                    default_handler=lambda index, parameter, default: types.Omitted(default),
+                    stararg_handler=lambda index, parameter, given: types.StarArgTuple(given),
+                )
+                return for_caller(argument_types).signature.replace(pysig=parameters)
+
+        infer_global(plain, types.Function(Typing))
+
+        @lower_builtin(plain, types.VarArg(types.Any))
+        def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            callee = for_caller(signature.args)
+            context.add_linking_libs([callee.library])
+            return context.call_internal(builder, callee.fndesc, signature, values)
+
         setattr(plain, COMPILED_FORM, compiled)
         return compiled
 
@@ -84,6 +120,24 @@ class _BestEffortCache(FunctionCache):
         return signature, codegen.magic_tuple()  # the fingerprint in the file's name covers the code
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Compiling makes millions of objects that it keeps, and the garbage collector would go through them many times."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _attach_environments(compiled: Any) -> None:
+    """A rule that calls `print` reaches Python through its environment, which only now has a place in memory."""
+    for environment in compiled._find_referenced_environments():
+        compiled.library.codegen.set_env(environment.env_name, environment)
+
+
 def driver(checked: bool = False, releases_gil: bool = True) -> Callable[[Function], Function]:
     """A decorator for a loop that Python calls. It is compiled on first use, and cached on disk.
 
@@ -95,18 +149,22 @@ def driver(checked: bool = False, releases_gil: bool = True) -> Callable[[Functi
         if not COMPILED:
             return function
         function.__qualname__ = f"{function.__name__}_{fingerprint(function, (checked, releases_gil))}"
-        loop = numba.njit(**_OPTIONS, **_CHECKED if checked else {}, nogil=releases_gil)(function)
+        options = {"boundscheck": checked, "pipeline_class": _PIPELINES[checked], "nogil": releases_gil}
+        loop = numba.njit(**_OPTIONS, **options)(function)
         with suppress(RuntimeError):  # Numba found no folder that it may write to
             loop._cache = _BestEffortCache(function)
         compile_for = loop._compile_for_args
 
         def compile_or_explain(*arguments: Any) -> Any:
-            with global_compiler_lock:
+            with global_compiler_lock, _collector_paused():
                 failures.clear()
                 try:
-                    return compile_for(*arguments)
+                    entry_point = compile_for(*arguments)
                 except Exception as error:
                     raise (failures or [explain(loop.py_func, error)])[0] from None
+                for compiled in loop.overloads.values():
+                    _attach_environments(compiled)
+                return entry_point
 
         loop._compile_for_args = compile_or_explain
         return cast(Function, loop)
