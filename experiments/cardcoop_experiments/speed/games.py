@@ -6,6 +6,7 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable
+from itertools import count
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -44,12 +45,27 @@ def batch_rate(game: str | GameSpec, seconds: float) -> float:
     return rate(_random_play(game, BATCH), seconds)
 
 
-def state_cost(game: str, seconds: float) -> float:
-    """What a step with its state costs, in plain steps."""
+def state_rate(game: str, seconds: float) -> float:
+    """Steps that are each followed by `state()`."""
     batch = cc.make_batch(game, num_envs=BATCH, seed=0, copy=False)
     batch.reset()
-    play = _repeated(lambda: (batch.step(batch.random_actions()), batch.state()))
-    return batch_rate(game, seconds) / rate(play, seconds)
+    return rate(_repeated(lambda: (batch.step(batch.random_actions()), batch.state())), seconds)
+
+
+def resample_rate(game: str, seconds: float) -> float:
+    """Samples from the mover's view, in games at all stages. Each call has a new seed, as in a search."""
+    batch, seeds = cc.make_batch(game, num_envs=BATCH, seed=0), count()
+    batch.reset()
+    for _ in range(SETTLING_STEPS):
+        batch.step(batch.random_actions())
+    return rate(lambda: batch.resample(next(seeds)).num_envs, seconds)
+
+
+def rollout_rate(game: str, seconds: float) -> float:
+    """Decisions in random rollouts from the first decision."""
+    batch, seeds = cc.make_batch(game, num_envs=BATCH, seed=0), count()
+    batch.reset()
+    return rate(lambda: int(batch.play_out("random", seed=next(seeds)).steps.sum()), seconds)
 
 
 def fill_rate(game: str, seconds: float) -> float:
