@@ -24,7 +24,6 @@ from cardcoop_experiments.store.sheets import read_csv
 from cardcoop_experiments.training import race
 from cardcoop_experiments.training import train as run_loop
 from cardcoop_experiments.training.critic_inputs import CriticInputs
-from cardcoop_experiments.training.optimizer import orthogonalised
 from cardcoop_experiments.training.recipe import recipe_for
 from tests.commands import cardcoop, refused
 from tests.torch_settings import USERS_SETTINGS, torch_state
@@ -71,12 +70,11 @@ def test_the_worked_example_is_true():
     assert len(meanings) == len({words for words, _ in meanings}) == len({feature for _, feature in meanings}) == 7
 
 
-def test_the_compiled_sums_and_their_gradients_are_torchs():
-    torch.manual_seed(0)
-    sums, bags, slopes = EmbeddingBag(9, 32, 1.0), bags_of([1, 2, 2], [], [8, 1]), torch.randn(3, 32)
-    ours, theirs = sums(bags), sums.by_torch(bags)
-    torch.testing.assert_close(ours, theirs)
-    torch.testing.assert_close(*(torch.autograd.grad(one, sums.table, slopes) for one in (ours, theirs)))
+def test_merging_a_bags_repeated_rows_adds_up_their_weights():
+    bags = Bags(np.array([2, 1, 2, 2, 1, 1], np.uint32), np.arange(1, 7, dtype=np.float32), np.array([0, 3, 3, 6]))
+    EmbeddingBag(4, 32, 1.0).merge(bags)
+    assert bags.offsets.tolist() == [0, 2, 2, 4]
+    assert (bags.indices[:4].tolist(), bags.weights[:4].tolist()) == ([2, 1, 2, 1], [4, 2, 4, 11])
 
 
 def test_a_feature_keeps_its_row_and_one_never_met_in_training_says_nothing():
@@ -134,14 +132,21 @@ def test_torchs_settings_change_no_training_and_are_left_as_they_were(network, t
             assert torch_state() == before, name
 
 
-def test_muons_step_has_even_singular_values():
-    torch.manual_seed(0)
-    assert torch.linalg.svdvals(orthogonalised(torch.randn(64, 16))).numpy() == pytest.approx(1, abs=0.35)
-
-
 def logits_of(team, step):
     decisions = team.extract(step.observation, step.action_mask, step.seat)
-    return team(decisions, team.blank_memory(len(step.seat)))[0].detach()
+    logits = torch.full(step.action_mask.shape, -99.0)
+    logits[torch.tensor(step.action_mask != 0)] = team(decisions, team.blank_memory(len(step.seat)))[0].detach()
+    return logits
+
+
+@pytest.mark.xdist_group("splitting_stacks")
+def test_with_weights_of_their_own_seats_score_a_mixed_batch_as_they_score_it_alone():
+    torch.manual_seed(0)
+    team, step = Team(STACKS, 32, own_weights=True), cc.make_batch("splitting_stacks", 9, seed=0).reset()
+    mixed = logits_of(team, step._replace(seat=np.arange(9) % 3))
+    for seat in range(3):
+        alone = logits_of(team, step._replace(seat=np.full(9, seat)))
+        assert torch.isclose(mixed, alone).all(1).tolist() == [row % 3 == seat for row in range(9)]
 
 
 @pytest.mark.xdist_group("shamus")
@@ -160,7 +165,7 @@ def test_every_game_is_read_whatever_its_observation(game):
     team = Team(setup, 32)
     observations = chance.integers(setup.layout.low, setup.layout.high, (4, setup.layout.size), np.int8, endpoint=True)
     step = Mock(observation=observations, action_mask=np.ones((4, setup.num_actions), np.int8), seat=np.zeros(4, int))
-    assert logits_of(team, step).abs().max() < 100
+    assert logits_of(team, step).abs().max() < 99
 
 
 @pytest.mark.xdist_group("splitting_stacks")

@@ -577,6 +577,50 @@ def test_builder_fmul_and_fadd_take_the_contract_flag():
     assert emitted(emit, 2.0, 3.0, result=types.float64) == 8.0
 
 
+def test_builder_reduces_a_vector_in_any_order():
+    from numba.core import cgutils
+
+    def emit(context, builder, kinds, values):
+        lanes = ir.VectorType(double := ir.DoubleType(), 3)
+        kind = ir.FunctionType(double, [double, lanes])
+        reduce = cgutils.get_or_insert_function(builder.module, kind, "llvm.vector.reduce.fadd.v3f64")
+        return builder.call(reduce, [values[0], lanes([1.0, 2.0, 4.0])], fastmath=["reassoc"])
+
+    assert emitted(emit, 8.0, result=types.float64) == 15.0
+
+
+def test_a_type_with_a_primitive_model_takes_an_operator_from_a_further_template():
+    from numba.core.typing.templates import AbstractTemplate, infer_global
+    from numba.extending import models, register_model
+
+    def doubling(number):
+        pass
+
+    class Doubling(types.Type):
+        pass
+
+    @register_model(Doubling)
+    class Model(models.PrimitiveModel):
+        def __init__(self, manager, kind):
+            super().__init__(manager, kind, INT64)
+
+    class Typing(AbstractTemplate):
+        key = operator.add
+
+        def generic(self, arguments, keywords):
+            return types.int64(*arguments) if isinstance(arguments[0], Doubling) else None
+
+    infer_global(operator.add, types.Function(Typing))
+    type_callable(doubling)(lambda context: lambda number: Doubling("doubling"))
+    lower_builtin(doubling, types.int64)(lambda context, builder, signature, values: values[0])
+
+    @lower_builtin(operator.add, Doubling, types.Number)
+    def lower(context, builder, signature, values):
+        return builder.add(builder.add(*values), values[0])
+
+    assert numba.njit(lambda first, second: (doubling(first) + second, first + second))(3, 1) == (7, 4)
+
+
 # bits.py
 
 

@@ -14,6 +14,7 @@ from cardcoop_env.compiler.bits import count, highest, lowest, members, nth
 from cardcoop_env.compiler.buffers import load_mask, local_ints, read_bits, store_mask, write_bits
 from cardcoop_env.compiler.jit import driver, rule
 from cardcoop_env.compiler.records import Int, Row, dtype_of
+from cardcoop_env.compiler.vectors import load_vector, store_vector, vector_sum, where_positive, zero_vector
 from cardcoop_env.declare.cards import rank_of, suit_of
 from cardcoop_env.declare.game import Game, allow_each, legal_among
 from cardcoop_env.declare.streams import deal, pick
@@ -105,3 +106,15 @@ def _sum_of(first, second=10, third=100):
 def test_a_rule_takes_keywords_and_defaults_and_may_print(checked, capsys):
     assert driver(checked)(lambda number: _sum_of(number, third=1000))(1) == 1011
     assert capsys.readouterr().out == "first is 1\n"
+
+
+def vector_arithmetic(rows):
+    first, second = load_vector(rows, 0, 3), load_vector(rows, 1, 3)
+    store_vector(rows, 2, where_positive(first, 2 * second - first * second + zero_vector(3) + 0.5))
+    return vector_sum(1 - second)
+
+
+@pytest.mark.parametrize("form", [vector_arithmetic, numba.njit(vector_arithmetic)])
+def test_vectors_work_element_by_element(form):
+    rows = np.array([[3, 0, -1], [4, 5, 6], [9, 9, 9], [9, 9, 9]], np.float32)
+    assert (form(rows), rows[2:].tolist()) == (-12, [[-3.5, 0, 0], [9, 9, 9]])

@@ -16,6 +16,7 @@ from cardcoop_agents import Turn, make_agent
 from cardcoop_agents.lookup import is_built_in
 from cardcoop_agents.networks.facts import FactsAgent
 from cardcoop_agents.networks.features import FeatureExtractor
+from cardcoop_agents.networks.layers import position_of_each_move
 from tests.torch_settings import USERS_SETTINGS, torch_state
 
 ROOT = Path(__file__).parents[1]
@@ -69,9 +70,9 @@ def test_a_policy_gives_its_released_scores(name, policy):
 def test_a_position_gives_its_released_features(name):
     extract, digest = FeatureExtractor(setup_of(name)), hashlib.sha256()
     for turn in turns(name):
-        positions, moves, rows, actions = extract(turn.observation, turn.action_mask)
+        positions, moves, starts, actions = extract(turn.observation, turn.action_mask)
         bags = (part for bags in (positions, moves) for part in (bags.indices[: bags.offsets[-1]], bags.offsets))
-        for part in *bags, rows, actions:
+        for part in *bags, position_of_each_move(starts), actions:
             digest.update(part.astype("<i8").tobytes())
     assert digest.digest() == PINNED[f"{name}/clues"].tobytes()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from math import gcd
 from typing import Any
 
 import numpy as np
@@ -10,41 +11,73 @@ from numpy import uint64
 from torch import Tensor, nn
 
 from cardcoop_agents.networks.features import FEATURE_BITS, Bags
+from cardcoop_agents.networks.fused import Fused, Pass
 from cardcoop_env import Array
 from cardcoop_env.authoring import rule
-from cardcoop_env.kernels import add_scaled, assume_no_aliasing, driver
+from cardcoop_env.kernels import assume_no_aliasing, driver, load_vector, store_vector, vector_sum, zero_vector
 
 SEEDED = 3 << 16  # this many of a table's first weights are drawn from torch's global random stream
+IN_REGISTERS = 32  # a sum of more floats than this does not fit in a processor's registers, so it is taken in parts
+EPSILON = 1e-5  # added to a variance
 
 
 @cache
-def _sum_loop(width: int, backward: bool) -> Callable[..., None]:
+def _sum_loops(width: int, is_normed: bool) -> tuple[Callable[..., None], Callable[..., None]]:
+    part, share = gcd(width, IN_REGISTERS), np.float32(1 / width)
+
     @driver()
-    def add_rows(rows: Array, weights: Array, offsets: Array, table: Array, sums: Array) -> None:
+    def forward(rows: Array, weights: Array, offsets: Array, table: Array, sums: Array, scales: Array) -> None:
         assume_no_aliasing()
         for bag in range(len(sums)):
+            for column in range(0, width, part):
+                total, columns = zero_vector(part), table[:, column:]
+                for entry in range(uint64(offsets[bag]), uint64(offsets[bag + 1])):
+                    total = total + weights[entry] * load_vector(columns, rows[entry], part)
+                store_vector(sums[:, column:], bag, total)
+        for bag in range(len(sums) if is_normed else 0):
+            whole = load_vector(sums, bag, width)
+            centred = whole - vector_sum(whole) * share
+            scales[bag] = np.float32(1) / np.sqrt(vector_sum(centred * centred) * share + np.float32(EPSILON))
+            store_vector(sums, bag, centred * scales[bag])
+
+    @driver()
+    def backward(
+        rows: Array, weights: Array, offsets: Array, sums: Array, scales: Array, d_sums: Array, d_table: Array
+    ) -> None:
+        assume_no_aliasing()
+        for bag in range(len(sums)):
+            d_total = load_vector(d_sums, bag, width)
+            if is_normed:
+                normed = load_vector(sums, bag, width)
+                along = vector_sum(d_total * normed) * share
+                d_total = (d_total - vector_sum(d_total) * share - along * normed) * scales[bag]
             for entry in range(uint64(offsets[bag]), uint64(offsets[bag + 1])):
-                if backward:
-                    add_scaled(table, rows[entry], sums, bag, weights[entry], width)
-                else:
-                    add_scaled(sums, bag, table, rows[entry], weights[entry], width)
+                store_vector(d_table, rows[entry], load_vector(d_table, rows[entry], width) + weights[entry] * d_total)
 
-    return add_rows
+    return forward, backward
 
 
-class _Sums(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, table: Tensor, bags: Bags) -> Tensor:
-        context.bags, context.shape = bags, table.shape
-        sums = table.new_zeros(len(bags.offsets) - 1, table.shape[1])
-        _sum_loop(table.shape[1], backward=False)(*bags, table.detach().numpy(), sums.numpy())
-        return sums
+def _sums_by_torch(table: Tensor, bags: Bags, is_normed: bool) -> tuple[Tensor]:
+    parts = bags.indices[: bags.offsets[-1]].astype(int), bags.weights[: bags.offsets[-1]], bags.offsets[:-1]
+    rows, weights, offsets = (torch.as_tensor(part, device=table.device) for part in parts)
+    sums = nn.functional.embedding_bag(rows, table, offsets, mode="sum", per_sample_weights=weights)
+    return (nn.functional.layer_norm(sums, sums.shape[1:], eps=EPSILON) if is_normed else sums,)
 
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        table = gradient.new_zeros(context.shape)
-        _sum_loop(table.shape[1], backward=True)(*context.bags, table.numpy(), gradient.contiguous().numpy())
-        return table, None
+
+def _sums_on_cpu(table: Array, bags: Bags, is_normed: bool) -> Pass:
+    count, width = len(bags.offsets) - 1, table.shape[1]
+    sums, scales = np.empty((count, width), np.float32), np.empty(count, np.float32)
+    forward_loop, backward_loop = _sum_loops(width, is_normed)
+    forward_loop(*bags, table, sums, scales)
+
+    def backward(d_sums: Array) -> list[Array]:
+        backward_loop(*bags, sums, scales, d_sums, d_table := np.zeros_like(table))
+        return [d_table]
+
+    return [sums], backward
+
+
+sum_bags = Fused(_sums_by_torch, _sums_on_cpu)
 
 
 @rule
@@ -67,6 +100,23 @@ def _look_up(features: Array, rows_of: Array, known: Array, learning: bool) -> N
         features[index] = rows_of[feature]
 
 
+@driver()
+def _merge(bags: Bags, entries: Array) -> None:
+    """Leaves a row only once in a bag, with the sum of its weights. `entries[row]` is where it was last written."""
+    assume_no_aliasing()
+    start = end = 0
+    for bag in range(1, len(bags.offsets)):
+        first, stop = end, bags.offsets[bag]
+        for index in range(uint64(start), uint64(stop)):
+            row, weight = bags.indices[index], bags.weights[index]
+            is_new = entries[row] < first
+            bags.indices[uint64(end)], bags.weights[uint64(end)] = row, 0
+            entries[row] = entry = end if is_new else entries[row]
+            bags.weights[uint64(entry)] += weight
+            end += is_new
+        start, bags.offsets[bag] = stop, end
+
+
 def _normal(rows: int, width: int) -> Tensor:
     """Later rows have a random stream of their own, so that a table's size does not change a seed's other weights."""
     first = torch.randn(min(rows, SEEDED // width), width)
@@ -75,14 +125,15 @@ def _normal(rows: int, width: int) -> Tensor:
 
 
 class EmbeddingBag(nn.Module):
-    """Sums one row of weights for each feature of a bag.
+    """Sums one row of weights for each feature of a bag, and normalises the sum if it `is_normed`.
 
     In training a feature gets the next free row when it is first met, or shares one if none is free. In play, a
     feature that was never met has row 0, which is zeros.
     """
 
-    def __init__(self, rows: int, width: int, std: float) -> None:
+    def __init__(self, rows: int, width: int, std: float, is_normed: bool = False) -> None:
         super().__init__()
+        self._is_normed = is_normed
         self.table = nn.Parameter(std * _normal(rows, width))
         self.table.data[0] = 0
         self.set_extra_state(torch.zeros(rows, dtype=torch.int32))
@@ -116,13 +167,9 @@ class EmbeddingBag(nn.Module):
         """Replaces the bags' features by their rows, which is what `forward` takes."""
         _look_up(bags.indices[: bags.offsets[-1]], self._rows_of, self._known, self.training)
 
-    def forward(self, bags: Bags) -> Tensor:
-        if self.table.is_cpu:
-            sums: Tensor = _Sums.apply(self.table, bags)  # type: ignore[no-untyped-call]
-            return sums
-        return self.by_torch(bags)
+    def merge(self, bags: Bags) -> None:
+        """After `look_up`, shortens bags that hold a row several times. Their sums stay the same."""
+        _merge(bags, np.full(len(self._known), -1))
 
-    def by_torch(self, bags: Bags) -> Tensor:
-        parts = bags.indices[: bags.offsets[-1]].astype(int), bags.weights[: bags.offsets[-1]], bags.offsets[:-1]
-        rows, weights, offsets = (torch.as_tensor(part, device=self.table.device) for part in parts)
-        return nn.functional.embedding_bag(rows, self.table, offsets, mode="sum", per_sample_weights=weights)
+    def forward(self, bags: Bags) -> Tensor:
+        return sum_bags(self.table, bags, self._is_normed)[0]

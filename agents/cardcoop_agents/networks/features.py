@@ -50,8 +50,8 @@ class Bags(NamedTuple):
 class Features(NamedTuple):
     positions: Bags  # a bag for each row of the batch
     moves: Bags  # a bag for each legal move
-    rows: Array  # the row of each legal move
-    actions: Array
+    starts: Array  # row n's legal moves are those from `starts[n]` up to `starts[n + 1]`
+    actions: Array  # of each legal move
 
 
 class Position(NamedTuple):
@@ -93,15 +93,18 @@ def decode(tables: Tables, seen: Array, scratch: Position) -> Position:
         scratch.tags[entity] = 0
     for element in range(len(seen)):
         start, stop = _atoms_at(tables, seen, element)
-        for index in range(uint64(start), uint64(stop)):
-            atom: Atom = tables.atoms[index]
-            scratch.atoms[uint64(atoms)] = scratch.relevant[uint64(relevant)] = index
-            atoms, relevant = atoms + 1, relevant + atom.is_relevant
-            if atom.tag:
-                scratch.tags[atom.entities[0]] |= atom.tag
-            if atom.is_focus and foci < MAX_FOCI:
-                scratch.foci[foci] = index
-                foci += 1
+        for extra in range(ATOMS_PER_ELEMENT):  # writing as many as there may be is faster than a branch
+            scratch.atoms[uint64(atoms + extra)] = start + extra
+        atoms += stop - start
+    for index in scratch.atoms[:atoms]:
+        atom: Atom = tables.atoms[index]
+        scratch.relevant[uint64(relevant)] = index
+        relevant += atom.is_relevant
+        if atom.tag:
+            scratch.tags[atom.entities[0]] |= atom.tag
+        if atom.is_focus and foci < MAX_FOCI:
+            scratch.foci[foci] = index
+            foci += 1
     for entity in range(len(tables.entities)):
         scratch.absolute[entity] = mix(1 + tables.entities[entity].orbit + (scratch.tags[entity] << 20))
     lists = scratch.atoms[:atoms], scratch.relevant[:relevant], scratch.foci[:foci]
@@ -215,13 +218,15 @@ def _add_frame(tables: Tables, position: Position, seen: Array, frame: Frame, ba
 
 @driver()
 def _extract(tables: Tables, scratch: Position, observations: Array, masks: Array, features: Features) -> bool:
-    """Returns False if the moves' bags are too small."""
+    """Returns False if the bags are too small."""
     assume_no_aliasing()
     positions, moves = features.positions, features.moves
     positions_end = moves_end = move = 0
     for row in range(len(observations)):
         seen = observations[row]
         position = decode(tables, seen, scratch)
+        if positions_end + len(position.atoms) * FEATURES_PER_ATOM > len(positions.indices):
+            return False
         positions_end = positions.offsets[row + 1] = _add_position(tables, position, seen, positions, positions_end)
         for action in range(masks.shape[1]):
             if masks[row, action]:
@@ -231,8 +236,9 @@ def _extract(tables: Tables, scratch: Position, observations: Array, masks: Arra
                     if moves_end + most > len(moves.indices):
                         return False
                     moves_end = _add_frame(tables, position, seen, frame, moves, moves_end)
-                features.rows[move], features.actions[move], moves.offsets[move + 1] = row, action, moves_end
+                features.actions[move], moves.offsets[move + 1] = action, moves_end
                 move += 1
+        features.starts[row + 1] = move
     return True
 
 
@@ -251,14 +257,14 @@ class FeatureExtractor:
     def __init__(self, setup: Setup) -> None:
         self._tables = tables_for(setup)
         self._scratch = scratch_for(self._tables)
-        self._capacity_per_move = 32  # doubled whenever it proves too small
+        self._capacity_per_row = 128  # doubled whenever it proves too small
 
     def __call__(self, observations: Array, masks: Array) -> Features:
         rows, moves, max_atoms = len(masks), int(np.count_nonzero(masks)), len(self._scratch.atoms)
         while True:
-            for_positions = empty_bags(rows, rows * max_atoms * FEATURES_PER_ATOM)
-            for_moves = empty_bags(moves, moves * self._capacity_per_move + 4 * max_atoms)
-            features = Features(for_positions, for_moves, *np.empty((2, moves), np.int64))
+            capacity = rows * self._capacity_per_row + FEATURES_PER_ATOM * max_atoms
+            bags = empty_bags(rows, capacity), empty_bags(moves, capacity)
+            features = Features(*bags, np.zeros(rows + 1, np.int64), np.empty(moves, np.int64))
             if _extract(self._tables, self._scratch, observations, masks, features):
                 return features
-            self._capacity_per_move *= 2
+            self._capacity_per_row *= 2

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from cardcoop_agents.inputs import checked_inputs
 from cardcoop_agents.networks.embedding_bag import EmbeddingBag
 from cardcoop_agents.networks.features import FeatureExtractor, Features
+from cardcoop_agents.networks.layers import gate_positions, position_of_each_move, score_moves
 from cardcoop_agents.networks.torch_settings import playing
 from cardcoop_env import Array, Setup
 from cardcoop_env.engine import Turn
@@ -20,18 +21,14 @@ POSITION_EXTRA = 32  # how much wider a position's embedding is than a move's
 ILLEGAL = -1e9
 
 
-def _normed(embeddings: Tensor) -> Tensor:
-    return nn.functional.layer_norm(embeddings, embeddings.shape[1:])
-
-
 class Player(nn.Module):
     """The layers are gated, since a move's value is mostly a product, as of "takes the trick" and "needs one"."""
 
     def __init__(self, width: int, has_memory: bool) -> None:
         super().__init__()
         wide = width + POSITION_EXTRA
-        self.position_features = EmbeddingBag(POSITION_ROWS, wide, std=0.05)
-        self.move_features = EmbeddingBag(MOVE_ROWS, width, std=0.1)
+        self.position_features = EmbeddingBag(POSITION_ROWS, wide, std=0.05, is_normed=True)
+        self.move_features = EmbeddingBag(MOVE_ROWS, width, std=0.1, is_normed=True)
         self.position, self.position_gate = nn.Linear(wide, wide), nn.Linear(wide, wide)
         self.memory = nn.GRUCell(wide, wide) if has_memory else None
         self.move_shift, self.move_gate = nn.Linear(wide, width), nn.Linear(wide, width)
@@ -41,26 +38,24 @@ class Player(nn.Module):
         self.move_gate.weight.data *= 0.1
         nn.init.ones_(self.move_gate.bias)
 
-    def forward(self, features: Features, move_rows: Tensor, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, features: Features, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Each legal move's score, a summary of each position and its moves, and the new memory."""
-        position = _normed(self.position_features(features.positions)).relu()
-        position = torch.addcmul(position, self.position(position), self.position_gate(position))
+        (position,) = gate_positions(self.position_features(features.positions), self.position, self.position_gate)
         if self.memory:
             memory = self.memory(position, memory)
             position = position + memory
-        shift, gate = (layer(position).index_select(0, move_rows) for layer in (self.move_shift, self.move_gate))
-        moves = torch.addcmul(shift, _normed(self.move_features(features.moves)), gate).relu_()
-        pooled = moves.new_zeros(len(position), moves.shape[1]).index_add_(0, move_rows, moves)
-        summary = torch.cat([position, pooled * move_rows.bincount()[:, None].float().rsqrt()], 1)
-        moves = self.move(moves).add_(self.summary_to_move(summary).index_select(0, move_rows)).relu_()
-        return self.score(moves)[:, 0], summary, memory
+        moves = self.move_features(features.moves)
+        layers = self.move_gate, self.move_shift, self.move, self.summary_to_move, self.score
+        scores, summary = score_moves(moves, position, features.starts, *layers)
+        return scores, summary, memory
 
 
 class Decisions(NamedTuple):
     """A batch's features, extracted once for any number of forward passes."""
 
     by_player: list[tuple[int, Array, Features]]  # the rows that each set of weights plays
-    size: int
+    starts: Array  # row n's legal moves are those from `starts[n]` up to `starts[n + 1]`
+    actions: Array  # of each legal move
 
 
 class Team(nn.Module):
@@ -68,34 +63,42 @@ class Team(nn.Module):
 
     def __init__(self, setup: Setup, width: int, has_memory: bool = False, own_weights: bool = False) -> None:
         super().__init__()
-        self.has_memory, self._actions, self._extractor = has_memory, setup.num_actions, FeatureExtractor(setup)
+        self.has_memory, self._extractor = has_memory, FeatureExtractor(setup)
         self.summary_size, self._memory_size = 2 * width + POSITION_EXTRA, (width + POSITION_EXTRA) * has_memory
         self._players = [Player(width, has_memory) for _ in range(setup.players if own_weights else 1)]
         self.players = nn.ModuleList(self._players)
 
     def extract(self, observations: Array, masks: Array, seats: Array) -> Decisions:
-        players, by_player = seats % len(self._players), []
-        for player in np.unique(players).tolist():
-            rows = np.flatnonzero(players == player)
-            features = self._extractor(observations[rows], masks[rows])
-            self._players[player].position_features.look_up(features.positions)
-            self._players[player].move_features.look_up(features.moves)
-            by_player.append((player, rows, features))
-        return Decisions(by_player, len(seats))
+        if len(self._players) == 1:
+            features = self._features(self._players[0], observations, masks)
+            return Decisions([(0, np.arange(len(seats)), features)], features.starts, features.actions)
+        by_player = []
+        for seat in np.unique(seats).tolist():
+            rows = np.flatnonzero(seats == seat)
+            by_player.append((seat, rows, self._features(self._players[seat], observations[rows], masks[rows])))
+        rows, actions = np.nonzero(masks)
+        return Decisions(by_player, rows.searchsorted(np.arange(len(seats) + 1)), actions)
+
+    def _features(self, player: Player, observations: Array, masks: Array) -> Features:
+        features = self._extractor(observations, masks)
+        player.position_features.look_up(features.positions)
+        player.position_features.merge(features.positions)  # alike cards repeat here, and seldom in a move's bag
+        player.move_features.look_up(features.moves)
+        return features
 
     def forward(self, decisions: Decisions, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Every action's logit, the summaries, and the movers' new memories."""
-        logits = memory.new_full((decisions.size, self._actions), ILLEGAL)
-        summaries = memory.new_zeros(decisions.size, self.summary_size)
-        for player, played, features in decisions.by_player:
-            indices = played, features.rows, features.actions
-            rows, move_rows, actions = (torch.as_tensor(part, device=memory.device) for part in indices)
-            remembered = memory[rows] if self.has_memory else memory
-            scores, summary, kept = self.players[player](features, move_rows, remembered)
-            logits.index_put_((rows[move_rows], actions), scores)
-            summaries = summaries.index_copy(0, rows, summary) if len(self.players) > 1 else summary
-            memory = memory.index_copy(0, rows, kept) if self.has_memory else memory
-        return logits, summaries, memory
+        """Each legal move's score, the summaries, and the movers' new memories."""
+        if len(self._players) == 1:
+            outputs: tuple[Tensor, Tensor, Tensor] = self._players[0](decisions.by_player[0][2], memory)
+            return outputs
+        scores, summaries = memory.new_zeros(len(decisions.actions)), memory.new_zeros(len(memory), self.summary_size)
+        for seat, played, features in decisions.by_player:
+            own_moves = np.flatnonzero(np.isin(position_of_each_move(decisions.starts), played))
+            rows, moves = (torch.as_tensor(part, device=memory.device) for part in (played, own_moves))
+            scored, summary, kept = self._players[seat](features, memory[rows])
+            scores, summaries = scores.index_copy(0, moves, scored), summaries.index_copy(0, rows, summary)
+            memory = memory.index_copy(0, rows, kept)
+        return scores, summaries, memory
 
     def blank_memory(self, *shape: int) -> Tensor:
         return next(self.parameters()).new_zeros(*shape, self._memory_size)
@@ -136,11 +139,12 @@ class SymmetricAgent:
             missing = max(int(slots.max(initial=0)) + 1 - len(self._memory), 0)
             self._memory = torch.cat([self._memory, self._team.blank_memory(missing, self.setup.players)])
             self._memory[slots[np.asarray(turn.first, bool)]] = 0
-            logits, _, self._memory[slots, seats] = self._team(decisions, self._memory[slots, seats])
+            scores, _, self._memory[slots, seats] = self._team(decisions, self._memory[slots, seats])
         else:
-            logits, _, _ = self._team(decisions, self._team.blank_memory(len(seats)))
-        scores: Array = logits.numpy()
-        return scores
+            scores, _, _ = self._team(decisions, self._team.blank_memory(len(seats)))
+        logits = np.full(masks.shape, ILLEGAL, np.float32)
+        logits[position_of_each_move(decisions.starts), decisions.actions] = scores.numpy()
+        return logits
 
     @playing()
     def fork(self, slots: Array, seats: Array) -> "SymmetricAgent":
