@@ -1,5 +1,6 @@
 """Any test with a `game` or `setup` argument runs over every game. `--game NAME` narrows that to one."""
 
+import gc
 import os
 import sys
 from unittest import mock
@@ -44,6 +45,13 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent.parent.name == "games":
             item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown():
+    """Numba keeps millions of objects alive, and each full collection would walk through them all again."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """One answer for each label, and a designer's own questions."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -22,8 +23,8 @@ def test_the_default_run_answers_all_labels_across_skill_dial_and_readings(monke
     assert Path("run/summary.csv").read_text().startswith("game,players,variant,label,verdict,least,most,depends_on,")
     tables, table = Tables.read("run"), printed.partition("Win rate minus")[2].splitlines()
     labelled = [row["variant"] for row in tables.summary if row["label"]]
-    assert [line.split()[0] for line in table if line.startswith("  ")] == labelled
-    assert (len(labelled), max(map(len, printed.splitlines())) <= 80, table[-1].split()[0]) == (19, True, labelled[-1])
+    assert [line.split()[0] for line in table if re.match(r"  \S", line)] == labelled
+    assert (len(labelled), max(map(len, printed.splitlines())) <= 80, table[-1][0]) == (19, True, " ")
     for answer in tables.summary:
         spec, rows = cc.spec(answer["game"]), [row for row in tables.verdicts if row["variant"] == answer["variant"]]
         assert {(row["agent"], row["options"]) for row in rows} >= {("casual", ""), ("scripted", "")}

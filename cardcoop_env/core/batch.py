@@ -213,8 +213,7 @@ class Batch:
         """Like `step` for the games in `rows`, which are distinct indices or a boolean mask. The others wait."""
         with self._lock:
             self._require_reset()
-            indices = self._indices(rows)
-            if np.bincount(indices).max(initial=0) > 1:
+            if np.ndim(rows) != 1 or np.bincount(indices := self._indices(rows)).max(initial=0) > 1:
                 raise ValueError(f"rows must be a list of distinct games or a boolean mask, not {rows!r}")
             checked, validated = checked_actions(self.setup, self.records(indices), actions), np.empty_like(indices)
             if (row := self._drivers.validate(self._legal[indices], checked, validated)) >= 0:

@@ -1,6 +1,7 @@
 """Who plays the seats that a single learner does not."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -38,12 +39,17 @@ def make_partners(partners: Partners, setup: Setup, seed: int | None, single: bo
     return [_InSlotZero(one) if single and one is not given else one for one, given in zip(agents, pool, strict=True)]
 
 
+@cache
+def _make_agent() -> Callable[[str | None, Setup, int], Agent]:
+    """The agents' package depends on this one, so it offers its names through an entry point."""
+    make_agent: Callable[[str | None, Setup, int], Agent] = entry_points(group="cardcoop.agents")["make_agent"].load()
+    return make_agent
+
+
 def _made(partner: Any, setup: Setup, seed: int) -> Agent:
     agent = partner
     if partner is None or isinstance(partner, str):
-        # The agents' package depends on this one, so it offers its names through an entry point.
-        for offered in entry_points(group="cardcoop.agents", name="make_agent"):
-            agent = offered.load()(partner, setup, seed)
+        agent = _make_agent()(partner, setup, seed)
     # An agent may be callable too, as a torch module is.
     elif callable(partner) and (isinstance(partner, type) or not hasattr(partner, "act")):
         agent = partner(setup.for_seats, seed)
