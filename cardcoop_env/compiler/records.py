@@ -46,12 +46,26 @@ def annotations_of(declaration: type) -> dict[str, tuple[Any, ...]]:
     return {name: hint.__metadata__ for name, hint in hints.items()}
 
 
+class PlainRecord(np.void):
+    """A record whose fields are attributes, as in compiled code. NumPy's own `record` is several times slower."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except ValueError:
+            raise AttributeError(f"the record has no field {name!r}") from None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+
 @cache
 def plain_dtype(declaration: type) -> np.dtype[Any]:
     """The record for uncompiled code. Every integer is an int64, because NumPy does not widen small ones."""
     packed = packed_dtype(declaration)
     fields = [(name, packed[name]) for name in packed.names or ()]
-    return np.dtype((np.record, [(name, "i8" if at.base.kind in "iu" else at.base, at.shape) for name, at in fields]))
+    widened = [(name, "i8" if at.base.kind in "iu" else at.base, at.shape) for name, at in fields]
+    return np.dtype((PlainRecord, widened))
 
 
 @cache

@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from functools import cache, partial
+from types import ModuleType
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
@@ -14,6 +15,7 @@ from cardcoop_env.compiler.records import Array, dtype_of, plain_dtype
 from cardcoop_env.core.drivers import drivers_for
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.declare import streams
+from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.testing.errors import ContractError
 
 _DRAWS = {name: getattr(streams, name) for name in ("pick", "deal", "take_from", "below", "random_bits")}
@@ -39,6 +41,17 @@ def advance_uncompiled(setup: Setup, game: Any, key: int, action: int | None) ->
             drivers.update_legal(game)
 
 
+@cache
+def _callers(spec: GameSpec) -> list[tuple[ModuleType, str]]:
+    """Each module that has imported a draw, with its name. A game's modules are all loaded once its spec exists."""
+    return [
+        (module, name)
+        for module in list(sys.modules.values())
+        for name, call in _DRAWS.items()
+        if getattr(module, "__dict__", {}).get(name) is call
+    ]
+
+
 class TracedGame:
     """One game whose calls of `pick`, `deal` and the other draws are intercepted."""
 
@@ -47,12 +60,7 @@ class TracedGame:
         self._games = setup.template.astype(plain_dtype(setup.spec.state))
         self.game: Any = self._games[0]
         self._drawing = False
-        self._callers = [
-            (module, name)
-            for module in list(sys.modules.values())
-            for name, call in _DRAWS.items()
-            if getattr(module, "__dict__", {}).get(name) is call
-        ]
+        self._callers = _callers(setup.spec)
 
     @property
     def records(self) -> Array:
