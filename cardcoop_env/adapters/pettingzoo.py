@@ -4,7 +4,7 @@ They make their own checks, since PettingZoo's wrappers are slow and their illeg
 """
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -12,6 +12,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils import BaseWrapper
+from pettingzoo.utils.env import AECIterable
 
 from cardcoop_env.adapters.spaces import LegalDiscrete, never_empty
 from cardcoop_env.arguments import checked_switch, is_shaped
@@ -40,10 +41,20 @@ class _InfoWithDefaults(dict[str, Any]):
         return {"won": 0, "outcome": PLAYING}[key]
 
 
+class _Movers(AECIterable):
+    """What `agent_iter` gives. A generator is faster than PettingZoo's iterator."""
+
+    def __iter__(self) -> Iterator[str]:
+        env, left = self.env, self.max_iter
+        while env.agents and left > 0:
+            left -= 1
+            yield env.agent_selection
+
+
 class CardEnv(DescribedMatch, AECEnv):
     """One game as a PettingZoo AEC environment. Make one with `make`, which explains the arguments.
 
-    It also has the rest of `AECEnv`, such as `agent_iter`, `agents`, `rewards`, `terminations` and `truncations`.
+    It also has the rest of `AECEnv`, such as `agents`, `rewards`, `terminations` and `truncations`.
 
     Attributes:
         setup (Setup): The game and its settings.
@@ -113,15 +124,17 @@ class CardEnv(DescribedMatch, AECEnv):
 
     def _rewind(self) -> None:
         super()._rewind()
-        self.agents = list(self.possible_agents)
-        self._skip_agent_selection = None
-        self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
-        self.terminations = dict.fromkeys(self.agents, False)
-        self.truncations = dict.fromkeys(self.agents, False)
+        self.agents = agents = list(self.possible_agents)
+        self.rewards, self.terminations = dict.fromkeys(agents, 0.0), dict.fromkeys(agents, False)
+        self._cumulative_rewards, self.truncations = self.rewards.copy(), self.terminations.copy()
         self._clear_infos()
 
     def _clear_infos(self) -> None:
         self.infos = {agent: {"won": 0, "outcome": PLAYING} for agent in self.agents}
+
+    def agent_iter(self, max_iter: int = 2**63) -> AECIterable:
+        """Yields `agent_selection` until every agent has left, or `max_iter` times."""
+        return _Movers(self, max_iter)
 
     def step(self, action: Any) -> None:
         """Makes a move for `agent_selection`. Once the game is over, each agent steps with None to leave.
@@ -136,11 +149,20 @@ class CardEnv(DescribedMatch, AECEnv):
                 raise IllegalActionError(
                     f"the game is over, so {self.agent_selection} may only give None, not {action!r}"
                 )
-            self._was_dead_step(None)
+            self._leave()
             return
         self._move(self._checked(action))
         if self.render_mode:
             self._render_if_human()
+
+    def _leave(self) -> None:
+        """PettingZoo's `_was_dead_step`, for a game that ends for all agents at once."""
+        agent, agents = self.agent_selection, self.agents
+        agents.remove(agent)
+        del self.terminations[agent], self.truncations[agent], self.infos[agent]
+        del self.rewards[agent], self._cumulative_rewards[agent]
+        self._clear_rewards()
+        self.agent_selection = agents[0] if agents else self.possible_agents[self._seat.item()]
 
     def _move(self, action: int) -> None:
         mover, before = self.agent_selection, self._progress() if self._shaped else None

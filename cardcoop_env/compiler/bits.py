@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types, uint64
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
@@ -76,6 +77,20 @@ _unary_intrinsic(count, lambda builder, bits: builder.ctpop(bits))
 _unary_intrinsic(lowest, lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
 _unary_intrinsic(highest, lambda builder, bits: builder.sub(bits.type(63), builder.ctlz(bits, cgutils.false_bit)))
 
+
+def _count_by_byte(bits: int) -> int:
+    """The word in which each byte is replaced by the number of its members."""
+    return int(np.bitwise_count(np.array([bits], np.int64).view(np.uint8)).view(np.int64)[0])
+
+
+def _emit_count_by_byte(builder: Any, bits: Any) -> Any:
+    lanes = ir.VectorType(ir.IntType(8), 8)
+    count_lanes = cgutils.get_or_insert_function(builder.module, ir.FunctionType(lanes, [lanes]), "llvm.ctpop.v8i8")
+    return builder.bitcast(builder.call(count_lanes, [builder.bitcast(bits, lanes)]), bits.type)
+
+
+_unary_intrinsic(_count_by_byte, _emit_count_by_byte)
+
 # Entry 8 * b + n is the n-th member of the byte b.
 _NTH_IN_BYTE = np.array([([*members(byte)] + [0] * 8)[:8] for byte in range(256)], np.uint8).ravel()
 
@@ -84,9 +99,7 @@ _NTH_IN_BYTE = np.array([([*members(byte)] + [0] * 8)[:8] for byte in range(256)
 def _nth(bits: int, index: int) -> int:
     # Sum the bits of each byte, find the byte where the running sum passes `index`, and look inside that byte.
     ones, highs, word = uint64(0x0101010101010101), uint64(0x8080808080808080), uint64(bits)
-    sums = word - ((word >> uint64(1)) & uint64(0x5555555555555555))
-    sums = (sums & uint64(0x3333333333333333)) + ((sums >> uint64(2)) & uint64(0x3333333333333333))
-    sums = ((sums + (sums >> uint64(4))) & uint64(0x0F0F0F0F0F0F0F0F)) * ones
+    sums = uint64(_count_by_byte(bits)) * ones
     passed = (((uint64(index) * ones | highs) - sums) & highs) >> uint64(7)
     shift = ((passed * ones) >> uint64(53)) & uint64(56)
     within = (uint64(index) - ((sums << uint64(8)) >> shift)) & uint64(7)

@@ -145,7 +145,7 @@ class Batch:
     def _seed(self, seed: int | None, deals: Purpose) -> None:
         self._deal_key = key_for(seed, deals)
         self._action_key = key_for(seed, Purpose.RANDOM_ACTIONS)
-        self._permutation_key = key_for(seed, Purpose.PERMUTATIONS, deals)
+        self._permutation_key = key_for(seed, Purpose.PERMUTATIONS, deals) if self.relabel else 0
         self._samples = 0
         self._deals[:] = 0
 

@@ -153,21 +153,40 @@ class Drivers:
         return step
 
     @cached_property
-    def observe(self) -> Loop:
+    def _write_with_mask(self) -> Loop:
         write_observation, moves = self.write_observation, self.moves
+
+        @rule
+        def write_with_mask(game: Game, seat: int, observations: Array, masks: Array, row: int) -> None:
+            write_observation(game, seat, observations, row)
+            if seat == game.seat:
+                store_mask(masks, row, game.legal, moves)
+            else:
+                store_mask(masks, row, local_ints(MOVE_WORDS), moves)
+
+        return write_with_mask
+
+    @cached_property
+    def observe(self) -> Loop:
+        write_with_mask = self._write_with_mask
 
         @driver(self.spec.checked, releases_gil=False)
         def observe(games: Array, viewer: int, observations: Array, masks: Array) -> None:
             for row in range(len(games)):
-                game = games[row]
-                seat = game.seat if viewer == MOVER else viewer
-                write_observation(game, seat, observations, row)
-                if seat == game.seat:
-                    store_mask(masks, row, game.legal, moves)
-                else:
-                    store_mask(masks, row, local_ints(MOVE_WORDS), moves)
+                write_with_mask(games[row], games[row].seat if viewer == MOVER else viewer, observations, masks, row)
 
         return observe
+
+    @cached_property
+    def observe_one(self) -> Loop:
+        write_with_mask = self._write_with_mask
+
+        @driver(self.spec.checked, releases_gil=False)
+        def observe_one(games: Array, seat: int, observation: Array, mask: Array) -> None:
+            """For a single environment. Python makes two vectors much faster than it takes them out of arrays."""
+            write_with_mask(games[0], seat, observation[None], mask[None], 0)
+
+        return observe_one
 
     @cached_property
     def observe_all(self) -> Loop:

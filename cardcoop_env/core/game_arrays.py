@@ -20,6 +20,11 @@ def as_bytes(games: Array) -> Array:
     return games.view(np.dtype((np.void, games.itemsize)))
 
 
+def zeroed(length: int, dtype: np.dtype[Any]) -> Array:
+    """A fast `np.zeros`, which for records goes through all their fields."""
+    return np.ndarray(length, dtype, np.zeros(length * dtype.itemsize, np.uint8))
+
+
 def copy_of(games: Array) -> Array:
     """A fast `games.copy()`."""
     return as_bytes(games).copy().view(games.dtype)
@@ -40,7 +45,7 @@ def take_rows(games: Array, rows: Array) -> Array:
 
 def deal_games(setup: Setup, key: int, slots: range, number: int = 0, cards: Mapping[str, Any] | None = None) -> Array:
     """These slots' `number`-th games, starting from any cards that are named."""
-    games = np.zeros(len(slots), setup.template.dtype)
+    games = zeroed(len(slots), setup.template.dtype)
     if not cards:
         drivers_for(setup.spec).deal(games, setup.template, key, slots.start, number)
         return games

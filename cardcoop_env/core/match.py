@@ -21,6 +21,9 @@ from cardcoop_env.declare.spec import View
 from cardcoop_env.declare.start import named_cards_in
 from cardcoop_env.seeds import Purpose, key_for, seed_or_random
 
+# Looked up once, since a whole step takes only microseconds.
+_empty, _INT8, _BYTE = np.empty, np.dtype(np.int8), np.dtype(np.uint8)
+
 
 class Match:
     """One game in progress, without a library's interface. `CardEnv` adds PettingZoo's.
@@ -34,7 +37,6 @@ class Match:
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._games = self._origin = setup.template
         self._action = np.zeros(1, np.int64)
-        self._shapes = (1, setup.layout.size), (1, setup.num_actions)
         self._keys: tuple[int, int] | None = None  # the random streams of the deals and of the permutations
         self._sampler = PermutationSampler([setup]) if relabel else None
         self._permutations: Array | None = None
@@ -47,6 +49,7 @@ class Match:
     def _attach(self) -> None:
         """Sets up what a copy must not share or cannot pickle."""
         self._drivers = drivers_for(self.setup.spec)
+        self._observation_size, self._num_actions = self.setup.layout.size, self.setup.num_actions
         self._games = unpickled(self.setup, self._games)
         self._seat, self._outcome, self._bytes = self._games["seat"], self._games["outcome"], self._games.view(np.uint8)
 
@@ -81,7 +84,7 @@ class Match:
 
     def _rewind(self) -> None:
         """Goes back to the game's first record."""
-        self._bytes[:] = np.frombuffer(self._origin, np.uint8)
+        self._bytes[...] = np.frombuffer(self._origin, _BYTE)
         self.history = []
         self.agent_selection = self.possible_agents[self._seat.item()]
 
@@ -103,10 +106,11 @@ class Match:
             action = as_scalar(action)
             if not is_whole(action):
                 raise self.position().illegal_action(action)
-        if not 0 <= action < self._shapes[1][1]:
+            action = int(action)
+        if not 0 <= action < self._num_actions:
             raise self.position().illegal_action(action)
         if self._permutations is None:
-            return int(action)
+            return action
         if action not in (position := self.position()).legal_actions():
             raise position.illegal_action(action)
         return position.true_action(action)
@@ -136,11 +140,12 @@ class Match:
         if self._keys is None or agent not in self._seats:  # tested inline, since `observe` is half of a step's time
             self._require_reset()
             self._seat_of(agent)
-        observation, mask = np.empty(self._shapes[0], np.int8), np.empty(self._shapes[1], np.int8)
-        self._drivers.observe(self._games, self._seats[agent], observation, mask)
+        seat = self._seats[agent]
+        observation, mask = _empty(self._observation_size, _INT8), _empty(self._num_actions, _INT8)
+        self._drivers.observe_one(self._games, seat, observation, mask)
         if self._permutations is not None:
-            group_of(self.setup).relabel_with_masks(observation, mask, self._permutations[:, self._seats[agent]])
-        return {"observation": observation[0], "action_mask": mask[0]}
+            group_of(self.setup).relabel_with_masks(observation[None], mask[None], self._permutations[:, seat])
+        return {"observation": observation, "action_mask": mask}
 
     @property
     def permutations(self) -> Array | None:

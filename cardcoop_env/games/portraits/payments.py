@@ -72,9 +72,11 @@ def affordable(line: int, any_suit: int) -> int:
 def ways_to_buy(line: int, card: int, any_suit: int) -> int:
     """A purchase gives up one or more assets that may pay for the card, and are worth strictly more than it."""
     spendable, payment, ways = line & tender_for(card, any_suit), 0, 0
-    while payment != spendable:
+    # The spendable cards lie side by side in the line, so their subsets and those of their places come in one order.
+    first_place = count(line & (first_of(spendable) - 1))
+    for places in range(1, 1 << count(spendable)):
         payment = next_subset(payment, spendable)
-        ways |= 1 << places_of(line, payment) if worth(payment) > price(card) else 0
+        ways |= int(worth(payment) > price(card)) << (places << first_place)
     return ways
 
 
@@ -83,7 +85,8 @@ def ways_to_match(line: int, card: int) -> int:
     """A swap or an exchange gives up one asset of the card's rank."""
     ways = 0
     for asset in members(line & same_rank(1 << card)):
-        ways |= 1 << places_of(line, 1 << asset)
+        places = 1 << place_in(line, asset)
+        ways |= 1 << places
     return ways
 
 
@@ -100,16 +103,15 @@ def place_in(line: int, card: int) -> int:
 
 
 @rule
-def places_of(line: int, cards: int) -> int:
-    places = 0
-    for card in members(cards):
-        places |= 1 << place_in(line, card)
-    return places
+def first_of(cards: int) -> int:
+    """The lowest card alone, as a set."""
+    return cards & -cards
 
 
 @rule
 def cards_at(line: int, places: int) -> int:
     cards = 0
-    for place, card in enumerate(members(line)):
-        cards |= 1 << card if has(places, place) else 0
+    for place in range(LINE_SIZE):
+        cards |= first_of(line) if has(places, place) else 0
+        line ^= first_of(line)
     return cards

@@ -5,7 +5,7 @@ from typing import Annotated
 from cardcoop_env.authoring import Row, members, redeal_other_hands, rule
 from cardcoop_env.games.rummy_4x4 import rules
 from cardcoop_env.games.rummy_4x4.grid import CORNERS, WILD, rank_number
-from cardcoop_env.games.rummy_4x4.rules import REMOVE, Rummy, card_placed_by
+from cardcoop_env.games.rummy_4x4.rules import REMOVE, Rummy
 
 
 class Knowledge(Rummy):
@@ -29,9 +29,9 @@ def note_set_up(game: Knowledge) -> None:
 
 @rule
 def step(game: Knowledge, action: int) -> None:
-    if action < REMOVE:
-        game.unplayed[rank_number(card_placed_by(game, action)) - 1] -= 1
     rules.step(game, action)
+    if action < REMOVE:
+        game.unplayed[rank_number(game.last_card) - 1] -= 1
 
 
 @rule

@@ -3,6 +3,8 @@
 A card is *tracked* by a seat that has given it away and not seen it since. Which hands can hold it depends on the gifts
 between the other seats, whose cards the seat did not see. So the record logs every *transfer* of a card (a draw, a play
 or a gift), and a sample goes through that log again, choosing a card for each unseen gift.
+
+The processor cannot guess which kind of transfer comes next, so most loops treat all kinds alike.
 """
 
 from typing import Annotated
@@ -27,12 +29,14 @@ from cardcoop_env.authoring import (
     random_bits,
     rule,
 )
+from cardcoop_env.games.common import all_hands
 from cardcoop_env.games.splitting_stacks import rules
 from cardcoop_env.games.splitting_stacks.rules import CARD, CHOOSING_GIFT, DRAW, MAX_PLAYERS, STACK, Stacks
 
 MAX_TRANSFERS = 5 * 50  # at most 50 cards are not starters; each is drawn, then played, which allows three gifts
 OUTSIDE = MAX_PLAYERS  # a source or a target that is no seat's hand: the deck, or the stacks
 HOLDERS = OUTSIDE + 1
+ALL_SEATS = (1 << MAX_PLAYERS) - 1
 # The log has a byte for each transfer, since a batch slows down as its records grow. A draw is `FIRST_DRAW + seat`, a
 # play is its card, and a gift is `places * GIFT + card`, for the seat that many places left of whoever played last.
 FIRST_DRAW, GIFT = 52, 64
@@ -143,18 +147,17 @@ def look_ahead(game: Knowledge, seat: int, history: History) -> None:
     sizes, may_hold = local_ints(HOLDERS), local_ints(HOLDERS)
     for other in range(game.players):
         sizes[other], may_hold[other] = count(game.hands[other]), DECK
+    sizes[OUTSIDE] = count(DECK & ~all_hands(game.hands))
     for index in range(game.transfers - 1, -1, -1):
         source, target, card = transfer_at(history, index)
         sizes[source] += 1
         sizes[target] -= 1
         history.hand_size[index] = sizes[source]
-        if history.unseen[index]:
-            history.may_stay[index], history.may_go[index] = may_hold[source], may_hold[target]
-            may_hold[source] |= may_hold[target]
-        elif source not in (seat, OUTSIDE):
-            for other in range(game.players):
-                may_hold[other] &= ~(1 << card)
-            may_hold[source] |= 1 << card
+        may_stay, may_go, shown = may_hold[source], may_hold[target], as_set(card) * (source != seat)
+        history.may_stay[index], history.may_go[index] = may_stay, may_go
+        for other in range(MAX_PLAYERS):
+            may_hold[other] &= ~shown
+        may_hold[source] = may_stay | (may_go if history.unseen[index] else shown)
 
 
 @rule
@@ -170,7 +173,7 @@ def route_own_gifts(game: Knowledge, seat: int, history: History, held: Row) -> 
         if history.unseen[index]:
             fits = choose_gift(game, history, index, held[source], untracked)
         else:
-            fits = source in (seat, OUTSIDE) or has(held[source], card) or untracked > 0
+            fits = untracked > 0 or has(held[source], card)
         if fits:
             moved = as_set(history.card[index])
             held[source] &= ~moved
@@ -240,13 +243,13 @@ def name_other_gifts(game: Knowledge, seat: int, history: History) -> None:
 @rule
 def remember_gifts(game: Knowledge, history: History) -> None:
     """Works out again which gifts each seat is sure of: those that stayed, with a holder who gave to no third seat."""
-    moved_later, later_receivers = 0, local_ints(HOLDERS)
-    for giver in range(MAX_PLAYERS):
-        game.given[giver] = 0
+    moved_later, later_receivers, sure_of = 0, local_ints(HOLDERS), local_ints(HOLDERS)
     for index in range(game.transfers - 1, -1, -1):
         source, target, card = transfer_at(history, index)
-        if OUTSIDE not in (source, target):
-            if not has(moved_later, card) and later_receivers[target] & ~(1 << source) == 0:
-                game.given[source] |= 1 << card
-            later_receivers[source] |= 1 << target
+        third_seats = later_receivers[target] & ALL_SEATS & ~(1 << source)
+        is_sure = (target != OUTSIDE) & (third_seats == 0)
+        sure_of[source] |= is_sure * (as_set(card) & ~moved_later)
+        later_receivers[source] |= 1 << target
         moved_later |= as_set(card)
+    for giver in range(MAX_PLAYERS):
+        game.given[giver] = sure_of[giver]
