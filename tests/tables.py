@@ -1,4 +1,10 @@
-"""Markdown tables that tests generate into the docs."""
+"""Markdown tables and paragraphs that tests generate into the docs."""
+
+import textwrap
+
+
+def paragraph(text, indent=""):
+    return textwrap.fill(text, 120, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False)
 
 
 def table(header, rows):

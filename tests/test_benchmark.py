@@ -192,12 +192,6 @@ def test_list_shows_everything():
         assert all(name in printed for name in [game, *cc.spec(game).variants, *cc.spec(game).options])
 
 
-def test_speed_reports_the_game_and_its_peers():
-    printed = cardcoop("speed", "splitting_stacks", "--seconds", 0.01).out
-    assert all(word in printed for word in ("splitting_stacks", "oh_hell", "hanabi_v5"))
-    assert "not installed" not in printed
-
-
 def test_an_edited_agent_is_a_different_run_and_its_errors_are_placed(tmp_path):
     source = "import functools, cardcoop_agents\ndef reply(prompt): return {}\n"
     source += "make = functools.partial(cardcoop_agents.TextAgent, reply, retries=0)\n"

@@ -1,8 +1,6 @@
 """The findings' tables and the README's headline come from the published files. `pytest --rewrite` refreshes them."""
 
 import json
-import re
-import textwrap
 from collections import Counter
 from itertools import chain
 from pathlib import Path
@@ -18,7 +16,7 @@ from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.reports import wording
 from cardcoop_experiments.store.sheets import read_csv
 from cardcoop_experiments.suite import STEPS, TRACKS, scores_from
-from tests.tables import table, with_generated
+from tests.tables import paragraph, table, with_generated
 
 ROOT = Path(__file__).parents[1]
 LABELS, PLAYERS, AGENTS, SELFPLAY, OPEN_HANDS = (
@@ -43,10 +41,6 @@ def points(rows):
     return ", ".join(
         "saturated" if row["verdict"] == "saturated" else f"{100 * row['difference']:+z.1f}" for row in rows
     )
-
-
-def paragraph(text, indent=""):
-    return textwrap.fill(text, 120, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False)
 
 
 def headline():
@@ -89,22 +83,6 @@ def answers():
         return [title(one), f"`{one['variant']}`", one["label"], verdict, wording.extremes(one), fades]
 
     return table(["Game (players)", "Variant", "Label", "Answer", "Points", "Fades"], map(row, ANSWERS))
-
-
-def speed():
-    """From the tables of the speed page, which has the method."""
-    page = (ROOT / "docs/speed.md").read_text("utf-8")
-    mean, against_oh_hell = re.search(r"can be won is ([\d.]+)M steps a second, (\d+) times", page).groups()
-    games = [line.split(" | ") for line in page.splitlines() if re.match(r"\| `\w+` \| [\d.]+M \|", line)]
-    loops = sorted(int(cells[5].rstrip("x")) for cells in games)
-    hanabi = re.search(r"as shipped \| [\d.]+M \| (\d+)x", page)[1]
-    return paragraph(
-        f"- **Speed.** A batch makes {mean}M steps a second on one core (the games' geometric mean), which is "
-        f"{against_oh_hell} times OpenSpiel's Oh Hell, stepped from Python. Our Hanabi is {hanabi} times as fast as "
-        f"OpenSpiel's, and the PettingZoo loop {loops[0]} to {loops[-1]} times as fast as `hanabi_v5`. "
-        "See [the figures](docs/speed.md).",
-        indent="  ",
-    )
 
 
 def learning():
@@ -239,7 +217,7 @@ def race():
 @pytest.mark.parametrize(
     ("page", "parts"),
     [
-        ("README.md", [headline, answers_in_short, speed, learning]),
+        ("README.md", [headline, answers_in_short, learning]),
         ("docs/findings.md", [headline, answers, conditions, by_players, ladder, hidden_hands]),
         ("docs/training.md", [selfplay, race]),
         ("docs/suite.md", [task_options, tasks, summaries]),

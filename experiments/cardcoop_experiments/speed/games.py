@@ -21,6 +21,7 @@ from cardcoop_experiments.speed.timing import aec_game, rate
 
 BATCH, THREADED_BATCH = 1024, 16_384
 SETTLING_STEPS = 200  # fresh games all move in step, which is not typical
+EVALUATED_STEPS = 10  # whole games would take far longer, and no more memory for their outcomes
 
 
 def _repeated(step: Callable[[], object], size: int = BATCH, settle: int = SETTLING_STEPS) -> Callable[[], int]:
@@ -132,5 +133,6 @@ def cost_at_size(game: str, size: int, seconds: float) -> tuple[float, float]:
 
 
 def evaluation_peak_bytes(game: str, games: int) -> int:
-    evaluate(cc.Setup(game), "random", 1)  # compiles
-    return _peak_bytes(lambda: evaluate(cc.Setup(game), "random", games))
+    setup = cc.Setup(game, max_steps=EVALUATED_STEPS)
+    evaluate(setup, "random", 1)  # compiles
+    return _peak_bytes(lambda: evaluate(setup, "random", games))
