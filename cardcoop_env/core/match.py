@@ -106,11 +106,10 @@ class Match:
             action = as_scalar(action)
             if not is_whole(action):
                 raise self.position().illegal_action(action)
-            action = int(action)
         if not 0 <= action < self._num_actions:
             raise self.position().illegal_action(action)
         if self._permutations is None:
-            return action
+            return int(action)
         if action not in (position := self.position()).legal_actions():
             raise position.illegal_action(action)
         return position.true_action(action)
