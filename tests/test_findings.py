@@ -230,6 +230,12 @@ def test_the_page_says_what_the_files_do(page, parts, rewrite):
     assert (ROOT / page).read_text("utf-8") == current
 
 
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_the_default_run_gave_the_studys_answers_on_other_seeds(seed):
+    rows = read_csv(ROOT / f"experiments/results/seeds/{seed}/summary.csv")
+    assert [row["verdict"] for row in rows if row["label"]] == [row["verdict"] for row in ANSWERS]
+
+
 @pytest.mark.xdist_group("controlled_infection")
 @pytest.mark.parametrize("agent", ["casual", "scripted"])
 def test_todays_code_gives_a_published_cell(agent):

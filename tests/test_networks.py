@@ -121,7 +121,12 @@ def test_compiled_sums_refuse_a_table_that_is_not_float32():
 @pytest.mark.parametrize("network", ["plain", "symmetric", "facts"])
 def test_torchs_settings_change_no_training_and_are_left_as_they_were(network, tmp_path):
     def weights(name):
-        run_loop.train(recipe_for("splitting_stacks", network=network, **TINY), tmp_path / name, "cpu", points=1)
+        run_loop.train(
+            recipe_for("splitting_stacks", network=network, options={"max_steps": 20}, **TINY | {"steps": 512}),
+            tmp_path / name,
+            "cpu",
+            points=1,
+        )
         return (tmp_path / name / "policy.safetensors").read_bytes()
 
     usual = weights("usual")

@@ -124,9 +124,18 @@ def test_a_threaded_batch_goes_on_in_a_spawned_worker():
     assert (there.observation == batch.step(actions).observation).all()
 
 
+@pytest.fixture(scope="module")
+def filled_cache(tmp_path_factory):
+    """A cache folder, and what the script that filled it printed."""
+    folder = tmp_path_factory.mktemp("cache")
+    return folder, output(start(STACKS_AND_CACHE_HITS, NUMBA_CACHE_DIR=folder))
+
+
+@pytest.mark.xdist_group("damaged_cache")
 @pytest.mark.parametrize(("pattern", "content"), [("*.nbi", b""), ("*.nbc", b""), ("*.nb?", b"garbage")])
-def test_a_damaged_cache_is_rebuilt(tmp_path, pattern, content):
-    first = output(start(STACKS_AND_CACHE_HITS, NUMBA_CACHE_DIR=tmp_path))
+def test_a_damaged_cache_is_rebuilt(filled_cache, tmp_path, pattern, content):
+    folder, first = filled_cache
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
     for file in tmp_path.rglob(pattern):
         file.write_bytes(content)
     again = [output(start(STACKS_AND_CACHE_HITS, NUMBA_CACHE_DIR=tmp_path)) for _ in range(2)]

@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -29,18 +30,27 @@ PUBLISHED = Path(__file__).parents[1] / "experiments/results/study"
 
 
 KILLED_MIDWAY = """
-import signal
+import functools, signal
 from cardcoop_experiments.cli import main
+from cardcoop_experiments.training import recipe
 from cardcoop_experiments.training.facts import FactsLearner
 
 def learn(learner, as_usual=FactsLearner.learn_from_one_rollout):
     return as_usual(learner) if learner.num_timesteps < 30_000 else signal.raise_signal(signal.SIGKILL)
 
 FactsLearner.learn_from_one_rollout = learn
+recipe.recipe_for = functools.partial(recipe.recipe_for, evaluation_games=150)
 main()
 """
 
 
+@pytest.fixture
+def short_evaluations(monkeypatch):
+    """In so short a run, the curve's games would take far longer than the training."""
+    monkeypatch.setattr("cardcoop_experiments.training.recipe.recipe_for", partial(recipe_for, evaluation_games=150))
+
+
+@pytest.mark.usefixtures("short_evaluations")
 def test_training_learns_from_scratch_and_resumes_after_a_kill(tmp_path):
     command = "train", "splitting_stacks", "--steps", 160_000, "--out", tmp_path
     assert subprocess.run([sys.executable, "-c", KILLED_MIDWAY, *map(str, command)]).returncode == -signal.SIGKILL
@@ -57,6 +67,7 @@ def test_training_learns_from_scratch_and_resumes_after_a_kill(tmp_path):
     assert evaluate(STACKS, "random", 1000).win_rate < 0.15 < 0.6 < evaluate(STACKS, str(tmp_path), 1000).win_rate
 
 
+@pytest.mark.usefixtures("short_evaluations")
 def test_imitation_with_a_curriculum_and_a_mix_of_variants(tmp_path):
     mix = "--labelled", "--curriculum", "hand_size=2,3", "--imitate", 1
     cardcoop("train", "splitting_stacks", "--steps", 40_000, *mix, "--out", tmp_path)

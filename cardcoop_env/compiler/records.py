@@ -46,7 +46,7 @@ def annotations_of(declaration: type) -> dict[str, tuple[Any, ...]]:
     return {name: hint.__metadata__ for name, hint in hints.items()}
 
 
-class PlainRecord(np.void):
+class PlainRecord(np.void):  # type: ignore[misc]  # NumPy allows this subclass, though its stubs do not
     """A record whose fields are attributes, as in compiled code. NumPy's own `record` is several times slower."""
 
     def __getattr__(self, name: str) -> Any:
