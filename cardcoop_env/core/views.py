@@ -9,7 +9,8 @@ from cardcoop_env.declare.fields import Field
 from cardcoop_env.declare.spec import View
 
 _REQUIRED_KEYS = ("game", "players", "variants", "seat", "to_move", "outcome", "winners", "legal_moves", "last_move")
-SHARED_KEYS = (*_REQUIRED_KEYS, "mid_move", "aftermath", "end_reason", "move_warnings", "story", "names")
+_REMARKS = ("mid_move", "can_take_back", "aftermath", "end_reason", "move_warnings", "disclosure")
+SHARED_KEYS = (*_REQUIRED_KEYS, *_REMARKS, "story", "names")
 
 
 def player_name(seat: int) -> str:

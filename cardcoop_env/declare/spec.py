@@ -95,16 +95,22 @@ class Words:
     """A game's text and data for people, in plain Python. What is left out is made from the observation's fields.
 
     Attributes:
-        rules: Enough for a newcomer or a language model to play.
+        rules: Enough for a language model to play, under any settings. People read it too, unless there is a `guide`.
         view: `view(game, seat, options)` gives what the seat knows. A seat of None is a spectator, who sees everything.
         describe: `describe(view)` gives that as text.
         name_move: `name_move(game, action)` gives a fuller name for a legal move, or None.
+        guide: `guide(players, variants, options, timed)` gives the rules for people, as they are at one table, with a
+            paragraph to a line. `timed` says whether the table plays against the game's `clock`.
+        consequences: `consequences(before, after)` gives the log a sentence for each thing that followed from a step,
+            and that `last_move` leaves out. The two views are one reader's, and list no legal moves.
     """
 
     rules: str = ""
     view: Callable[[Any, int | None, Options], View] | None = None
     describe: Callable[[View], str] | None = None
     name_move: Callable[[Any, int], str | None] = lambda game, action: None
+    guide: Callable[[int, tuple[str, ...], Options, bool], str] | None = None
+    consequences: Callable[[View, View], list[str]] = lambda before, after: []
 
 
 @dataclass(frozen=True)
