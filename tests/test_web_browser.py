@@ -2,13 +2,11 @@
 
 import json
 import re
-import shutil
-from itertools import product
 from pathlib import Path
 from random import Random
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import cardcoop_env as cc
 from cardcoop_env.games import BUILT_IN
@@ -16,68 +14,19 @@ from cardcoop_env.replay import Replay
 from cardcoop_experiments.new_game import SPEC as NEW_GAME
 from cardcoop_experiments.play.web.catalog import Catalog
 from tests.commands import wait_for
-from tests.web import KEY, PATIENCE, played, serving, turns
+from tests.web import KEY, PHONE, played, serving, turns
 
 pytestmark = pytest.mark.xdist_group("web")
-QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
-PHONE = {"viewport": {"width": 360, "height": 700}, "is_mobile": True, "has_touch": True}
+pytest_plugins = ["tests.browser"]
 RELEASED = Path(__file__).parent / "stored" / "replay-format-1.json"
 CHOICES = ".spot.open, .action.move"
 SETTLED = f"{CHOICES}, .prompt.over"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        installed = shutil.which("chromium") or shutil.which("chromium-browser")
-        if not installed and not Path(playwright.chromium.executable_path).exists():
-            pytest.skip("the browser tests need Chromium: install it, or run `playwright install chromium`")
-        expect.set_options(timeout=1000 * PATIENCE)
-        yield (chromium := playwright.chromium.launch(executable_path=installed, args=QUIET))
-        chromium.close()
 
 
 @pytest.fixture
 def site(tmp_path):
     with serving(tmp_path, Catalog([*BUILT_IN, cc.register(NEW_GAME).name], ["scripted", "random"])) as site:
         yield site
-
-
-@pytest.fixture(scope="module")
-def windows(browser):
-    """A new window costs Chromium far more than a new tab. The page stores nothing that outlives its tab."""
-    devices = {"desktop": {}, "phone": PHONE}
-    contexts = {name: browser.new_context(reduced_motion="reduce", **device) for name, device in devices.items()}
-    for context in contexts.values():
-        context.set_default_timeout(1000 * PATIENCE)
-        context.new_page()  # the window would close with its last tab
-    return contexts
-
-
-@pytest.fixture
-def visit(windows, site):
-    """Opens a tab, which must raise no error, ask nothing of another host, and leave nothing for the next test."""
-    faults = []
-    listeners = {
-        "weberror": lambda error: faults.append(error.error),
-        "request": lambda request: request.url.startswith(site.url) or faults.append(request.url),
-    }
-    for context, (event, listener) in product(windows.values(), listeners.items()):
-        context.on(event, listener)
-
-    def opened(path, prepare=lambda page: None, device="desktop"):
-        prepare(page := windows[device].new_page())
-        page.goto(site.url + path)
-        return page
-
-    yield opened
-    for page in [page for context in windows.values() for page in context.pages[1:]]:
-        if page.evaluate("localStorage.length || document.cookie"):
-            faults.append(f"{page.url} has stored something")
-        page.close()
-    for context, (event, listener) in product(windows.values(), listeners.items()):
-        context.remove_listener(event, listener)
-    assert not faults
 
 
 def spot(page, name):

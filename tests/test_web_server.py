@@ -20,6 +20,7 @@ from cardcoop_env.authoring import Option
 from cardcoop_env.games.eleusis.leader import sentences_of
 from cardcoop_env.replay import Replay
 from cardcoop_experiments.play.web import limits, server, table
+from cardcoop_experiments.play.web.addresses import Address
 from cardcoop_experiments.play.web.catalog import Catalog
 from tests.commands import COMMAND, cardcoop, refused
 from tests.text_support import lines_of
@@ -184,7 +185,7 @@ def test_links_are_long_and_can_be_had_from_nowhere_else(site):
 
 
 def test_only_the_host_sets_tables_where_others_can_reach_the_server(tmp_path):
-    with serving(tmp_path, reachable=True, names=["Lab.example"]) as site:
+    with serving(tmp_path, reachable=True, addresses=[Address.parse("Lab.example")]) as site:
         settings = {"game": "rummy_4x4", "seats": PEOPLE}
         for path, body in ("lobby", None), ("tables", settings), ("replays", RELEASED.read_bytes()):
             site.ask(path, body, status=403)

@@ -26,6 +26,7 @@ from tests.text_support import first_listed
 KEY = "the-hosts-key"
 AS_HOST = {"Authorization": f"Bearer {KEY}"}
 PATIENCE = 240  # seconds, in which a game may have to be compiled
+PHONE = {"viewport": {"width": 360, "height": 700}, "is_mobile": True, "has_touch": True}
 MUMBLER = f"{__name__}:Mumbler"
 
 

@@ -23,9 +23,10 @@ def serve(
     option: Annotated[
         list[str] | None, typer.Option(help="Fix an option, as name=value, for each game that has it. Repeatable.")
     ] = None,
-    host: Annotated[str, typer.Option(help="The address to listen on. 0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="The address to listen on. 0.0.0.0 or :: lets others in.")] = "127.0.0.1",
     allow_host: Annotated[
-        list[str] | None, typer.Option(help="A name that others reach this machine by. Repeatable.")
+        list[str] | None,
+        typer.Option(help="Where others reach this server: a name, name:port, or a proxy's URL. Repeatable."),
     ] = None,
     max_tables: Annotated[int, typer.Option(min=1, help="The most games in play at once.")] = limits.TABLES,
 ) -> None:
@@ -35,11 +36,13 @@ def serve(
             "the table in the browser needs the web extra; in a clone of cardcoop, run: pip install '.[web]'"
         )
     from cardcoop_experiments.play.web import server
+    from cardcoop_experiments.play.web.addresses import Address
     from cardcoop_experiments.play.web.catalog import Catalog
     from cardcoop_experiments.play.web.lobby import Lobby
 
+    allowed = [Address.parse(text) for text in allow_host or ()]
     catalog = Catalog([game_named(name) for name in game or ()], agent or (), parse_options(option))
-    server.serve(Lobby(out.expanduser(), catalog, max_tables, SystemRandom()), host, port, allow_host or ())
+    server.serve(Lobby(out.expanduser(), catalog, max_tables, SystemRandom()), host.strip("[]"), port, allowed)
 
 
 def playtests(

@@ -2,10 +2,12 @@
 
 import math
 import secrets
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
+from string import Template
+from urllib.parse import quote
 
 from anyio import to_thread
 from starlette.applications import Starlette
@@ -13,12 +15,13 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
-from starlette.routing import Mount, Route, WebSocketRoute
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
 from cardcoop_env.present.story import Story
 from cardcoop_experiments.play.web import limits
+from cardcoop_experiments.play.web.addresses import Address
 from cardcoop_experiments.play.web.catalog import TableSettings
 from cardcoop_experiments.play.web.connection import error_message, serve_seat
 from cardcoop_experiments.play.web.frames import frame_of
@@ -42,9 +45,6 @@ class Site:
     def _authorize(self, request: Request, host_only: bool = False) -> None:
         if (host_only or self._reachable) and not self._is_host(request):
             raise HTTPException(403, "this is for the host; open the whole address that `cardcoop serve` printed")
-
-    async def page(self, request: Request) -> Response:
-        return FileResponse(STATIC / "index.html")
 
     async def overview(self, request: Request) -> Response:
         self._authorize(request)
@@ -114,6 +114,17 @@ class Site:
         return Response(text, media_type="text/plain", headers=attachment)
 
 
+def _page(root: str) -> Response:
+    """`root` leads from the page's address to the site's. Every URL is relative, since a proxy may add a path."""
+    return HTMLResponse(Template((STATIC / "index.html").read_text("utf-8")).substitute(root=root))
+
+
+def _under(path: str, routes: list[BaseRoute]) -> list[BaseRoute]:
+    """The site again, for a proxy that leaves its own path on each request."""
+    with_slash = f"./{quote(path.rpartition('/')[2])}/"
+    return [Route(path, lambda request: RedirectResponse(with_slash)), Mount(path, routes=routes)]
+
+
 async def _refuse(request: Request, error: Exception) -> Response:
     return JSONResponse({"error": error_message(error)}, error.status_code if isinstance(error, HTTPException) else 400)
 
@@ -125,11 +136,12 @@ async def _lifespan(app: Starlette) -> AsyncIterator[None]:
     yield
 
 
-def make_app(lobby: Lobby, key: str, reachable: bool = False, names: Iterable[str] = ()) -> Starlette:
+def make_app(lobby: Lobby, key: str, reachable: bool = False, addresses: Sequence[Address] = ()) -> Starlette:
     site, post = Site(lobby, key, reachable), partial(Route, methods=["POST"], max_body_size=limits.MESSAGE_BYTES)
-    routes = [
-        Route("/", site.page),
-        Route("/seat/{token}", site.page),
+    routes: list[BaseRoute] = [
+        Route("/", lambda request: _page(".")),
+        Route("/seat/{token}", lambda request: _page("..")),
+        Route("/seat/{token}/", lambda request: _page("../..")),
         Mount("/static", StaticFiles(directory=STATIC)),
         Route("/api/lobby", site.overview),
         Route("/api/games/{game}", site.game),
@@ -143,5 +155,6 @@ def make_app(lobby: Lobby, key: str, reachable: bool = False, names: Iterable[st
         Route("/api/replays/{key}/{at:int}", site.frame),
         Route("/api/replays/{key}/{at:int}/{seat:int}", site.frame),
     ]
-    middleware, handlers = [Middleware(SameOriginMiddleware, names)], {ValueError: _refuse, HTTPException: _refuse}
+    routes = [*routes, *(route for address in addresses if address.path for route in _under(address.path, routes))]
+    middleware, handlers = [Middleware(SameOriginMiddleware, addresses)], {ValueError: _refuse, HTTPException: _refuse}
     return Starlette(routes=routes, middleware=middleware, exception_handlers=handlers, lifespan=_lifespan)

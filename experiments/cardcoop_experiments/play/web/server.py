@@ -16,6 +16,7 @@ from starlette.applications import Starlette
 
 from cardcoop_agents.lookup import unfinished_training
 from cardcoop_experiments.play.web import limits
+from cardcoop_experiments.play.web.addresses import Address, in_url
 from cardcoop_experiments.play.web.app import make_app
 from cardcoop_experiments.play.web.lobby import Lobby
 from cardcoop_experiments.play.web.security import HEADERS
@@ -34,13 +35,15 @@ def server_for(app: Starlette) -> uvicorn.Server:
 
 def _listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        if ":" in host:
+            return socket.create_server((host, port), family=socket.AF_INET6, dualstack_ipv6=True)
+        return socket.create_server((host, port))
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
         raise ValueError(f"cannot listen on {host}, port {port}: {reason}; choose another --host or --port") from None
 
 
-def serve(lobby: Lobby, host: str, port: int, names: Sequence[str]) -> None:
+def serve(lobby: Lobby, host: str, port: int, allowed: Sequence[Address]) -> None:
     lobby.folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(lobby.folder / ".lock", timeout=0).acquire()
@@ -49,9 +52,12 @@ def serve(lobby: Lobby, host: str, port: int, names: Sequence[str]) -> None:
     with lock, _listen(host, port) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio leaves a given socket as it is
         bound, port = listener.getsockname()[:2]
-        key, reachable = secrets.token_urlsafe(24), bool(names) or not ip_address(bound).is_loopback
-        shown = (names[0] if names else socket.gethostname()) if ip_address(bound).is_unspecified else host
-        print(f"Open http://{f'[{shown}]' if ':' in shown else shown}:{port}/#{key}")
+        key, reachable = secrets.token_urlsafe(24), bool(allowed) or not ip_address(bound).is_loopback
+        shown = (allowed[0].name if allowed else socket.gethostname()) if ip_address(bound).is_unspecified else host
+        print(f"Open http://{in_url(shown)}:{port}/#{key}")
+        for address in allowed:
+            if address.origins:
+                print(f"Or, for links that lead through the proxy, {address.origins[0]}{address.path}/#{key}")
         print("That address is the host's own: give others only their seats' links.")
         print(f"Games are saved in {lobby.folder}. Ctrl-C stops the server, and the links work again when it is back.")
         if reachable:
@@ -62,4 +68,4 @@ def serve(lobby: Lobby, host: str, port: int, names: Sequence[str]) -> None:
         logging.basicConfig(format="cardcoop: %(message)s")
         sys.setswitchinterval(SWITCH_SECONDS)
         gc.freeze()  # a full collection would go through all of Numba's objects, and stop every table meanwhile
-        server_for(make_app(lobby, key, reachable, [*names, host, shown])).run([listener])
+        server_for(make_app(lobby, key, reachable, [*allowed, Address(host), Address(shown)])).run([listener])

@@ -1,7 +1,7 @@
 // The host's page: setting tables, and opening saved games.
 
 /** @import { GameDetails, Lobby, SavedGame, SeatLink, TableSettings } from "./types.js" */
-import { fetchJson } from "./api.js";
+import { fetchJson, siteUrl } from "./api.js";
 import { button, create, setChildren, setText, showError } from "./dom.js";
 import { newTableForm } from "./new_table.js";
 import { openReplay } from "./replay.js";
@@ -44,7 +44,7 @@ function showLinks() {
     /** @type {HTMLInputElement} */
     const address = create("input", {
       readOnly: true,
-      value: location.origin + link,
+      value: siteUrl(link),
       "aria-label": `Link: ${who}`,
       onfocus: () => address.select(),
     });
@@ -60,7 +60,7 @@ function showLinks() {
       );
     const open = create(
       "a.action.main",
-      { href: link, target: "_blank", rel: "noopener" },
+      { href: siteUrl(link), target: "_blank", rel: "noopener" },
       seat === null ? "Watch" : "Take this seat",
     );
     return create(
@@ -168,7 +168,7 @@ function tableForm() {
 export function openLobby() {
   // The host's key is taken out of the address bar, so that nobody reads it there or is sent it by mistake.
   if (location.hash) tabStorage.set("key", location.hash.slice(1));
-  history.replaceState(null, "", "/");
+  history.replaceState(null, "", siteUrl("/"));
   addEventListener("hashchange", () => location.reload());
   const file = create("input", { type: "file", accept: ".json" });
   file.onchange = () =>

@@ -1,7 +1,7 @@
 // The replay viewer: a game that has ended, with a slider over its moves.
 
 /** @import { Frame, OpenReplay } from "./types.js" */
-import { ApiError, fetchJson } from "./api.js";
+import { ApiError, fetchJson, siteUrl } from "./api.js";
 import { button, create, setChildren, setText, showError } from "./dom.js";
 import { TableView } from "./table_view.js";
 
@@ -38,7 +38,7 @@ export async function openReplay(open, backLabel) {
 
   function showDownloads() {
     /** @type {(text: string, ending: string) => HTMLElement} */
-    const link = (text, ending) => create("a", { href: `/api/replays/${replay.key}/game.${ending}` }, text);
+    const link = (text, ending) => create("a", { href: siteUrl(`/api/replays/${replay.key}/game.${ending}`) }, text);
     setChildren(
       files,
       replay.only === null && [

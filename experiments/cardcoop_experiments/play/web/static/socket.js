@@ -1,6 +1,7 @@
 // A seat's WebSocket. It reconnects by itself, and sends a move again until the server has accepted or refused it.
 
 /** @import { MoveRequest, SeatRequest, ServerMessage, TableMessage } from "./types.js" */
+import { siteUrl } from "./api.js";
 import { tabStorage } from "./storage.js";
 
 const DO_NOT_RECONNECT = 4000; // the close code with which the server turns a page away
@@ -48,7 +49,7 @@ export class SeatSocket {
   }
 
   #connect() {
-    const socket = new WebSocket(`${location.origin.replace("http", "ws")}/api/seat/${this.#token}`);
+    const socket = new WebSocket(siteUrl(`/api/seat/${this.#token}`).replace("http", "ws"));
     socket.onopen = () => this.pendingMove && this.send(this.pendingMove);
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     socket.onclose = ({ code }) => code === DO_NOT_RECONNECT || this.#reconnectLater();
