@@ -41,6 +41,12 @@ def read(path: Path) -> bytes:
     return _when_free(READING_TRIES, path.read_bytes)
 
 
+def read_at_most(path: Path, max_bytes: int) -> bytes:
+    if path.stat().st_size > max_bytes:
+        raise ValueError(f"it is larger than {max_bytes >> 20} MiB")
+    return read(path)
+
+
 def _as_bytes(content: Content) -> bytes:
     return content.encode() if isinstance(content, str) else content
 

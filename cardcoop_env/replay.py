@@ -139,9 +139,7 @@ class Replay(BaseModel):
         """Reads a file and plays it through, so that any fault is reported at once."""
         path = Path(path).expanduser()
         try:
-            if path.stat().st_size > MAX_BYTES:
-                raise ValueError(f"it is larger than {MAX_BYTES >> 20} MiB")
-            replay = cls.parse(files.read(path))
+            replay = cls.parse(files.read_at_most(path, MAX_BYTES))
             replay.final_position()
         except ValueError as error:
             raise ValueError(f"cannot replay {path}: {error}") from None
@@ -165,7 +163,7 @@ class Replay(BaseModel):
             )
         if self.version != (current := spec(self.game).version):
             raise ValueError(f"it is of {self.game} version {self.version}, and this release plays version {current}")
-        if clashing := {"game", "num_players", "variants"} & set(self.options):
+        if clashing := {"self", "game", "num_players", "variants"} & set(self.options):
             raise ValueError(f"{min(clashing)} is not an option")
         match = new_match(Setup(self.game, self.players, self.variants, **self.options))
         if self.narration and not isinstance(match, Story):

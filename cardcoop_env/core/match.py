@@ -12,7 +12,7 @@ from cardcoop_env.arguments import as_scalar, checked_switch, is_whole
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.drivers import drivers_for
 from cardcoop_env.core.game_arrays import deal_games, observations_of, resample_games, states_of, unpickled
-from cardcoop_env.core.position import IllegalActionError, Position
+from cardcoop_env.core.position import IllegalActionError, Position, actions_by_fixed_name
 from cardcoop_env.core.relabel import PermutationSampler, group_of
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.views import player_name
@@ -199,6 +199,9 @@ class Match:
 
     def parse_action(self, text: str) -> int:
         """The action of that name, in any letter case or spacing. It need not be legal."""
+        by_name = actions_by_fixed_name(self.setup.spec)
+        if isinstance(text, str) and text in by_name and not self.relabel:  # spares the copy that a position makes
+            return by_name[text]
         return self._position().parse_action(text)
 
     def view(self, agent: str | None) -> View:

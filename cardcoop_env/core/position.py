@@ -1,5 +1,6 @@
 """One game's record as plain data: its legal moves, their names, and each seat's view."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,12 @@ from numpy.typing import ArrayLike
 from cardcoop_env.arguments import is_whole
 from cardcoop_env.compiler.bits import members
 from cardcoop_env.compiler.records import Array, plain_dtype
-from cardcoop_env.core.game_arrays import observations_of, states_of
+from cardcoop_env.core.game_arrays import copy_of, observations_of, states_of
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.views import fields_in_words, player_name
 from cardcoop_env.declare.game import PLAYING, TRUNCATED, is_legal
 from cardcoop_env.declare.moves import normalized
-from cardcoop_env.declare.spec import GameSpec, View
+from cardcoop_env.declare.spec import GameSpec, View, Words
 
 _INT64 = np.dtype(np.int64)
 
@@ -25,6 +26,19 @@ class IllegalActionError(ValueError):
 def outcome_name(spec: GameSpec, outcome: int) -> str | None:
     """The name of an outcome's number: one of the spec's, "truncated", or None while the game goes on."""
     return {PLAYING: None, TRUNCATED: "truncated", **spec.outcomes}[outcome]
+
+
+@cache
+def actions_by_fixed_name(spec: GameSpec) -> dict[str, int]:
+    """It is empty for a game in which a move's name can depend on the position."""
+    fixed = spec.words.name_move is Words.name_move
+    return {name: action for action, name in enumerate(spec.move_names)} if fixed else {}
+
+
+@cache
+def _meanings(spec: GameSpec) -> dict[str | None, frozenset[int]]:
+    """The actions that each name has been found to mean, in any position of this game."""
+    return {}
 
 
 class Position:
@@ -41,7 +55,7 @@ class Position:
     """
 
     def __init__(self, setup: Setup, games: Array, row: int = 0, true_actions: Array | None = None) -> None:
-        self.setup, self.words, self.records = setup, setup.spec.words, games[row : row + 1].copy()
+        self.setup, self.words, self.records = setup, setup.spec.words, copy_of(games[row : row + 1])
         self.game: Any = self.records.astype(plain_dtype(setup.spec.state))[0]
         self._true_actions = true_actions
 
@@ -68,12 +82,19 @@ class Position:
 
     def parse_action(self, text: str) -> int:
         """The action of that name, in any letter case or spacing. It need not be legal."""
+        key = normalized(text) if isinstance(text, str) else None
+        # Naming every move is slow, so the actions that have had this name before are tried first.
+        meanings = _meanings(self.setup.spec)
+        for action in meanings.get(key, ()):
+            if is_legal(self.game.legal, self.true_action(action)) and normalized(self.action_name(action)) == key:
+                return action
         plain = (self.setup.spec.move_names[self.true_action(action)] for action in range(self.setup.num_actions))
         names = [*enumerate(plain), *zip(self.legal_actions(), self.legal_names(), strict=True)]
         actions = {normalized(name): action for action, name in names}
-        if not isinstance(text, str) or normalized(text) not in actions:
+        if key not in actions:
             raise IllegalActionError(f"no move is called {text!r}; {self._choices()}")
-        return actions[normalized(text)]
+        meanings[key] = meanings.get(key, frozenset()) | {actions[key]}
+        return actions[key]
 
     def illegal_action(self, action: Any, where: str = "") -> IllegalActionError:
         """The error to raise for an action that cannot be taken here. Its message starts with `where`."""

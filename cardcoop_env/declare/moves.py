@@ -1,6 +1,7 @@
 """Moves, with the things that each one names."""
 
 import re
+from functools import lru_cache
 from itertools import product
 
 from cardcoop_env.declare.axes import Axis, Thing
@@ -35,6 +36,7 @@ class Move:
         return f"<Move {self.name}>"
 
 
+@lru_cache(1 << 14)
 def normalized(name: str) -> str:
     """A move's or a card's name in lower case and without spaces, for comparing names."""
     return "".join(re.sub(r"\b10(?=[cdhs]\b)", "t", name.casefold()).split())  # pictures show TH as 10H

@@ -4,6 +4,7 @@ from functools import partial
 from importlib import import_module
 
 import numpy as np
+import pytest
 
 import cardcoop_env as cc
 from cardcoop_env.present.picture import scene_of
@@ -65,3 +66,18 @@ def test_pictures_keep_their_size_and_nothing_is_clipped(setup):
     for env in envs:
         assert overflows(scene(env.view(None))) == overflows(scene(env.view("player_0"))) == []
     assert envs[0].picture().size == envs[-1].picture("player_0").size
+
+
+def test_a_name_that_was_legal_elsewhere_means_only_what_it_does_here(game):
+    envs = [env.clone() for env in positions(cc.Setup(game), seeds=[0, 1], most=6)]
+    names = {name for env in envs for name in env.position().legal_names() if env.parse_action(name) >= 0}
+    for env in envs:
+        position = env.position()
+        here = dict(zip(position.legal_names(), position.legal_actions(), strict=True))
+        plain = {name: action for action, name in enumerate(env.setup.spec.move_names)}
+        for name in names:
+            if name in here or name in plain:
+                assert env.parse_action(name) == (plain | here)[name]
+            else:
+                with pytest.raises(ValueError, match="no move is called"):
+                    env.parse_action(name)
