@@ -1,7 +1,11 @@
 """`cardcoop playtests`, and the part of a replay that it reads."""
 
+import contextlib
+import io
 import json
+import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,7 +13,10 @@ import pytest
 import cardcoop_env as cc
 from cardcoop_env.present.story import new_match
 from cardcoop_env.replay import Playtest, Replay
+from cardcoop_experiments.cli import main
 from cardcoop_experiments.evaluation import evaluate
+from cardcoop_experiments.play import played
+from cardcoop_experiments.reports import terminal
 from tests.commands import cardcoop, refused, rows_of
 
 pytestmark = pytest.mark.xdist_group("magic_rabbit")
@@ -97,7 +104,63 @@ def test_copies_and_strays_are_left_out_and_named(tmp_path):
     assert "[bold]broken.json" in out and "no person in a seat: 1" in out and "repeat another: 1" in out
 
 
+def test_an_odd_file_is_read_or_named_and_never_ends_the_command(tmp_path, monkeypatch):
+    good = json.loads(rabbit_game(0, "won").as_text())
+    odd = {
+        "self.json": json.dumps(good | {"options": {"self": 1}}),
+        "nested.json": "[" * 100_000,
+        "list.json": "[]",
+        "empty.json": "",
+        "raises.json": json.dumps(good | {"seed": 13}),
+    }
+    for name, text in odd.items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "wide.json").write_text(json.dumps(good), "utf-16")
+    (tmp_path / "nowhere.json").symlink_to(tmp_path / "gone")
+    os.mkfifo(tmp_path / "pipe.json")
+    (tmp_path / "folder.json").mkdir()
+    (tmp_path / "folder.json" / "NOTEPAD.JSON").write_text(
+        rabbit_game(1, "lost").as_text(), "utf-8-sig", newline="\r\n"
+    )
+    conditions = played._conditions
+    monkeypatch.setattr(played, "_conditions", lambda game, setup: 1 / (game.seed - 13) and conditions(game, setup))
+    out, rows = report(tmp_path, [rabbit_game(0, "won")], "--agent", "random")
+    assert (rows[0]["games"], rows[0]["wins"]) == ("2", "1")
+    named = {Path(line.split(": ")[1]).name for line in out.splitlines() if line.startswith("Left out: ")}
+    assert named == {*odd, "wide.json", "nowhere.json", "pipe.json"}
+    assert "self is not an option" in out and "ZeroDivisionError" in out
+
+
+def test_a_name_that_the_output_cannot_encode_is_escaped(tmp_path, monkeypatch):
+    (tmp_path / "水.json").write_text("{")
+    rabbit_game(0, "won", seats=["person", "ماء"]).save(tmp_path / "game.json")
+    monkeypatch.setattr(sys, "argv", ["cardcoop", "playtests", str(tmp_path), "--games", "1", "--agent", "random"])
+    with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)) as out:
+        with pytest.raises(SystemExit) as ended:
+            main()
+        assert not ended.value.code and rb"\u6c34.json" in out.buffer.getvalue()
+
+
+def test_progress_is_shown_apart_from_the_tables(tmp_path, monkeypatch):
+    monkeypatch.setattr(terminal, "PROGRESS_SECONDS", 0)
+    for seed in range(2):
+        rabbit_game(seed, "won").save(tmp_path / f"{seed}.json")
+    ran = cardcoop("playtests", tmp_path, "--games", 1, "--agent", "random")
+    assert "Reading games: 1 of 2" in ran.errors and "Playing the agents" in ran.errors and "Reading" not in ran.out
+
+
+def test_in_a_competitive_game_each_row_names_the_opponents(tmp_path):
+    (match := new_match(setup := cc.Setup("card_combat", 2))).reset(0)
+    out, rows = report(tmp_path, [Replay.of(match, ["person", "random"])], "--agent", "random")
+    assert [(row["team"], row["against"]) for row in rows] == [("people", "random"), ("random", "scripted")]
+    assert "people against random" in out and "random against scripted" in out
+    assert int(rows[1]["wins"]) == evaluate(setup, "random", 50).won.sum() < 15
+
+
 def test_a_folder_with_no_games_is_refused(tmp_path):
+    for number in range(5):
+        (tmp_path / f"{number}.json").write_text("{")
+    assert cardcoop("playtests", tmp_path, status=2).out.count("Left out") == 5
     assert "no game that a person played" in refused("playtests", tmp_path)
     assert "not a folder" in refused("playtests", tmp_path / "missing")
 

@@ -1,5 +1,6 @@
 """`cardcoop serve` and `cardcoop playtests`."""
 
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 from random import SystemRandom
@@ -63,7 +64,7 @@ def playtests(
 
     from cardcoop_agents.text.ledger import Ledger
     from cardcoop_env import files
-    from cardcoop_experiments.play import playtests
+    from cardcoop_experiments.play import played, playtests
     from cardcoop_experiments.store.records import identity_of
     from cardcoop_experiments.store.replies import Replies
     from cardcoop_experiments.store.sheets import as_csv
@@ -72,15 +73,20 @@ def playtests(
         game_named(name)
     if csv:
         files.require_free(csv, overwrite, "--overwrite")
-    played, remarks = playtests.read(folder.expanduser())
+    if hasattr(sys.stdout, "reconfigure"):  # a name may be in a script that the output's encoding lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
+    console = Console(highlight=False)
+    saved, remarks = played.read(folder.expanduser())
+    if not saved:
+        console.out(*remarks, sep="\n")
+        raise ValueError(f"{folder} holds no game that a person played")
     replies = Replies(folder.expanduser() / "agents", identity_of(agent, seed))
     if resume:
         replies.reopen()
     replies.settle(resume, overwrite)
     with replies.saying_how_to_resume(), Ledger(replies.unfinished):
-        rows = playtests.rows_of(played, agent or (), games, seed, remarks)
+        rows = playtests.rows_of(saved, agent or (), games, seed, remarks)
     replies.finish()
-    console = Console(highlight=False)
     for table in playtests.tables_of(rows):
         console.print(table, "")
     for remark in remarks:

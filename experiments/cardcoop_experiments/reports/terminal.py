@@ -1,10 +1,14 @@
 """Results as tables for the terminal."""
 
+import time
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import TypeVar
 
 from rich import box
+from rich.console import Console
 from rich.padding import Padding
+from rich.progress import track
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -19,6 +23,19 @@ STYLES = {
     **{"reversed": "bold red", "depends": "yellow"},
 }
 RANKED_ENDS, MOST_PLACES = 10, 2
+PROGRESS_SECONDS = 5
+
+Item = TypeVar("Item")
+
+
+def with_progress(items: Sequence[Item], doing: str) -> Iterator[Item]:
+    """Shows a bar on a terminal. A log gets a line every few seconds instead."""
+    console, last_line = Console(stderr=True, highlight=False), time.monotonic()
+    for done, item in enumerate(track(items, doing, console=console, transient=True, disable=not console.is_terminal)):
+        if not console.is_terminal and time.monotonic() - last_line >= PROGRESS_SECONDS:
+            console.out(f"{doing}: {done:,} of {len(items):,}")
+            last_line = time.monotonic()
+        yield item
 
 
 def plain_table(title: str, *headers: str) -> Table:

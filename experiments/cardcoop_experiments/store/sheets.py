@@ -22,7 +22,7 @@ TEXT_COLUMNS = {
         "ending",
         "options",
     ),
-    *("first", "second", "kind", "track", "task", "tasks", "partner", "network"),
+    *("first", "second", "kind", "track", "task", "tasks", "partner", "against", "network"),
 }
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet would run an agent's name such as "=cmd"
 
