@@ -26,7 +26,7 @@ from cardcoop_experiments.play.web.catalog import TableSettings
 from cardcoop_experiments.play.web.connection import error_message, serve_seat
 from cardcoop_experiments.play.web.frames import frame_of
 from cardcoop_experiments.play.web.lobby import Lobby
-from cardcoop_experiments.play.web.replays import OpenReplays, parse_upload
+from cardcoop_experiments.play.web.replays import OpenReplays, file_name, parse_upload
 from cardcoop_experiments.play.web.security import SameOriginMiddleware
 
 STATIC = Path(__file__).parent / "static"
@@ -48,8 +48,9 @@ class Site:
 
     async def overview(self, request: Request) -> Response:
         self._authorize(request)
-        saved = await run_in_threadpool(self.lobby.saved_games) if self._is_host(request) else None
-        return JSONResponse({"games": self.lobby.catalog.menu(), "saved": saved})
+        page = request.path_params.get("page", 0)
+        saved = await run_in_threadpool(self.lobby.saved.page, page) if self._is_host(request) else {"saved": None}
+        return JSONResponse({"games": self.lobby.catalog.menu(), **saved})
 
     async def game(self, request: Request) -> Response:
         self._authorize(request)
@@ -60,17 +61,21 @@ class Site:
         settings = TableSettings.model_validate_json(await request.body())
         # Whoever sets tables can test the secret: by playing, and by seeing which settings are refused.
         self._authorize(request, host_only=self.lobby.catalog.has_secret(settings.game))
-        return JSONResponse({"links": await self.lobby.set_table(settings)})
+        return JSONResponse(await self.lobby.set_table(settings))
+
+    async def _saved_name(self, request: Request) -> str:
+        self._authorize(request, host_only=True)
+        return await self.lobby.saved_name(request.path_params["name"])
+
+    async def new_link(self, request: Request) -> Response:
+        return JSONResponse(await self.lobby.new_link(await self._saved_name(request), request.path_params.get("seat")))
 
     async def abandon(self, request: Request) -> Response:
-        self._authorize(request, host_only=True)
-        table = await self.lobby.table(await self.lobby.saved_name(request.path_params["name"]))
-        await table.abandon()
+        await self.lobby.abandon(await self._saved_name(request))
         return JSONResponse({})
 
     async def replay_saved(self, request: Request) -> Response:
-        self._authorize(request, host_only=True)
-        replay = await run_in_threadpool(self.lobby.read, await self.lobby.saved_name(request.path_params["name"]))
+        replay = await run_in_threadpool(self.lobby.read, await self._saved_name(request))
         if replay.playtest and replay.playtest.status == "playing":
             raise ValueError(NOT_ENDED)
         return JSONResponse(self._replays.open(await self._replays.load(replay)))
@@ -110,7 +115,7 @@ class Site:
             text = history.replay.as_text()
         else:
             raise HTTPException(404, "the replay has no such file")
-        attachment = {"Content-Disposition": f'attachment; filename="game.{suffix}"'}
+        attachment = {"Content-Disposition": f'attachment; filename="{file_name(history.replay)}.{suffix}"'}
         return Response(text, media_type="text/plain", headers=attachment)
 
 
@@ -126,7 +131,8 @@ def _under(path: str, routes: list[BaseRoute]) -> list[BaseRoute]:
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
-    return JSONResponse({"error": error_message(error)}, error.status_code if isinstance(error, HTTPException) else 400)
+    status = error.status_code if isinstance(error, HTTPException) else 500 if isinstance(error, OSError) else 400
+    return JSONResponse({"error": error_message(error)}, status)
 
 
 @asynccontextmanager
@@ -144,8 +150,11 @@ def make_app(lobby: Lobby, key: str, reachable: bool = False, addresses: Sequenc
         Route("/seat/{token}/", lambda request: _page("../..")),
         Mount("/static", StaticFiles(directory=STATIC)),
         Route("/api/lobby", site.overview),
+        Route("/api/lobby/{page:int}", site.overview),
         Route("/api/games/{game}", site.game),
         post("/api/tables", site.set_table),
+        post("/api/saved/{name}/link", site.new_link),
+        post("/api/saved/{name}/link/{seat:int}", site.new_link),
         post("/api/saved/{name}/abandon", site.abandon),
         post("/api/saved/{name}/replay", site.replay_saved),
         WebSocketRoute("/api/seat/{token}", partial(serve_seat, lobby=lobby)),
@@ -156,5 +165,6 @@ def make_app(lobby: Lobby, key: str, reachable: bool = False, addresses: Sequenc
         Route("/api/replays/{key}/{at:int}/{seat:int}", site.frame),
     ]
     routes = [*routes, *(route for address in addresses if address.path for route in _under(address.path, routes))]
-    middleware, handlers = [Middleware(SameOriginMiddleware, addresses)], {ValueError: _refuse, HTTPException: _refuse}
+    middleware = [Middleware(SameOriginMiddleware, addresses)]
+    handlers = dict.fromkeys((ValueError, OSError, HTTPException), _refuse)
     return Starlette(routes=routes, middleware=middleware, exception_handlers=handlers, lifespan=_lifespan)

@@ -66,7 +66,7 @@ async def _send_updates(socket: WebSocket, table: Table, page: Page) -> None:
             await _refuse(socket, "the table cannot be shown; the server's terminal says why")
             return
         await socket.send_text(message)
-    await _refuse(socket, "this seat is open in too many other pages; reload to take it back")
+    await _refuse(socket, page.farewell)
 
 
 async def serve_seat(socket: WebSocket, lobby: Lobby) -> None:
@@ -81,7 +81,7 @@ async def serve_seat(socket: WebSocket, lobby: Lobby) -> None:
         page = table.connect(seat)
         sending = asyncio.create_task(_send_updates(socket, table, page))
         try:
-            while (message := await socket.receive())["type"] == "websocket.receive":
+            while (message := await socket.receive())["type"] == "websocket.receive" and page in table.pages:
                 try:
                     await _handle(table, seat, Request.model_validate_json(message.get("text") or ""))
                 except ValueError as error:

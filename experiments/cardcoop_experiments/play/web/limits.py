@@ -8,4 +8,4 @@ NAME_LENGTH = 40
 REPLAY_BYTES = 4 << 20
 REPLAY_MOVES = 5_000
 OPEN_REPLAYS = 16
-LISTED_GAMES = 200
+LISTED_GAMES = 200  # on one page of the host's list

@@ -9,7 +9,6 @@ import logging
 import secrets
 import time
 from collections import defaultdict
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from random import Random
@@ -19,11 +18,12 @@ from anyio import to_thread
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
+import cardcoop_env as cc
 from cardcoop_agents import Agent
 from cardcoop_env import files
 from cardcoop_env.replay import PERSON, Replay
 from cardcoop_experiments.play.history import History
-from cardcoop_experiments.play.web import limits
+from cardcoop_experiments.play.web import limits, saved
 from cardcoop_experiments.play.web.catalog import Catalog, TableSettings
 from cardcoop_experiments.play.web.scenes import Json
 from cardcoop_experiments.play.web.table import Table
@@ -39,9 +39,15 @@ class Links(BaseModel):
     secret: bool = False  # whether the host fixed a secret option, which these links must never show
 
 
+def _linked_seats(seats: list[str]) -> list[int | None]:
+    """The people's seats or, if there is none, None for a link to watch by."""
+    return [seat for seat, who in enumerate(seats) if who == PERSON] or [None]
+
+
 class Lobby:
     def __init__(self, folder: Path, catalog: Catalog, max_tables: int, rng: Random) -> None:
         self.folder, self.catalog, self.max_tables, self._rng = folder, catalog, max_tables, rng
+        self.saved = saved.SavedGames(folder)
         self._tables: dict[str, Table] = {}
         self._loading: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._being_set = 0
@@ -56,7 +62,7 @@ class Lobby:
         return self.folder / f"{name}.json"
 
     def read(self, name: str) -> Replay:
-        return Replay.parse(files.read(self._path(name)))
+        return saved.read(self._path(name))
 
     def _require_room(self) -> None:
         """Drops the idle tables from memory first."""
@@ -77,12 +83,11 @@ class Lobby:
             raise ValueError("this game has been played on elsewhere")
         return Table(self._path(name), history, agent_for, secret)
 
-    async def set_table(self, settings: TableSettings) -> list[Json]:
-        """Gives the link of each person's seat or, if there is none, one to watch by. They are never given again."""
+    async def set_table(self, settings: TableSettings) -> Json:
+        """Gives the table's name and its links, which are never given again."""
         self._require_room()
         name = f"{settings.game}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
-        people: list[int | None] = [seat for seat, who in enumerate(settings.seats) if who == PERSON]
-        tokens = {secrets.token_urlsafe(24): seat for seat in people or [None]}
+        tokens = {secrets.token_urlsafe(24): seat for seat in _linked_seats(settings.seats)}
         seats = {files.digest_of(token): seat for token, seat in tokens.items()}
         links = Links(format=1, seats=seats, secret=self.catalog.has_secret(settings.game))
 
@@ -98,14 +103,15 @@ class Lobby:
         finally:
             self._being_set -= 1
         self._links[name] = links
-        return [{"seat": seat, "link": f"/seat/{token}"} for token, seat in tokens.items()]
+        return {"name": name, "links": [{"seat": seat, "link": f"/seat/{token}"} for token, seat in tokens.items()]}
 
     async def seat_of(self, token: str) -> tuple[Table, int | None]:
         digest = files.digest_of(token)
-        for name, links in self._links.items():
-            if digest in links.seats:
-                return await self.table(name), links.seats[digest]
-        raise HTTPException(404, "this link leads to no seat; ask the host for it again")
+        if name := next((name for name, links in self._links.items() if digest in links.seats), None):
+            table = await self.table(name)
+            if digest in (seats := self._links[name].seats):  # the host may have replaced the link meanwhile
+                return table, seats[digest]
+        raise HTTPException(404, "this link leads to no seat; ask the host for a new one")
 
     async def table(self, name: str) -> Table:
         async with self._loading[name]:
@@ -127,24 +133,45 @@ class Lobby:
             self._require_room()
         return table
 
-    def _saved_names(self) -> list[str]:
-        paths = sorted(self.folder.glob("*.json"), key=lambda path: path.stat().st_mtime, reverse=True)
-        return [path.stem for path in paths]
-
-    def saved_games(self) -> list[Json]:
-        """The latest games, with nothing that a seat at one of them does not know."""
-        games = []
-        for name in self._saved_names()[: limits.LISTED_GAMES]:
-            with suppress(ValueError, OSError):
-                replay = self.read(name)
-                settings = replay.model_dump(include={"game", "variants", "seats"})
-                facts = {"opened", "names", "status", "outcome", "winners"}
-                playtest = replay.playtest.model_dump(include=facts) if replay.playtest else {}
-                games.append({"name": name, "moves": len(replay.moves), **settings, **playtest})
-        return games
-
     async def saved_name(self, name: str) -> str:
         """A name from a page is used only if it is that of a game in the folder."""
-        if name not in await to_thread.run_sync(self._saved_names):
+        if not await to_thread.run_sync(self.saved.has, name):
             raise HTTPException(404, "there is no such game in the server's folder")
         return name
+
+    async def new_link(self, name: str, seat: int | None) -> Json:
+        """The seat's old link stops working, and its pages are closed."""
+        token = secrets.token_urlsafe(24)
+        async with self._loading[name]:
+            self._links[name] = await to_thread.run_sync(self._replace_link, name, seat, token)
+            if name in self._tables:
+                self._tables[name].dismiss(seat, "the host has given this seat a new link; ask the host for it")
+        return {"seat": seat, "link": f"/seat/{token}"}
+
+    def _replace_link(self, name: str, seat: int | None, token: str) -> Links:
+        replay = self.read(name)
+        if not replay.playtest or seat not in _linked_seats(replay.seats):
+            raise HTTPException(404, "only a person's seat has a link, or else a table with no people")
+        # If the record of the links is lost, nothing says whether the host fixed a secret, so one is assumed.
+        may_be_secret = replay.game not in cc.games() or any(
+            one.secret for one in cc.spec(replay.game).options.values()
+        )
+        links = self._links.get(name) or Links(format=1, seats={}, secret=may_be_secret)
+        kept = {digest: other for digest, other in links.seats.items() if other != seat}
+        links = links.model_copy(update={"seats": kept | {files.digest_of(token): seat}})
+        files.replace({self.folder / LINKS / name: links.model_dump_json()})
+        return links
+
+    async def abandon(self, name: str) -> None:
+        """A table that is not in memory is ended in its file, since there may be no room or no agent to open it."""
+        async with self._loading[name]:
+            if name in self._tables:
+                await self._tables[name].abandon()
+            else:
+                await to_thread.run_sync(self._abandon_file, name)
+
+    def _abandon_file(self, name: str) -> None:
+        replay = self.read(name)
+        if replay.playtest and replay.playtest.status == "playing":
+            playtest = replay.playtest.model_copy(update={"status": "abandoned"})
+            files.replace({self._path(name): replay.model_copy(update={"playtest": playtest}).as_text()})

@@ -1,6 +1,7 @@
 """The replays that pages have open."""
 
 import asyncio
+import re
 import secrets
 from collections import OrderedDict
 
@@ -33,13 +34,20 @@ class OpenReplays:
         self._open[key := secrets.token_urlsafe(24)] = history, only_seat
         if len(self._open) > limits.OPEN_REPLAYS:
             self._open.popitem(last=False)
-        return {"key": key, "length": history.length, "about": game_info(history), "only": only_seat}
+        described = {"length": history.length, "about": game_info(history), "file_name": file_name(history.replay)}
+        return {"key": key, "only": only_seat, **described}
 
     def __getitem__(self, key: str) -> tuple[History, int | None]:
         if key not in self._open:
             raise HTTPException(404, "that replay is no longer open")
         self._open.move_to_end(key)
         return self._open[key]
+
+
+def file_name(replay: Replay) -> str:
+    """Such as "rummy_4x4-jokers-2030-01-02-15-04-05". A game that was not played at a table is known by its deal."""
+    which = replay.playtest.opened[:19] if replay.playtest else f"seed {replay.seed} {replay.slot} {replay.deal}"
+    return re.sub(r"(?a)\W+|(?<=\d)T", "-", " ".join([replay.game, *replay.variants, which]))
 
 
 def parse_upload(content: bytes) -> Replay:

@@ -33,6 +33,7 @@ class Page:
     seat: int | None
     stale: asyncio.Event = field(default_factory=asyncio.Event)  # set when the page needs a new message
     log_length: int | None = None  # how many log entries it has been sent, or None before its first message
+    farewell: str = "this seat is open in too many other pages; reload to take it back"  # if the table closes it
 
 
 class Table:
@@ -91,6 +92,11 @@ class Table:
         self._broadcast()  # to this page too, so that its connection ends
         self.pages = [other for other in self.pages if other is not page]
         self.last_visit = time.monotonic()
+
+    def dismiss(self, seat: int | None, reason: str) -> None:
+        for page in [page for page in self.pages if page.seat == seat]:
+            page.farewell = reason
+            self.disconnect(page)
 
     def ready(self, seat: int | None) -> None:
         """Play starts with the first visitor or, against the clock, when every person is ready."""

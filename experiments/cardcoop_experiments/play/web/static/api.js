@@ -21,19 +21,20 @@ export class ApiError extends Error {
 }
 
 /**
- * @template Reply
  * @param {string} path What follows "/api/".
  * @param {RequestInit} [options]
- * @returns {Promise<Reply>}
  */
-export async function fetchJson(path, options = {}) {
+export async function request(path, options = {}) {
   const response = await fetch(siteUrl(`/api/${path}`), options).catch(() => {
     throw new Error(UNREACHABLE);
   });
-  if (response.ok) return response.json();
+  if (response.ok) return response;
   // A proxy's own refusals are not JSON, and over HTTP/2 they have no status text either.
   const { status } = response;
   const plainly = status === 413 ? "that is too large to send" : status === 502 ? UNREACHABLE : `error ${status}`;
   const { error } = await response.json().catch(() => ({ error: plainly }));
   throw new ApiError(error, status);
 }
+
+/** @type {<Reply>(path: string, options?: RequestInit) => Promise<Reply>} */
+export const fetchJson = async (path, options) => (await request(path, options)).json();

@@ -1,18 +1,34 @@
 // The replay viewer: a game that has ended, with a slider over its moves.
 
 /** @import { Frame, OpenReplay } from "./types.js" */
-import { ApiError, fetchJson, siteUrl } from "./api.js";
+import { ApiError, fetchJson, request } from "./api.js";
 import { button, create, setChildren, setText, showError } from "./dom.js";
+import { pushPage } from "./navigation.js";
 import { TableView } from "./table_view.js";
+
+/**
+ * The files are fetched at once, so that they can be saved whatever becomes of the server.
+ * @param {OpenReplay} replay
+ */
+function downloadLinks({ key, file_name, only, about }) {
+  /** @type {(text: string, suffix: string) => Promise<HTMLElement>} */
+  const link = async (text, suffix) => {
+    const file = await (await request(`replays/${key}/game.${suffix}`)).blob();
+    return create("a", { href: URL.createObjectURL(file), download: `${file_name}.${suffix}` }, text);
+  };
+  if (only !== null) return [];
+  return Promise.all([link("Save the replay", "json"), about.kind === "story" && link("Save the chronicle", "md")]);
+}
 
 /**
  * Shows the replay in place of the current page.
  * @param {() => Promise<OpenReplay>} open Asks the server to open it. It is called again if the server has closed it.
- * @param {string} backLabel The text of the button that brings the current page back.
+ * @param {string} backLabel The text of the button that brings the current page back, as the browser's Back does.
  */
 export async function openReplay(open, backLabel) {
   let replay = await open();
-  const previousPage = [...document.body.children];
+  const files = create("span.files", {}, await downloadLinks(replay));
+  if (!pushPage(() => setPlaying(false))) return;
   const view = new TableView(replay.about);
   const slider = create("input", {
     type: "range",
@@ -27,26 +43,10 @@ export async function openReplay(open, backLabel) {
     { "aria-label": "Whose view" },
     replay.only === null ? [new Option("Every card showing", ""), seats] : seats[replay.only],
   );
-  const [prompt, alert, files] = [
-    create("p.prompt", { role: "status" }),
-    create("p.alert", { role: "alert" }),
-    create("span.files"),
-  ];
+  const [prompt, alert] = [create("p.prompt", { role: "status" }), create("p.alert", { role: "alert" })];
   let loading = false;
   /** @type {number | undefined} */
   let timer;
-
-  function showDownloads() {
-    /** @type {(text: string, ending: string) => HTMLElement} */
-    const link = (text, ending) => create("a", { href: siteUrl(`/api/replays/${replay.key}/game.${ending}`) }, text);
-    setChildren(
-      files,
-      replay.only === null && [
-        link("Save the replay", "json"),
-        replay.about.kind === "story" && link("Save the chronicle", "md"),
-      ],
-    );
-  }
 
   /**
    * @param {string} path Such as "12" for every card after 12 moves, or "12/1" for what seat 1 saw then.
@@ -58,7 +58,6 @@ export async function openReplay(open, backLabel) {
     } catch (error) {
       if (!(error instanceof ApiError) || error.status !== 404) throw error;
       replay = await open();
-      showDownloads();
       return fetchJson(`replays/${replay.key}/${path}`);
     }
   }
@@ -105,13 +104,9 @@ export async function openReplay(open, backLabel) {
   const stepButton = (text, moves) => create("button.action", { type: "button", onclick: () => step(moves) }, text);
   const playButton = button("Play", () => setPlaying(!timer), "main");
   slider.oninput = viewer.onchange = show;
-  showDownloads();
   setChildren(
     view.toolbar,
-    button(backLabel, () => {
-      setPlaying(false);
-      setChildren(document.body, previousPage);
-    }),
+    button(backLabel, () => history.back()),
   );
   setChildren(
     view.controls,

@@ -110,13 +110,14 @@
 /** @typedef {{ type: "move", at: number, action: number, words: string }} MoveRequest */
 /** @typedef {MoveRequest | { type: "hint", at: number } | { type: "ready" | "retry" | "leave" }} SeatRequest */
 
-// The lobby, from catalog.py, lobby.py and replays.py.
+// The lobby, from catalog.py, lobby.py, saved.py and replays.py.
 
 /**
  * A replay that the server has opened.
  * @typedef {object} OpenReplay
  * @property {string} key Names the replay in later requests.
  * @property {number} length In moves.
+ * @property {string} file_name What to save it as, without a suffix.
  * @property {GameInfo} about
  * @property {number | null} only If the host has a secret, the one seat whose view may be shown.
  */
@@ -148,9 +149,10 @@
 
 /** @typedef {{ seat: number | null, link: string }} SeatLink */
 /**
- * @typedef {{ name: string, game: string, variants: string[], seats: string[], moves: number, names?: string[],
- *   opened?: string, status?: string, outcome?: string | null }} SavedGame
+ * @typedef {{ name: string, title: string, kind: string | null, variants: string[], seats: string[], names: string[],
+ *   moves: number, opened: string, status: string, outcome: string | null, winners: number[] }} SavedGame
  */
-/** @typedef {{ games: { name: string, title: string, kind: string }[], saved: SavedGame[] | null }} Lobby */
+/** @typedef {{ saved: SavedGame[], page: number, pages: number }} SavedPage */
+/** @typedef {{ games: { name: string, title: string, kind: string }[] } & (SavedPage | { saved: null })} Lobby */
 
 export {};
