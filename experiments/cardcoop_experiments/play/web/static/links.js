@@ -6,7 +6,8 @@ import { button, create, setChildren, setText } from "./dom.js";
 import { showingErrors } from "./host.js";
 import { tabStorage } from "./storage.js";
 
-/** @typedef {{ name: string, heading: string, names: string[], links: SeatLink[] }} TableLinks */
+/** @typedef {SeatLink & { replaces?: boolean }} ShownLink */
+/** @typedef {{ name: string, heading: string, names: string[], links: ShownLink[] }} TableLinks */
 
 export const linksPanel = create("div.tables");
 
@@ -16,8 +17,8 @@ export const linksPanel = create("div.tables");
  */
 const storedTables = () => tabStorage.get("tables") ?? [];
 
-/** @type {(link: SeatLink, names?: string[]) => HTMLElement} */
-function linkRow({ seat, link }, names) {
+/** @type {(link: ShownLink, names?: string[]) => HTMLElement} */
+function linkRow({ seat, link, replaces }, names) {
   const who = seat === null ? "Watch" : `player_${seat}`;
   /** @type {HTMLInputElement} */
   const address = create("input", {
@@ -41,7 +42,8 @@ function linkRow({ seat, link }, names) {
     { href: address.value, target: "_blank", rel: "noopener" },
     seat === null ? "Watch" : "Take this seat",
   );
-  const label = create("p", {}, create("b", {}, who), " ", create("bdi", {}, seat !== null && names?.[seat]));
+  const name = create("bdi", {}, seat !== null && names?.[seat]);
+  const label = create("p", {}, create("b", {}, who), " ", name, replaces && create("small", {}, " (new link)"));
   return create("div.link", {}, label, address, copy, open);
 }
 

@@ -56,7 +56,12 @@ class Row {
       const replace = async () => {
         /** @type {SeatLink} */
         const link = await post(seat === null ? `${path}/link` : `${path}/link/${seat}`);
-        addLinks({ name: game.name, heading: headingOf(game), names: game.names, links: [link] });
+        addLinks({
+          name: game.name,
+          heading: headingOf(game),
+          names: game.names,
+          links: [{ ...link, replaces: true }],
+        });
       };
       const question = `Make a new ${what}? The old one stops working at once.\n${headingOf(game)}`;
       return button(`New ${what}`, () => confirm(question) && showingErrors(replace));
@@ -94,7 +99,7 @@ export class SavedGames {
   #newer = button("Newer", () => this.#turn(-1));
   #older = button("Older", () => this.#turn(1));
   #pager = create("div.pager", { hidden: true }, this.#newer, this.#place, this.#older);
-  element = create("div", {}, this.#note, this.#pager, this.#list);
+  element = create("div", {}, this.#note, this.#list, this.#pager);
 
   /** It rests while the tab is hidden or shows a replay. */
   async keepCurrent() {
@@ -118,7 +123,7 @@ export class SavedGames {
   /** @param {number} pages */
   #turn(pages) {
     this.#page = Math.max(0, this.#page + pages);
-    this.refresh();
+    this.refresh().then(() => this.element.scrollIntoView());
   }
 
   /** @param {SavedPage} page */
