@@ -42,9 +42,9 @@ class SameOriginMiddleware:
         self.app, self.names = app, {"localhost", *(address.name.lower() for address in addresses)}
         self.origins = {origin for address in addresses for origin in address.origins}
 
-    def _is_ours(self, url: str) -> bool:
+    def _is_ours(self, host: str) -> bool:
         try:
-            name = urlsplit(url).hostname or ""
+            name = urlsplit(f"//{host}").hostname or ""
             return name in self.names or bool(ip_address(name))
         except ValueError:
             return False
@@ -52,7 +52,7 @@ class SameOriginMiddleware:
     def _reason_to_refuse(self, scope: Scope) -> str | None:
         headers = Headers(scope=scope)
         host, origin = headers.get("host", "").lower(), headers.get("origin")
-        if not self._is_ours(f"//{host}"):
+        if not self._is_ours(host):
             return "this server does not answer to that name; start it with --allow-host NAME"
         from_elsewhere = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
         followed_link = scope.get("method") == "GET" and headers.get("sec-fetch-dest") == "document"

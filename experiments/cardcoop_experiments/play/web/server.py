@@ -56,8 +56,8 @@ def serve(lobby: Lobby, host: str, port: int, allowed: Sequence[Address]) -> Non
         shown = (allowed[0].name if allowed else socket.gethostname()) if ip_address(bound).is_unspecified else host
         print(f"Open http://{in_url(shown)}:{port}/#{key}")
         for address in allowed:
-            if address.origins:
-                print(f"Or, for links that lead through the proxy, {address.origins[0]}{address.path}/#{key}")
+            if urls := [f"{origin}{address.path}/#{key}" for origin in address.origins]:
+                print("For links that others can follow, open", " or ".join(urls))
         print("That address is the host's own: give others only their seats' links.")
         print(f"Games are saved in {lobby.folder}. Ctrl-C stops the server, and the links work again when it is back.")
         if reachable:
