@@ -13,6 +13,7 @@ from cardcoop_env.authoring import (
     Array,
     Game,
     Measure,
+    Options,
     Row,
     View,
     Words,
@@ -28,13 +29,16 @@ Small = Annotated[int, "i1"]  # one byte, since a batch copies a short record fa
 OPEN_HANDS_READING, OUR_OPEN_HANDS = replace(OPEN_HANDS_OPTION, reading=True), replace(OPEN_HANDS_OPTION, ours=True)
 
 
-def standard_parts(observation: ModuleType, words: ModuleType, picture: ModuleType) -> dict[str, Any]:
+def standard_parts(
+    observation: ModuleType, words: ModuleType, guide: ModuleType, picture: ModuleType
+) -> dict[str, Any]:
     """The arguments of a `GameSpec` that all built-in games give alike, from the same names in these files."""
+    optional = {name: getattr(words, name) for name in ("name_move", "consequences") if hasattr(words, name)}
     return {
         "observation": observation.Observation,
         "places": observation.PLACES,
         "moves": words.MOVES,
-        "words": Words(words.RULES, words.view, words.describe, getattr(words, "name_move", Words.name_move)),
+        "words": Words(words.RULES, words.view, words.describe, guide=guide.guide, **optional),
         "picture": picture.scene,
         "checked": False,  # for speed
     }
@@ -92,3 +96,24 @@ def hands_in_view(game: Game, hands: Row, seat: int | None, open_hands: int = 0)
 def hand_in_words(view: View, seat: int) -> str:
     hand = view["hands"][seat]
     return f"{view['hand_sizes'][seat]} cards" if hand is None else " ".join(hand) or "no cards"
+
+
+def cards_drawn(before: View, after: View) -> list[str]:
+    """A sentence for the log if the reader's hand has gained cards."""
+    seat = after["seat"]
+    gained = [] if seat is None else [card for card in after["hands"][seat] if card not in before["hands"][seat]]
+    return [f"You drew {' '.join(gained)}."] if gained else []
+
+
+def counted(number: int, noun: str) -> str:
+    """Such as "1 card" or "2 cards"."""
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def paragraphs(*texts: object) -> str:
+    """A line for each text. One that applies only at some tables can be written as `condition and text`."""
+    return "\n".join(text for text in texts if text and isinstance(text, str))
+
+
+def who_sees_hands(options: Options) -> str:
+    return "Every hand is face up." if options["open_hands"] else "Hands are hidden, and players do not talk."

@@ -19,7 +19,7 @@ how a phone may rearrange the pieces. Images ignore them.
         scene.card(x, 90, top, highlight=top == "QD")
 """
 
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
@@ -174,7 +174,7 @@ class Scene:
         hands: False makes the seats shorter, for games in which nobody holds cards.
         pieces: What has been added, in the order of drawing.
         inks: The colour of each name in a game's own deck. The default is black.
-        prompt: In the browser, tells the mover what to click, where the marks do not make it plain.
+        prompt: In the browser, tells the mover what to click, where the marks do not make it plain. See `prompt_for`.
         hand_targets: In the browser, what a click means on each card of a hand, by seat.
         hand_notes: In the browser, a few characters under each card of a hand, by seat.
         breaks: Where `section`, `part` and `backdrop` were called.
@@ -425,3 +425,17 @@ def scene_for(view: View, height: int, status: str, notes: Sequence[str] = (), o
         viewer=view["seat"],
         hands="hands" in view,
     )
+
+
+def prompt_for(view: View, offers: Mapping[str, str]) -> str:
+    """A prompt that offers only what is legal, such as "Draw a card, or end your turn."
+
+    Args:
+        view: The mover's view, with its `legal_moves`.
+        offers: By the first words of some moves' names, what to call those moves, as in `{"draw": "draw a card"}`.
+    """
+    legal = [f"{name} " for name in view["legal_moves"]]
+    phrases = [phrase for words, phrase in offers.items() if any(name.startswith(f"{words} ") for name in legal)]
+    phrases = list(dict.fromkeys(phrases))
+    sentence = ", or ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+    return sentence and f"{sentence[0].upper()}{sentence[1:]}."

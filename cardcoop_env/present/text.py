@@ -1,7 +1,8 @@
-"""Views as text: the position, what each step adds to a log, and who won and why."""
+"""Views as text: the position, what each step adds to a log, who won and why, and the rules."""
 
 from typing import Any
 
+from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.views import SHARED_KEYS, player_name
 from cardcoop_env.declare.spec import GameSpec, View
 from cardcoop_env.present.escaping import one_line, quoted
@@ -51,7 +52,7 @@ def news(spec: GameSpec, before: View, after: View) -> list[str]:
     unfinished = after.get("mid_move") and after["outcome"] is None
     move = "" if unfinished else last_move_in_full(after)
     if spec.kind != "story":
-        return [move] if move else []
+        return [line for line in (move, *spec.words.consequences(before, after)) if line]
     passages = after["story"][len(before["story"]) :]
     move = move or "".join(f"{player_name(passage['seat'])}: {passage['move']}" for passage in passages)
     prompt = one_line(spec.chronicle.prompt(before, after))
@@ -71,3 +72,11 @@ def verdict(spec: GameSpec, view: View) -> str:
     else:
         result = f"{' and '.join(map(player_name, view['winners'])) or 'Nobody'} won"
     return f"{result}: {view.get('end_reason', view['outcome'])}."
+
+
+def guide_for(setup: Setup, timed: bool = False) -> str:
+    """The rules for the people at one table. No secret option goes into them."""
+    words = setup.spec.words
+    if words.guide:
+        return words.guide(setup.players, setup.variants, setup.for_seats.options, timed)
+    return words.rules or "This game has no written rules."

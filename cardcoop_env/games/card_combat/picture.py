@@ -2,11 +2,12 @@
 
 from cardcoop_env.authoring import Scene, View, scene_for
 from cardcoop_env.games.card_combat.rules import FULL_HEALTH, opposite
-from cardcoop_env.present.scene import BLUE, GREEN, MUTED, RED, SEAT_COLOURS
+from cardcoop_env.present.scene import BLUE, GREEN, MUTED, RED, SEAT_COLOURS, prompt_for
 
 ROW_HEIGHT = 118
 ROW_LEFT, ROW_WIDTH = 190, 750
 FALLEN_STEP = 48
+OFFERS = {**dict.fromkeys(("play", "attack", "buff", "revive", "reinforce"), "choose a card to play"), "pass": "pass"}
 
 
 def _row(table: Scene, view: View, seat: int, y: float) -> None:
@@ -42,7 +43,7 @@ def scene(view: View) -> Scene:
         notes = [f"{note}, with player_{opposite(seat)}" for seat, note in enumerate(notes)]
     height = max(ROW_HEIGHT * len(seats) + 8, 330)
     table = scene_for(view, height=height, status=status, notes=notes, out=view["out"])
-    table.prompt = "Choose the character to play it on." if view["aiming"] else "Choose a card to play, or pass."
+    table.prompt = "Choose the character to play it on." if view["aiming"] else prompt_for(view, OFFERS)
     table.pile(60, 52, view["deck_size"], scale=0.75, caption="draw pile")
     top = view["discards"][-1] if view["discards"] else None
     table.part()

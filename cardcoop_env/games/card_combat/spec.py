@@ -1,5 +1,5 @@
 from cardcoop_env.authoring import COLOURS_ALIKE, FACES, GameSpec, Measure, Named, Option, Rules, Start, Variant, deal
-from cardcoop_env.games.card_combat import knowledge, observation, picture, rules, words
+from cardcoop_env.games.card_combat import guide, knowledge, observation, picture, rules, words
 from cardcoop_env.games.common import standard_parts, turns_taken
 
 
@@ -39,6 +39,6 @@ SPEC = GameSpec(
     ),
     symmetries=COLOURS_ALIKE,
     start=Start(_arrange, hands=False, layout=("characters",)),
-    **standard_parts(observation, words, picture),
+    **standard_parts(observation, words, guide, picture),
     measure=Measure("turns played", turns_taken),
 )

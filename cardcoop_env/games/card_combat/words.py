@@ -22,7 +22,7 @@ from cardcoop_env.games.card_combat import rules
 from cardcoop_env.games.card_combat.knowledge import Knowledge, held_by_others, known_to_be_held
 from cardcoop_env.games.card_combat.observation import BY_CHARACTER
 from cardcoop_env.games.card_combat.rules import CARD, CHARACTERS, NO_TARGET, PASS, TARGET, card_of
-from cardcoop_env.games.common import hands_in_view
+from cardcoop_env.games.common import cards_drawn, hands_in_view
 
 RULES = """\
 Face cards are characters with 11 hit points, and each player starts with two in play. A player with no character in
@@ -136,6 +136,9 @@ def view(game: Knowledge, seat: int | None, options: Options) -> View:
             end_reason=_END_REASONS.get(game.outcome),
         ),
     }
+
+
+consequences = cards_drawn
 
 
 def describe(view: View) -> str:

@@ -1,15 +1,20 @@
 """The Concensus table."""
 
-from cardcoop_env.authoring import Scene, View, scene_for
-from cardcoop_env.present.scene import BLACK, GREEN, MUTED, RED, SEAT_COLOURS, spread
+from cardcoop_env.authoring import RANK_NAMES, Scene, View, scene_for
+from cardcoop_env.games.common import counted
+from cardcoop_env.games.concensus.words import cannot_be_won
+from cardcoop_env.present.scene import BLACK, CENTRE, GOLD, GREEN, MUTED, RED, SEAT_COLOURS, spread
 
 TRICK_X, TRICK_Y, LAST_TRICK_Y = 555, 100, 222
+ACES_HIGH = RANK_NAMES[1:] + RANK_NAMES[0]
 
 
 def scene(view: View) -> Scene:
     status = f"Deal {view['deals'] + 1} of {view['max_deals']}, hands of {view['deal_size']}, "
     status += f"bidding with {view['unbid']} unclaimed" if view["unbid"] else f"{view['tricks_left']} to play"
-    table = scene_for(view, height=270, status=status, notes=[_note(view, seat) for seat in range(view["players"])])
+    hands = [hand and sorted(hand, key=lambda card: (card[1], ACES_HIGH.index(card[0]))) for hand in view["hands"]]
+    notes = [_note(view, seat) for seat in range(view["players"])]
+    table = scene_for({**view, "hands": hands}, height=296, status=status, notes=notes)
     table.card(70, TRICK_Y, view["upcard"], caption=f"trump: {view['trump']}")
     if view["lives"] is not None:
         table.text(70, 28, f"Lives: {view['lives']}", bold=True)
@@ -18,8 +23,20 @@ def scene(view: View) -> Scene:
         _draw_seat(table, view, seat, x)
     if view["last_taker"] is not None:
         _draw_last_trick(table, view, columns)
+    if view["last_deal"]:
+        table.section()
+        table.text(CENTRE, 276, _standing(view), size=14, colour=GOLD)
     table.prompt = "Bid the number of tricks that you will take." if view["unbid"] else "Choose a card to play."
     return table
+
+
+def _standing(view: View) -> str:
+    """How the last deal went, which stays on the table throughout the next."""
+    result, left = f"Deal {view['deals']} was {view['last_deal']}.", view["max_deals"] - view["deals"]
+    if view["outcome"]:
+        return result
+    needs = f"it needs {counted(view['deal_size'], 'exact deal')}, and has {counted(left, 'deal')} left."
+    return f"{result} The team can {'no longer' if cannot_be_won(view) else 'still'} win: {needs}"
 
 
 def _note(view: View, seat: int) -> str:

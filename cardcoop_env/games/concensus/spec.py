@@ -14,7 +14,7 @@ from cardcoop_env.authoring import (
     pick,
 )
 from cardcoop_env.games.common import OUR_OPEN_HANDS, standard_parts
-from cardcoop_env.games.concensus import knowledge, observation, picture, rules, words
+from cardcoop_env.games.concensus import guide, knowledge, observation, picture, rules, words
 
 
 def _most_cards(players: int) -> int:
@@ -82,7 +82,7 @@ SPEC = GameSpec(
     ),
     symmetries=SUITS_ALIKE,  # the trump suit is relabelled with the rest
     start=Start(_arrange, layout=("upcard",)),
-    **standard_parts(observation, words, picture),
+    **standard_parts(observation, words, guide, picture),
     measure=Measure("deals needed", rules.deals_needed),
     refusal=_refusal,
 )

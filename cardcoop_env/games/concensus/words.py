@@ -13,7 +13,7 @@ from cardcoop_env.authoring import (
     has,
     remarks,
 )
-from cardcoop_env.games.common import hand_in_words, hands_in_view
+from cardcoop_env.games.common import counted, hand_in_words, hands_in_view
 from cardcoop_env.games.concensus import rules
 from cardcoop_env.games.concensus.knowledge import Knowledge, void_of
 from cardcoop_env.games.concensus.rules import BID, CARD, NO_SUIT, NOBODY
@@ -102,6 +102,34 @@ def view(game: Knowledge, seat: int | None, options: Options) -> View:
         "last_move": _last_move(game),
         **remarks(aftermath=_miss(game), end_reason=_end_reason(game)),
     }
+
+
+def cannot_be_won(view: View) -> bool:
+    return view["outcome"] is None and view["deal_size"] > view["max_deals"] - view["deals"]
+
+
+def consequences(before: View, after: View) -> list[str]:
+    if after["deals"] > before["deals"]:
+        return _end_of_deal(before, after)
+    seats = [seat for seat, bid in enumerate(before["bids"]) if bid is None and seat != before["to_move"]]
+    return [
+        f"player_{seat}{', the dealer,' * (seat == after['dealer'])} had to bid {after['bids'][seat]}."
+        for seat in seats
+        if after["bids"][seat] is not None
+    ]
+
+
+def _end_of_deal(before: View, after: View) -> list[str]:
+    """The next deal has begun by now, so the tricks are counted from the view before."""
+    taken = [tricks + (seat == after["last_taker"]) for seat, tricks in enumerate(before["tricks"])]
+    tally = ", ".join(f"player_{seat} took {taken[seat]} of {bid}" for seat, bid in enumerate(before["bids"]))
+    lines = [f"Deal {after['deals']} was {after['last_deal']}: {tally}."]
+    if after["lives"] is not None:
+        lines.append(f"Lives: {after['lives']}.")
+    if cannot_be_won(after) and not cannot_be_won(before):
+        needed, left = counted(after["deal_size"], "exact deal"), after["max_deals"] - after["deals"]
+        lines.append(f"The team can no longer win: it needs {needed}, and has {counted(left, 'deal')} left.")
+    return lines
 
 
 def _trick_text(cards: list[str | None], first: int = 0) -> str:

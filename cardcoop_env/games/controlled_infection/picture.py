@@ -1,13 +1,17 @@
 """The Controlled Infection table: the ring of regions, the hospitals and the latest cards."""
 
-from cardcoop_env.authoring import SUIT_NAMES, SUITS, Scene, Target, View, scene_for
+from cardcoop_env.authoring import CARD_NAMES, SUIT_NAMES, SUITS, Scene, Target, View, scene_for
 from cardcoop_env.games.controlled_infection.words import MOVES, token_name
-from cardcoop_env.present.scene import GREY, MUTED, SEAT_COLOURS, spread
+from cardcoop_env.present.scene import GREY, MUTED, SEAT_COLOURS, prompt_for, spread
 
 REGION_CENTRES = ((155, 85), (465, 85), (465, 265), (155, 265))
 CLOCKWISE = ((296, 85, 324, 85), (465, 161, 465, 189), (324, 265, 296, 265), (155, 189, 155, 161))
 SIDE = 785
 DOCTOR = Target("doctor", verbs=[MOVES[-1].verb])
+OFFERS = {
+    **{f"play {card}": "play a card to walk that many regions clockwise (a face card stays)" for card in CARD_NAMES},
+    "play doctor": "play a joker to go to any open region",
+}
 
 
 def _note(view: View, seat: int) -> str:
@@ -31,7 +35,7 @@ def _region(table: Scene, view: View, region: int) -> None:
 def scene(view: View) -> Scene:
     status = f"round {view['round']}, {sum(view['deck_sizes'])} cards to go"
     table = scene_for(view, height=350, status=status, notes=[_note(view, seat) for seat in range(view["players"])])
-    table.prompt = "Play a card, and walk that many regions clockwise. A face card stays, and a joker goes anywhere."
+    table.prompt = prompt_for(view, OFFERS)
     if view["seat"] is not None:
         hand = view["hands"][view["seat"]]
         table.hand_targets[view["seat"]] = [DOCTOR if card.startswith("JK") else None for card in hand]

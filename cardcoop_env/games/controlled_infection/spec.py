@@ -13,7 +13,7 @@ from cardcoop_env.authoring import (
     lowest,
 )
 from cardcoop_env.games.common import OPEN_HANDS_READING, standard_parts
-from cardcoop_env.games.controlled_infection import knowledge, observation, picture, rules, words
+from cardcoop_env.games.controlled_infection import guide, knowledge, observation, picture, rules, words
 from cardcoop_env.games.controlled_infection.table import MAX_PLAYERS, REGIONS, deck_of
 
 
@@ -70,6 +70,6 @@ SPEC = GameSpec(
     rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, knowledge.resample, rules.progress),
     # No symmetries: the ring, the doctors' decks and the seats' starting regions tell all four suits apart.
     start=Start(_arrange),
-    **standard_parts(observation, words, picture),
+    **standard_parts(observation, words, guide, picture),
     measure=Measure("hospitals left", rules.hospitals_left),
 )

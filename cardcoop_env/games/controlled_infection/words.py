@@ -1,4 +1,4 @@
-"""Controlled Knowledge in words."""
+"""Controlled Infection in words."""
 
 from cardcoop_env.authoring import (
     CARDS,
@@ -18,7 +18,7 @@ from cardcoop_env.authoring import (
     members,
     remarks,
 )
-from cardcoop_env.games.common import hand_in_words, hands_in_view
+from cardcoop_env.games.common import cards_drawn, hand_in_words, hands_in_view
 from cardcoop_env.games.controlled_infection import rules
 from cardcoop_env.games.controlled_infection.knowledge import Knowledge, cases_for, possible_drawers
 from cardcoop_env.games.controlled_infection.rules import CARD, DOCTOR_TO
@@ -97,6 +97,21 @@ def view(game: Knowledge, seat: int | None, options: Options) -> View:
 
 def token_name(view: View, token: int) -> str:
     return f"player_{token}" if token < view["players"] else f"rogue {token - view['players'] + 1}"
+
+
+def consequences(before: View, after: View) -> list[str]:
+    """The end of a round, and the rogues' walks that begin the next."""
+    lines = cards_drawn(before, after)
+    if after["round"] == before["round"]:
+        return lines
+    infected = " and ".join(f"player_{seat}" for seat in after["infected"]) or "nobody"
+    lines.append(f"Infected: {infected}. Hospitals: {after['face_up']} face up, {after['face_down']} face down.")
+    lines += [f"The region of {name} closed." for name in before["open_regions"] if name not in after["open_regions"]]
+    walks = [
+        f"{token_name(after, token)} turned up {after['shown'][token]} and is in {after['tokens'][token]}"
+        for token in range(after["players"], TOKENS)
+    ]
+    return [*lines, f"Round {after['round']}: {'; '.join(walks)}."] if walks and not after["outcome"] else lines
 
 
 def describe(view: View) -> str:

@@ -31,9 +31,19 @@ def _lay_out_cards(table: Scene, view: View) -> None:
         table.fan(x, 124, rejected, 190, scale=SCALE, vertical=True, step=26, highlight=marked)
 
 
+def _test_prompt(guess: list[str]) -> str:
+    """`guess` holds the steps so far, such as "guess if last is red" and "test odd"."""
+    form, *tests = (step.split(" ", 1)[1] for step in guess)
+    if form.startswith("if"):
+        case = f"the last card is {'not ' * len(tests)}{form.split()[-1]}"
+        return f"If {case}, what must the new card be? The rules explain each test."
+    so_far = {"both": f"both {''.join(tests) or '…'} and …", "either": f"either {''.join(tests) or '…'} or …"}
+    return f"The new card must be {so_far.get(form, '…')} The rules explain each test."
+
+
 def scene(view: View) -> Scene:
     table = scene_for(view, height=446, status=f"{view['phase']}, {view['turns']} cards played")
-    table.prompt = PROMPTS.get(view["phase"], "Choose what the new card must be. The rules explain each test.")
+    table.prompt = PROMPTS.get(view["phase"]) or _test_prompt(view["guess"])
     table.backdrop()
     table.line(16, 84, RIGHT, 84, thickness=1)
     table.text(58, 44, "mainline", size=14, colour=MUTED)

@@ -1,6 +1,6 @@
 from cardcoop_env.authoring import DECK, Dial, GameSpec, Named, Option, Rules, Start, pick
 from cardcoop_env.games.common import OUR_OPEN_HANDS, TURNS_TO_WIN, standard_parts
-from cardcoop_env.games.eleusis import family, knowledge, leader, observation, picture, rules, words
+from cardcoop_env.games.eleusis import family, guide, knowledge, leader, observation, picture, rules, words
 
 
 def _arrange(game: rules.Eleusis, named: Named) -> None:
@@ -55,6 +55,6 @@ SPEC = GameSpec(
     rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, knowledge.resample, rules.progress),
     # No symmetries: the family's tests name suits and ranks.
     start=Start(_arrange),
-    **standard_parts(observation, words, picture),
+    **standard_parts(observation, words, guide, picture),
     measure=TURNS_TO_WIN,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from cardcoop_env.authoring import CARD_NAMES, CARDS, Axis, Move, Options, View, remarks
-from cardcoop_env.games.common import hand_in_words, hands_in_view
+from cardcoop_env.games.common import cards_drawn, hand_in_words, hands_in_view
 from cardcoop_env.games.eleusis import family, rules
 from cardcoop_env.games.eleusis.grammar import CONDITIONS, NO_FORM, ONE_TEST, TESTS, in_english
 from cardcoop_env.games.eleusis.observation import PHASES
@@ -77,6 +77,7 @@ def _is_spelling(game: Eleusis) -> bool:
 
 
 def view(game: Eleusis, seat: int | None, options: Options) -> View:
+    rule = in_english(*_secret_rule(game)) if seat is None else None
     return {
         **hands_in_view(game, game.hands, seat, game.open_hands),
         "mainline": [CARD_NAMES[game.mainline[place]] for place in range(game.length)],
@@ -87,7 +88,7 @@ def view(game: Eleusis, seat: int | None, options: Options) -> View:
         "wrong_guesses": [steps_of(*_parts(game, guess)) for guess in range(game.guesses)],
         "wrong_sentences": [in_english(*_parts(game, guess)) for guess in range(game.guesses)],
         "guess": steps_of(game.guess[0], game.guess[1], game.guess[2]),
-        "rule": in_english(*_secret_rule(game)) if seat is None else None,
+        "rule": rule,
         "rule_steps": steps_of(*_secret_rule(game)) if seat is None else None,
         "rules": options["rules"],
         "split": options["split"],
@@ -96,8 +97,18 @@ def view(game: Eleusis, seat: int | None, options: Options) -> View:
         "turns": int(game.turns),
         "last_move": _last_move(game),
         "last_played": CARD_NAMES[game.last_action - CARD] if game.turns and game.last_action < FORM else None,
-        **remarks(mid_move="begun" if _is_spelling(game) else None, end_reason=_end_reason(game)),
+        **remarks(
+            mid_move="begun" if _is_spelling(game) else None,
+            can_take_back=_is_spelling(game),
+            end_reason=_end_reason(game),
+            disclosure=f"The secret rule: {rule}" if rule else None,
+        ),
     }
+
+
+def consequences(before: View, after: View) -> list[str]:
+    guesses = after["wrong_sentences"][len(before["wrong_sentences"]) :]
+    return [*(f"The guess was: {sentence}" for sentence in guesses), *cards_drawn(before, after)]
 
 
 def describe(view: View) -> str:

@@ -23,6 +23,7 @@ def _unaided(view: View, looking: bool) -> View:
         "rabbits": rabbits,
         "joker": joker,
         "max_turns": None,
+        "can_take_back": False,  # a swap must count at once, since the time may run out before the doves have moved
         "move_warnings": view.get("move_warnings", {}) if looking else {},
         **{key: [[] for _ in range(PILES)] for key in ("looked_by", "seen_by")},
         **{key: [None] * PILES for key in ("hat_moved_by", "pile_moved_by")},

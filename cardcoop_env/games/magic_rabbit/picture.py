@@ -5,12 +5,15 @@ from cardcoop_env.games.magic_rabbit.doves import PILES
 from cardcoop_env.games.magic_rabbit.observation import BY_PILE, DOVES
 from cardcoop_env.games.magic_rabbit.rules import FLY, LOOK, SWAP_HATS, SWAP_PILES
 from cardcoop_env.games.magic_rabbit.words import MOVES, bird_on
-from cardcoop_env.present.scene import GOLD, GREEN, MUTED, RED, SEAT_COLOURS, spread
+from cardcoop_env.present.scene import GOLD, GREEN, MUTED, RED, SEAT_COLOURS, prompt_for, spread
 
 BIRDS, HATS, RABBITS, SEATS = 66, 144, 250, 320
-PROMPTS = {
-    "acting": "Choose a face-down rabbit to look at it, two hats to swap them, or two piles' labels to swap the piles.",
-    "moving a dove": "Choose a dove and then its new place, or leave the doves.",
+OFFERS = {
+    "look": "choose a face-down rabbit to look at",
+    "swap hats": "two hats (spades) to swap",
+    "swap piles": "two piles' labels to swap the piles",
+    "move dove": "choose a dove and then its new place",
+    "leave": "leave the doves",
 }
 
 
@@ -52,11 +55,11 @@ def _draw_pile(table: Scene, view: View, pile: int, x: float) -> None:
 def scene(view: View) -> Scene:
     used = f", {view['turns']} of {view['max_turns']} turns used" if view["max_turns"] else ""
     table = scene_for(view, height=364, status=view["phase"] + used)
-    table.prompt = PROMPTS[view["phase"]]
+    table.prompt = prompt_for(view, OFFERS)
     for pile, x in enumerate(spread(PILES, 100), 1):
         _draw_pile(table, view, pile, x)
     order = "9 to 1" if "reversed_rabbits" in view["variants"] else "1 to 9"
     discs = " Discs show who has seen a rabbit." if any(view["seen_by"]) else ""
     table.section()
-    table.text(480, 348, f"Hats must run 1 to 9, and rabbits {order}.{discs}", size=14, colour=MUTED)
+    table.text(480, 348, f"Hats (spades) must run 1 to 9, and rabbits (hearts) {order}.{discs}", size=14, colour=MUTED)
     return table

@@ -12,7 +12,7 @@ from cardcoop_env.authoring import (
     is_whole,
 )
 from cardcoop_env.games.common import standard_parts, turns_taken
-from cardcoop_env.games.magic_rabbit import clock, knowledge, observation, picture, rules, words
+from cardcoop_env.games.magic_rabbit import clock, guide, knowledge, observation, picture, rules, words
 from cardcoop_env.games.magic_rabbit.doves import MAX_DOVES, PILES
 
 
@@ -97,7 +97,7 @@ SPEC = GameSpec(
     ),
     symmetries=(_mirror(doves=3), _mirror(doves=5)),
     start=Start(_arrange, hands=False, layout=("hats", "rabbits", "joker")),
-    **standard_parts(observation, words, picture),
+    **standard_parts(observation, words, guide, picture),
     clock=clock.CLOCK,
     measure=Measure("turns used", turns_taken),
     refusal=_refusal,

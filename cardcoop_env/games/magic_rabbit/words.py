@@ -152,6 +152,7 @@ def view(game: Knowledge, seat: int | None, options: Options) -> View:
         "last_move": _last_move(game),
         **remarks(
             mid_move="begun" if game.flights else None,
+            can_take_back=bool(game.flights and game.last_deed >= SWAP_HATS),
             move_warnings=_move_warnings(game) if seat in (None, game.seat) else None,
             end_reason=_end_reason(game, seat),
         ),

@@ -4,11 +4,12 @@ from cardcoop_env.authoring import Scene, Target, View, scene_for
 from cardcoop_env.games.portraits.observation import LINE
 from cardcoop_env.games.portraits.rules import MAX_EXCHANGES
 from cardcoop_env.games.portraits.words import private_limit
-from cardcoop_env.present.scene import CENTRE, GOLD, spread
+from cardcoop_env.present.scene import CENTRE, GOLD, prompt_for, spread
 
 ROW_HEIGHT = 146
 PANEL_WIDTH = 456
 LEFT, RIGHT = CENTRE - 234, CENTRE + 234
+OFFERS = {**dict.fromkeys(("take", "buy", "swap", "exchange"), "choose a card to take"), "pass": "pass"}
 
 
 def _row(
@@ -34,7 +35,7 @@ def scene(view: View) -> Scene:
     table = scene_for(view, height=ROW_HEIGHT * (2 + (players + 1) // 2) + 8, status=status)
 
     wanted = view["wanted"]
-    table.prompt = f"Choose the assets to give up for {wanted}." if wanted else "Choose a card to take."
+    table.prompt = f"Choose the assets to give up for {wanted}." if wanted else prompt_for(view, OFFERS)
 
     _row(table, view, LEFT, 0, "Public market", view["public_market"])
     private = view["private_market"]

@@ -1,6 +1,6 @@
 from cardcoop_env.authoring import DECK, SUITS_ALIKE, Dial, GameSpec, Named, Option, Rules, Start, Variant, count, deal
 from cardcoop_env.games.common import TURNS_TO_WIN, standard_parts
-from cardcoop_env.games.portraits import knowledge, observation, picture, rules, words
+from cardcoop_env.games.portraits import guide, knowledge, observation, picture, rules, words
 from cardcoop_env.games.portraits.payments import ASSETS, LINE_SIZE, PORTRAITS
 
 
@@ -62,6 +62,6 @@ SPEC = GameSpec(
     rules=Rules(rules.reset, rules.legal_moves, rules.step, observation.observe, knowledge.resample, rules.progress),
     symmetries=SUITS_ALIKE,
     start=Start(_arrange, hands=False, layout=("public_market", "lines", "private_market")),
-    **standard_parts(observation, words, picture),
+    **standard_parts(observation, words, guide, picture),
     measure=TURNS_TO_WIN,
 )

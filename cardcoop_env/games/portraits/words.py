@@ -105,6 +105,12 @@ def view(game: Portraits, seat: int | None, options: Options) -> View:
     }
 
 
+def consequences(before: View, after: View) -> list[str]:
+    arrived = [card for card in after["private_market"] if card not in before["private_market"]]
+    held = f"{len(after['private_market'])} of {private_limit(after)}"
+    return [f"{' and '.join(arrived)} went to the private market, which holds {held}."] if arrived else []
+
+
 def private_limit(view: View) -> int:
     return int(view.get("private_limit", rules.MARKET_SIZE))
 

@@ -4,7 +4,7 @@ from cardcoop_env.authoring import Scene, Target, View, scene_for
 from cardcoop_env.games.quiet_year.observation import BY_DIE, BY_ENTRY, COLUMN_NAMES, MAP, OPTIONS
 from cardcoop_env.games.quiet_year.rules import ROWS
 from cardcoop_env.games.quiet_year.words import date, effect_of
-from cardcoop_env.present.scene import BLUE, GOLD, GREEN, MUTED, RED
+from cardcoop_env.present.scene import BLUE, GOLD, GREEN, MUTED, RED, prompt_for
 
 CELL, MAP_LEFT, MAP_TOP = 40, 34, 30
 SIDE_LEFT, SIDE_WIDTH = 530, 416
@@ -19,15 +19,18 @@ PROMPTS = {
     "adding an entry": "Name what is new.",
     "removing an entry": "Choose the entry to remove.",
     "choosing a project": "Choose a project's die on the map.",
+    "planning a project": "Choose how many weeks the project will take.",
+    "acting": "Choose this week's action.",
     "placing": "Choose a place on the map.",
     "discussing": "Have your say.",
 }
+CONTEMPT = {"take": "take contempt to show that you disagree", "give back": "give some back", "pass": "pass"}
 
 
 def scene(view: View) -> Scene:
     notes = [f"contempt {tokens}" for tokens in view["contempt"]]
     table = scene_for(view, height=510, status=f"{date(view)}: {view['phase']}", notes=notes)
-    table.prompt = PROMPTS.get(view["phase"], "")
+    table.prompt = PROMPTS.get(view["phase"]) or prompt_for(view, CONTEMPT)
     _draw_card(table, view)
     _draw_map(table, view)
     _draw_lists(table, view)

@@ -16,7 +16,7 @@ from cardcoop_env.authoring import (
     whole_suit,
 )
 from cardcoop_env.games.common import standard_parts
-from cardcoop_env.games.quiet_year import chronicle, knowledge, observation, oracle, picture, rules, words
+from cardcoop_env.games.quiet_year import chronicle, guide, knowledge, observation, oracle, picture, rules, words
 
 _MAP = np.arange(rules.PLACES).reshape(rules.ROWS, rules.COLUMNS)
 
@@ -60,7 +60,7 @@ SPEC = GameSpec(
     ),
     start=Start(_arrange, hands=False, layout=("set_aside",)),
     chronicle=chronicle.CHRONICLE,
-    **standard_parts(observation, words, picture),
+    **standard_parts(observation, words, guide, picture),
     measure=Measure("weeks", rules.weeks_played),
     prepare=oracle.prepare,
 )

@@ -143,7 +143,7 @@ def view(game: Year, seat: int | None, options: Options) -> View:
         if game.last_seat == rules.NOBODY
         else f"player_{game.last_seat}: {_action_name(game, game.last_action)}",
         "last_place": PLACE_NAMES[game.last_action - rules.PLACE] if game.last_action >= rules.PLACE else None,
-        **remarks(end_reason=_END_REASONS.get(game.outcome)),
+        **remarks(can_take_back=game.phase == rules.PLACING, end_reason=_END_REASONS.get(game.outcome)),
     }
 
 

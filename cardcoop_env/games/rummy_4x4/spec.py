@@ -15,7 +15,7 @@ from cardcoop_env.authoring import (
     deal_named_hands,
 )
 from cardcoop_env.games.common import OPEN_HANDS_READING, TURNS_TO_WIN, standard_parts
-from cardcoop_env.games.rummy_4x4 import knowledge, observation, picture, rules, words
+from cardcoop_env.games.rummy_4x4 import guide, knowledge, observation, picture, rules, words
 from cardcoop_env.games.rummy_4x4.grid import CORNERS
 
 _CELLS = np.arange(16).reshape(4, 4)
@@ -73,6 +73,6 @@ SPEC = GameSpec(
         _turned("rows and columns change places", _CELLS.T, series=(3, 4, 5, 0, 1, 2), corners=(0, 2, 1, 3)),
     ),
     start=Start(_arrange),
-    **standard_parts(observation, words, picture),
+    **standard_parts(observation, words, guide, picture),
     measure=TURNS_TO_WIN,
 )

@@ -79,7 +79,11 @@ def view(game: Rummy, seat: int | None, options: Options) -> View:
         "last_move": _last_move(game),
         **({"highest_rank": int(game.highest_rank)} if game.highest_rank < len(RANK_NAMES) else {}),
         **({"may_leave": int(game.may_leave)} if game.may_leave else {}),
-        **remarks(mid_move="begun" if game.removals else None, end_reason=_end_reason(game)),
+        **remarks(
+            mid_move="begun" if game.removals else None,
+            can_take_back=bool(game.removals),
+            end_reason=_end_reason(game),
+        ),
     }
 
 

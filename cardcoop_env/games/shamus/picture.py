@@ -5,15 +5,16 @@ from math import cos, sin, tau
 from cardcoop_env.authoring import Scene, Target, View, scene_for
 from cardcoop_env.games.shamus.rules import CIRCLE_SIZE
 from cardcoop_env.games.shamus.words import goals
-from cardcoop_env.present.scene import CARD_WIDTH, MUTED
+from cardcoop_env.present.scene import CARD_WIDTH, MUTED, prompt_for
 
 MELD_SCALE, MELD_GAP, MELDS_LEFT, MELDS_WIDTH = 0.62, 10, 350, 580
-PROMPTS = {
-    "playing": "Play a card of the top discard's suit or rank, or draw.",
-    "playing the drawn card": "Play the card that you drew, or pass.",
-    "drawing": "Draw from the stock, or choose the deepest discard to take.",
-    "melding the deepest": "Choose a card of the meld that holds the deepest card.",
-    "melding": "Choose a card to meld, or to discard and end your turn.",
+OFFERS = {
+    "play": "play a card of the top discard's suit or rank",
+    "draw": "draw from the stock",
+    "take": "choose the deepest discard to take",
+    **dict.fromkeys(("lay", "add"), "choose a card to meld"),
+    "discard": "discard a card to end your turn",
+    "pass": "pass",
 }
 
 
@@ -63,7 +64,7 @@ def scene(view: View) -> Scene:
     notes = [_note(view, seat) for seat in range(view["players"])]
     table = scene_for({**view, "hands": hands}, height=375, status=status, notes=notes)
     _circle(table, view)
-    table.prompt = PROMPTS.get(view["phase"], "")
+    table.prompt = prompt_for(view, OFFERS) + (f" You must meld {view['owed']}." if view["owed"] else "")
     table.pile(288, 121, view["stock_size"], caption="stock", target=Target("stock", verbs=["draw"]))
     table.backdrop()
     table.panel(480, 306, 920, 132, title="discard pile, top card on the right")

@@ -12,7 +12,7 @@ from cardcoop_env.authoring import (
     deal_named_hands,
 )
 from cardcoop_env.games.common import OUR_OPEN_HANDS, standard_parts
-from cardcoop_env.games.shamus import knowledge, observation, picture, rules, words
+from cardcoop_env.games.shamus import guide, knowledge, observation, picture, rules, words
 
 
 def _arrange(game: rules.Shamus, named: Named) -> None:
@@ -54,6 +54,6 @@ SPEC = GameSpec(
     ),
     symmetries=SUITS_ALIKE,
     start=Start(_arrange),
-    **standard_parts(observation, words, picture),
+    **standard_parts(observation, words, guide, picture),
     measure=Measure("Circle cards left at a win", rules.circle_cards_left, wins_only=True),
 )

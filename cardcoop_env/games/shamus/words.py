@@ -18,7 +18,7 @@ from cardcoop_env.authoring import (
     rank_of,
     remarks,
 )
-from cardcoop_env.games.common import hand_in_words, hands_in_view
+from cardcoop_env.games.common import cards_drawn, hand_in_words, hands_in_view
 from cardcoop_env.games.shamus import rules
 from cardcoop_env.games.shamus.knowledge import Knowledge, pair_of
 from cardcoop_env.games.shamus.melds import laid_in_run, laid_in_set
@@ -147,6 +147,13 @@ def view(game: Knowledge, seat: int | None, options: Options) -> View:
         **({"turns_left": int(game.turns_left)} if game.circle_turns != rules.CIRCLE_SIZE else {}),
         **remarks(end_reason=_end_reason(game)),
     }
+
+
+def consequences(before: View, after: View) -> list[str]:
+    lines = cards_drawn(before, after) if after["stock_size"] < before["stock_size"] else []
+    if after["senior_gone"] and not before["senior_gone"]:
+        lines.append("Senior is gone, since an Uno hand holds more cards than the Circle.")
+    return lines
 
 
 def goals(view: View) -> list[str]:

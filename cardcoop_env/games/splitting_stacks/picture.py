@@ -2,16 +2,16 @@
 
 from cardcoop_env.authoring import Scene, Target, View, scene_for
 from cardcoop_env.games.splitting_stacks.observation import STACKS
-from cardcoop_env.present.scene import spread
+from cardcoop_env.present.scene import prompt_for, spread
 
 STACKS_IN_A_ROW = 9
-PROMPTS = {
-    "drawing": "Draw any number of cards, and then play any number.",
-    "playing": "Play another card, choose a teammate to give a card to, or end your turn.",
-    "choosing a stack": "Choose the stack to play it on.",
-    "giving": "Choose another teammate to give a card to, or end your turn.",
-    "choosing a gift": "Choose the card to give.",
+OFFERS = {
+    "draw": "draw a card",
+    "play": "play a card",
+    "give to": "choose a teammate to give a card to",
+    "end turn": "end your turn",
 }
+SECOND_STEPS = {"choosing a stack": "Choose the stack to play it on.", "choosing a gift": "Choose the card to give."}
 
 
 def scene(view: View) -> Scene:
@@ -19,7 +19,7 @@ def scene(view: View) -> Scene:
     if view["waiting_role"]:
         status += f", {view['waiting_role']} waits aside"
     table = scene_for(view, height=270, status=status, notes=view["roles"])
-    table.prompt = PROMPTS[view["phase"]]
+    table.prompt = SECOND_STEPS.get(view["phase"]) or prompt_for(view, OFFERS)
     table.pile(60, 65, view["deck_size"], caption="deck", target=Target("deck", verbs=["draw"]))
     if view["shown"]:
         table.part()

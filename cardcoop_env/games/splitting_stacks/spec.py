@@ -16,7 +16,7 @@ from cardcoop_env.authoring import (
     deal_named_hands,
 )
 from cardcoop_env.games.common import OPEN_HANDS_READING, TURNS_TO_WIN, standard_parts
-from cardcoop_env.games.splitting_stacks import knowledge, observation, picture, rules, words
+from cardcoop_env.games.splitting_stacks import guide, knowledge, observation, picture, rules, words
 
 
 def _refusal(players: int, variants: tuple[str, ...], options: Options) -> str | None:
@@ -73,7 +73,7 @@ SPEC = GameSpec(
     ),
     symmetries=(*COLOURS_ALIKE, _RANKS_REVERSED),
     start=Start(_arrange),
-    **standard_parts(observation, words, picture),
+    **standard_parts(observation, words, guide, picture),
     measure=TURNS_TO_WIN,
     refusal=_refusal,
 )

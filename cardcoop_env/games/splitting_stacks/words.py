@@ -1,7 +1,7 @@
 """Splitting Stacks in words."""
 
 from cardcoop_env.authoring import CARDS, Move, Options, View, card_name, card_names, count, left_of, members, remarks
-from cardcoop_env.games.common import hand_in_words, hands_in_view
+from cardcoop_env.games.common import cards_drawn, hand_in_words, hands_in_view
 from cardcoop_env.games.splitting_stacks import rules
 from cardcoop_env.games.splitting_stacks.knowledge import Knowledge
 from cardcoop_env.games.splitting_stacks.observation import OTHER_SEATS, PHASES, ROLES, STACKS
@@ -110,6 +110,28 @@ def view(game: Knowledge, seat: int | None, options: Options) -> View:
             end_reason=_end_reason(game),
         ),
     }
+
+
+def consequences(before: View, after: View) -> list[str]:
+    if before["phase"] == "choosing a gift":
+        return _gift(before, after)
+    lines = cards_drawn(before, after)
+    if len(after["stacks"]) > len(before["stacks"]):
+        lines.append(f"Stack {after['last_stack'] + 1} split, and stack {len(after['stacks'])} is new.")
+    if after["roles"] != before["roles"]:
+        roles = (f"player_{seat} is {role.capitalize()}" for seat, role in enumerate(after["roles"]))
+        lines.append(f"The roles moved on: {', '.join(roles)}.")
+    return lines
+
+
+def _gift(before: View, after: View) -> list[str]:
+    """The card is named to those who can see one of the two hands."""
+    receiver = before["receiver"]
+    for seat in receiver, before["to_move"]:
+        if after["hands"][seat] is not None:
+            (card,) = set(before["hands"][seat]) ^ set(after["hands"][seat])
+            return [f"You were given {card}." if after["seat"] == receiver else f"The card was {card}."]
+    return []
 
 
 def describe(view: View) -> str:

@@ -7,11 +7,12 @@ from cardcoop_hanabi.words import hints_in_short, status
 
 INKS = dict(zip(LETTERS, (scenes.RED, "#b8860b", scenes.GREEN, scenes.GREY, scenes.BLUE), strict=True))
 HINTS_TOP, LINE = 262, 24
+OFFERS = {"play": "play one of your cards", "discard": "discard one", "tell": "choose a partner's card to give a hint"}
 
 
 def _name_hands(table: Scene, view: View) -> None:
     """In the browser, a click on your own card plays or discards it, and one on a partner's gives a hint about it."""
-    table.prompt = "Choose one of your cards to play or discard it, or a partner's card to give a hint."
+    table.prompt = scenes.prompt_for(view, OFFERS)
     for seat, (hand, hints) in enumerate(zip(view["hands"], view["hints"], strict=True)):
         table.hand_notes[seat] = [hints_in_short(known) for known in hints]
         if hand is None:

@@ -41,6 +41,6 @@ SPEC = GameSpec(
     symmetries=DECK.suits_alike(),
     start=Start(_arrange),
     measure=Measure("score", rules.score),
-    words=Words(words.RULES, words.view, words.describe, words.name_move),
+    words=Words(words.RULES, words.view, words.describe, words.name_move, words.guide, words.consequences),
     picture=picture.scene,
 )

@@ -31,6 +31,16 @@ After a discard or a play you draw, while the deck lasts. Once the last card is 
 The score is the number of cards in the fireworks. The team wins the moment it reaches the target, normally all 25. It
 loses if the turns run out first, or if it loses its last life, which also makes the score 0."""
 
+
+def guide(players: int, variants: tuple[str, ...], options: Options, timed: bool) -> str:
+    """The rules for people, with this table's numbers and how to read its hints."""
+    return (
+        f"{RULES}\nAt this table the target is {options['target']}. Hint tokens: {options['hint_tokens']}. "
+        f"Lives: {options['lives']}.\nUnder each card are the colours and the numbers that the hints still allow. A ? "
+        "is any, and a ! marks what a hint has named."
+    )
+
+
 MOVES = (
     *Move.each("discard card {}", PLACE),
     *Move.each("play card {}", PLACE),
@@ -98,6 +108,13 @@ def view(game: Hanabi, seat: int | None, options: Options) -> View:
         "last_moves": [_last_move(game, mover) for mover in places],
         "last_move": _last_move(game, game.last_seat),
     }
+
+
+def consequences(before: View, after: View) -> list[str]:
+    lines = [f"That cost a life. Lives left: {after['lives_left']}."] * (after["lives_left"] < before["lives_left"])
+    if before["deck_size"] and not after["deck_size"] and not after["outcome"]:
+        lines.append("The deck is empty, so everybody has one more turn.")
+    return lines
 
 
 def hints_in_short(hints: View) -> str:
