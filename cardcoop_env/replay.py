@@ -47,6 +47,7 @@ class Playtest(BaseModel):
         status: Whether the game is going on, was finished or was abandoned.
         outcome: The name of a finished game's ending.
         winners: The seats that won.
+        left_by: The seat whose person left an abandoned game, if one did.
     """
 
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
@@ -61,13 +62,14 @@ class Playtest(BaseModel):
     status: Literal["playing", "finished", "abandoned"] = "playing"
     outcome: str | None = None
     winners: list[int] = []
+    left_by: int | None = Field(default=None, ge=0)
 
 
 class Replay(BaseModel):
     """A game as its settings, its seed and its moves by name. `env.save_replay(path)` writes one as JSON.
 
     Attributes:
-        format: The file's format. Format 2 adds `start`, `seats` and `playtest`.
+        format: The file's format. Format 2 adds `start`, `seats` and `playtest`, and format 3 the playtest's `left_by`.
         game: The game's name.
         version: The game's version.
         players: The player count.
@@ -85,7 +87,7 @@ class Replay(BaseModel):
 
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
 
-    format: Literal[1, 2]
+    format: Literal[1, 2, 3]
     game: str
     version: int
     players: int
@@ -128,7 +130,11 @@ class Replay(BaseModel):
 
     def as_text(self) -> str:
         """The file's content."""
-        return self.model_dump_json(indent=1, exclude={key for key in NEW_IN_FORMAT_2 if not getattr(self, key)}) + "\n"
+        # A file has the oldest format that can hold it, so that earlier releases open it if they can.
+        unused: dict[str, Any] = {key: True for key in NEW_IN_FORMAT_2 if not getattr(self, key)}
+        if self.playtest and self.playtest.left_by is not None:
+            return self.model_copy(update={"format": 3}).model_dump_json(indent=1, exclude=unused) + "\n"
+        return self.model_dump_json(indent=1, exclude={"playtest": {"left_by"}} | unused) + "\n"
 
     def save(self, path: files.FilePath, overwrite: bool = False) -> None:
         """Writes the file. One that exists is replaced only with `overwrite=True`."""
@@ -194,6 +200,8 @@ class Replay(BaseModel):
             raise ValueError("a playtest needs seats, a name for each, and seconds for each move")
         if not set(playtest.hints) <= set(range(len(self.moves) + 1)):
             raise ValueError("a playtest's hints must be indices of its moves")
+        if playtest.left_by is not None and (playtest.status != "abandoned" or playtest.left_by >= self.players):
+            raise ValueError("a playtest's left_by must be a seat of a game that was abandoned")
         if playtest.clock and not last.setup.spec.clock:
             raise ValueError(f"{self.game} has no clock")
         finished = playtest.status == "finished"
@@ -221,7 +229,7 @@ def ending_of(position: Position, time_is_up: bool = False) -> Ending | None:
 def _first_fault(error: ValidationError) -> str:
     faults = error.errors()
     if any(fault["loc"] == ("format",) and fault["type"] == "literal_error" for fault in faults):
-        return "it is not in replay format 1 or 2, which are those that this release reads"
+        return "it is not in replay format 1, 2 or 3, which are those that this release reads"
     where, message = faults[0]["loc"], faults[0]["msg"]
     if where[:1] == ("moves",) and len(where) > 1:
         return f"move {int(where[1]) + 1}: {message}"

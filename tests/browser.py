@@ -25,7 +25,7 @@ def browser():
 
 @pytest.fixture(scope="module")
 def windows(browser):
-    """A new window costs Chromium far more than a new tab. The page stores nothing that outlives its tab."""
+    """A new window costs Chromium far more than a new tab. Only a story's unsent words outlive a tab."""
     devices = {"desktop": {}, "phone": PHONE}
     contexts = {name: browser.new_context(reduced_motion="reduce", **device) for name, device in devices.items()}
     for context in contexts.values():

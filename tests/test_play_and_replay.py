@@ -103,7 +103,7 @@ def test_replay_writes_a_gif(saved, tmp_path):
     ("change", "hint"),
     [
         ({"version": 7}, "version 7, and this release plays version 0"),
-        ({"format": 3, "novelty": 1}, "format 1 or 2"),
+        ({"format": 4, "novelty": 1}, "format 1, 2 or 3"),
         ({"game": "os:path"}, "unknown game"),
         ({"seats": ["person"]}, "each of the 3 seats"),
         ({"start": {"hands": [["2C"]]}}, "hands"),

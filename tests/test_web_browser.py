@@ -19,7 +19,7 @@ from tests.web import KEY, PHONE, played, serving, turns
 pytestmark = pytest.mark.xdist_group("web")
 pytest_plugins = ["tests.browser"]
 RELEASED = Path(__file__).parent / "stored" / "replay-format-1.json"
-CHOICES = ".spot.open, .action.move"
+CHOICES = ".spot.open, .action.move:not([aria-disabled])"
 SETTLED = f"{CHOICES}, .prompt.over"
 
 
@@ -46,7 +46,7 @@ def test_from_the_hosts_page_through_a_game_by_its_hints_to_the_replay(site, vis
     assert KEY not in host.url and page.evaluate("sessionStorage.getItem('key')") is None
     expect(page.locator(".own")).to_contain_text("<img src=x>Zoë")
     spot(page, "Rules").click()
-    expect(page.get_by_role("dialog")).to_contain_text("extra_hospital: One more hospital.")
+    expect(page.get_by_role("dialog")).to_contain_text("Extra hospital: One more hospital.")
     page.keyboard.press("Escape")
     while page.wait_for_selector(SETTLED) and not page.locator(".prompt.over").count():
         if spot(page, "Hint").is_enabled():
@@ -109,17 +109,24 @@ def test_every_legal_move_can_be_reached_through_the_pages_own_clicks(site, visi
 def test_a_whole_game_by_keyboard(site, visit):
     page = visit(site.table("rummy_4x4", "person")[0])
     page.wait_for_selector(SETTLED)
-    page.keyboard.press("Escape")
+    page.keyboard.press("ArrowDown")
     hand = page.locator(".own .spot")
     expect(hand.first).to_be_focused()
     page.keyboard.press("ArrowRight")
     expect(hand.nth(1)).to_be_focused()
     page.keyboard.press("Enter")
+    expect(hand.nth(1)).to_be_focused()
+    page.keyboard.press("ArrowUp")
     expect(spot(page, "cell b1")).to_be_focused()
     page.keyboard.press("Escape")
     expect(page.locator(".board .open")).to_have_count(0)
     while page.wait_for_selector(SETTLED) and not page.locator(".prompt.over").count():
+        page.keyboard.press("ArrowUp")
         page.keyboard.press("Enter")
+        if page.get_by_role("alertdialog").count():
+            page.keyboard.press("Tab")
+            page.keyboard.press("Enter")
+            page.wait_for_selector(".prompt.over")
     assert site.saved().playtest.status == "finished"
 
 
@@ -129,7 +136,7 @@ def test_a_double_click_a_lost_message_and_a_reload_lose_and_add_no_move(site, v
     def route(socket):
         sockets.append(socket)
         server = socket.connect_to_server()
-        socket.on_message(lambda message: (lost.append if losing else server.send)(message))
+        socket.on_message(lambda message: (lost.append if losing and '"move"' in message else server.send)(message))
 
     (link, _) = site.table("splitting_stacks", "person", "person")
     page = visit(link, lambda page: page.route_web_socket(re.compile("/api/seat/"), route))

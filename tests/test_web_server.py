@@ -439,7 +439,7 @@ def test_variants_are_drawn_at_random_and_their_labels_kept_from_the_seats(site)
     assert {"+".join(game.variants) or "base" for game in saved} == set(drawn)
     assert len({game.seed for game in saved}) == 18 and all(game.playtest.drawn_from == drawn for game in saved)
     told = "".join(guest.heard[0] for guest in guests)
-    assert "small_hands: Hands of 3." in told and "harder" not in told
+    assert "Small hands: Hands of 3." in told and "harder" not in told
 
 
 def rabbits(shown):

@@ -6,6 +6,7 @@ import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
+from unittest.mock import patch
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -112,8 +113,12 @@ class Guest:
         """Makes the first move whose name starts so, and gives the table after it."""
         at = self.turn()["at"]
         action = next(move["action"] for move in self.table["moves"] if move["name"].startswith(name))
-        self.send("move", at=at, action=action, **fields)
-        return self.until(lambda table: table["at"] > at)
+        return self.request("move", at=at, begun=self.table["begun"], action=action, **fields)
+
+    def request(self, kind, **fields):
+        """Gives the table that answers it."""
+        self.send(kind, id=(name := str(len(self.heard))), **fields)
+        return self.until(lambda table: table["answered"] == name)
 
     def finish(self):
         while self.turn()["moves"]:
@@ -136,6 +141,12 @@ def serving(folder, catalog=None, max_tables=200, seed=0, **keywords):
         finally:
             server.should_exit = True
             thread.join()
+
+
+def dealing(catalog, start):
+    """Within it, the catalog's games begin with these hands or this layout."""
+    deal = catalog.deal
+    return patch.object(catalog, "deal", lambda *given: deal(*given).model_copy(update={"start": start}))
 
 
 def played(setup, seed, most=2000):

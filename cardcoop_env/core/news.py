@@ -28,7 +28,7 @@ def remarks(
     """
     keys = {
         "mid_move": mid_move,
-        "can_take_back": can_take_back,
+        "can_take_back": bool(can_take_back),
         "aftermath": aftermath,
         "end_reason": end_reason,
         "move_warnings": move_warnings,

@@ -1,5 +1,7 @@
 """A story game in progress: moves may carry words, and the game can be saved as a chronicle."""
 
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -14,6 +16,7 @@ from cardcoop_env.present.escaping import lines_of, markdown, markdown_quote, on
 from cardcoop_env.present.match import DescribedMatch
 
 MAX_NARRATION = 4_000
+NAME_LENGTH = 40  # of what the players call a thing, where it is quoted in a move
 
 
 class Passage(NamedTuple):
@@ -116,16 +119,24 @@ class Story(DescribedMatch):
         """The story so far, and then the position."""
         return "\n\n".join(filter(None, (self.so_far(), super().describe(agent))))
 
-    def chronicle(self) -> str:
-        """The game so far as Markdown, in which players' and oracles' words are plain text."""
+    def chronicle(self, players: Sequence[str] = ()) -> str:
+        """The game so far as Markdown, in which players' and oracles' words are plain text.
+
+        Given a name for each of the `players`, it calls them by those, and things by what the players named them.
+        """
+        names: dict[str, str] = {}
         view, chronicle, chapter = self.view(None), self.setup.spec.chronicle, None
         blocks = [f"# {self.setup.spec.title}", markdown(chronicle.opening(view))]
         for passage in self._all_passages():
             if passage.chapter != chapter:
                 chapter = passage.chapter
                 blocks.append(f"## {markdown(chapter)}")
+            if players and passage.naming:
+                names[passage.naming] = name_in(passage.text)
             if passage.text or passage.move not in chronicle.uneventful:
-                blocks.append(f"**{player_name(passage.seat)}**: {markdown(passage.move)}")
+                teller = player_name(passage.seat)
+                teller = markdown(players[passage.seat]) if players and players[passage.seat] != teller else teller
+                blocks.append(f"**{teller}**: {markdown(with_names(passage.move, names))}")
             blocks += [markdown(passage.prompt), markdown_quote(passage.text), *map(markdown, passage.consequences)]
         if closing := chronicle.closing(view):
             blocks += [f"## {markdown(chronicle.chapter(view))}", *map(markdown, closing)]
@@ -136,6 +147,17 @@ class Story(DescribedMatch):
     def save_chronicle(self, path: files.FilePath, *, overwrite: bool = False) -> None:
         """Writes `chronicle()` as UTF-8. A file that exists is replaced only with `overwrite=True`."""
         files.save(path, self.chronicle(), overwrite)
+
+
+def name_in(narration: str) -> str:
+    """The name that a narration gives to what its move brings in."""
+    return "".join(lines_of(narration)[:1])[:NAME_LENGTH]
+
+
+def with_names(text: str, names: Mapping[str, str]) -> str:
+    """Turns "make entry 1 the abundance" into "make entry 1 (Salt) the abundance"."""
+    pattern = "|".join(rf"\b{re.escape(thing)}\b" for thing, name in names.items() if name)
+    return re.sub(pattern, lambda found: f"{found[0]} ({names[found[0]]})", text) if pattern else text
 
 
 def new_match(setup: Setup) -> DescribedMatch:

@@ -8,7 +8,7 @@ def test_resampling_moves_whatever_a_spectator_sees_and_the_seat_does_not(game):
     hidden, moved = set(), set()
     for env in positions(cc.Setup(game, cc.spec(game).players[-1]), seeds=range(4), most=8):
         whole, own = env.view(None), env.view(env.agent_selection)
-        keys = {key for key in whole if whole[key] != own[key]} - {"seat", "legal_moves"}
+        keys = {key for key in whole if whole[key] != own.get(key)} - {"seat", "legal_moves"}
         others = [env.resample(env.agent_selection, seed).view(None) for seed in range(3)]
         hidden |= {key for key in keys if whole[key] and whole[key] != [[]] * whole["players"]}
         moved |= {key for key in keys for other in others if other[key] != whole[key]}

@@ -15,7 +15,10 @@ def scene(view: View) -> Scene:
     hands = [hand and sorted(hand, key=lambda card: (card[1], ACES_HIGH.index(card[0]))) for hand in view["hands"]]
     notes = [_note(view, seat) for seat in range(view["players"])]
     table = scene_for({**view, "hands": hands}, height=296, status=status, notes=notes)
-    table.card(70, TRICK_Y, view["upcard"], caption=f"trump: {view['trump']}")
+    if view["last_deal"]:  # it comes first, so that a phone shows it at the top
+        table.text(CENTRE, 276, _standing(view), size=14, colour=GOLD)
+        table.section()
+    table.card(70, TRICK_Y, view["upcard"], caption="trump")
     if view["lives"] is not None:
         table.text(70, 28, f"Lives: {view['lives']}", bold=True)
     columns = spread(view["players"], 108, TRICK_X)
@@ -23,9 +26,6 @@ def scene(view: View) -> Scene:
         _draw_seat(table, view, seat, x)
     if view["last_taker"] is not None:
         _draw_last_trick(table, view, columns)
-    if view["last_deal"]:
-        table.section()
-        table.text(CENTRE, 276, _standing(view), size=14, colour=GOLD)
     table.prompt = "Bid the number of tricks that you will take." if view["unbid"] else "Choose a card to play."
     return table
 

@@ -112,11 +112,12 @@ def consequences(before: View, after: View) -> list[str]:
     if after["deals"] > before["deals"]:
         return _end_of_deal(before, after)
     seats = [seat for seat, bid in enumerate(before["bids"]) if bid is None and seat != before["to_move"]]
-    return [
-        f"player_{seat}{', the dealer,' * (seat == after['dealer'])} had to bid {after['bids'][seat]}."
+    forced = [
+        f"player_{seat}{', the dealer,' * (seat == after['dealer'])} had to bid {after['bids'][seat]}"
         for seat in seats
         if after["bids"][seat] is not None
     ]
+    return [f"{'; '.join(forced)}."] if forced else []
 
 
 def _end_of_deal(before: View, after: View) -> list[str]:

@@ -11,7 +11,9 @@ def guide(players: int, variants: tuple[str, ...], options: Options, timed: bool
     return paragraphs(
         "Four regions form a ring: clubs, diamonds, hearts and spades. Each has a deck of its suit, without the ace. "
         "You win together the moment the last deck is empty.",
-        players > 1 and f"{who_sees_hands(options)} Everybody sees which deck each card is drawn from.",
+        players > 1
+        and f"{who_sees_hands(options)} Everybody sees which deck each card is drawn from: by a player's name, "
+        "'drew CD' means one card from clubs and one from diamonds.",
         "On your turn, play a card and walk your token that many regions clockwise. A face card counts as 0.",
         doctors
         and "Each black deck also holds a joker, which is a doctor. It has no suit, and takes you to any open region.",

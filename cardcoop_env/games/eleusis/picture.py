@@ -6,6 +6,7 @@ from cardcoop_env.present.scene import CARD_HEIGHT, CARD_WIDTH, CENTRE, GOLD, MU
 LEFT, RIGHT, SCALE = 120, WIDTH - 16, 0.62
 SIDELINE_DEPTH = 6
 GUESSES_SHOWN = 4
+CHOOSE_A_TEST = "Choose a test; the rules explain each."
 PROMPTS = {
     "playing": "Choose a card that you think may follow the last one of the mainline.",
     "choosing a form": "You may guess the rule. First choose its form.",
@@ -36,9 +37,9 @@ def _test_prompt(guess: list[str]) -> str:
     form, *tests = (step.split(" ", 1)[1] for step in guess)
     if form.startswith("if"):
         case = f"the last card is {'not ' * len(tests)}{form.split()[-1]}"
-        return f"If {case}, what must the new card be? The rules explain each test."
+        return f"{CHOOSE_A_TEST} If {case}, the new card must be …"
     so_far = {"both": f"both {''.join(tests) or '…'} and …", "either": f"either {''.join(tests) or '…'} or …"}
-    return f"The new card must be {so_far.get(form, '…')} The rules explain each test."
+    return f"{CHOOSE_A_TEST} The new card must be {so_far.get(form, '…')}"
 
 
 def scene(view: View) -> Scene:

@@ -63,14 +63,15 @@ def scene(view: View) -> Scene:
     ]
     notes = [_note(view, seat) for seat in range(view["players"])]
     table = scene_for({**view, "hands": hands}, height=375, status=status, notes=notes)
-    _circle(table, view)
     table.prompt = prompt_for(view, OFFERS) + (f" You must meld {view['owed']}." if view["owed"] else "")
-    table.pile(288, 121, view["stock_size"], caption="stock", target=Target("stock", verbs=["draw"]))
     table.backdrop()
     table.panel(480, 306, 920, 132, title="discard pile, top card on the right")
     table.section("Discard pile, top card last")
     marked = [index for index, name in enumerate(view["pile"]) if name in view["last_cards"]]
     table.fan(32, 318, view["pile"], 896, align="left", step=46, highlight=marked, apart=True)
+    table.section()
+    _circle(table, view)
+    table.pile(288, 121, view["stock_size"], caption="stock", target=Target("stock", verbs=["draw"]))
     _melds(table, view, "runs", 66)
     _melds(table, view, "sets", 168)
     table.section()

@@ -1,19 +1,27 @@
 """One game in play. A front gets each move from a person or from `agent_action`, and passes it to `step`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from cardcoop_agents import Agent, make_agent, turn_in
 from cardcoop_agents.lookup import BuiltIn, default_agent
 from cardcoop_agents.text.ledger import Ledger
-from cardcoop_env.engine import move_of
+from cardcoop_env.engine import Position, move_of
 from cardcoop_env.present.match import DescribedMatch
 from cardcoop_env.present.story import Story
 from cardcoop_env.replay import PERSON, Replay, ending_of
 from cardcoop_experiments.play.history import History
 
 Save = Callable[[Replay, DescribedMatch], None]
+
+
+def after_step(match: DescribedMatch, action: int) -> DescribedMatch:
+    """A copy of the match in which the mover has taken that step."""
+    if action not in match.position().legal_actions():
+        raise ValueError("that move is not open to you now")
+    (match := match.clone()).step(action)
+    return match
 
 
 class Game:
@@ -59,24 +67,29 @@ class Game:
         where = f" The transcript is {ledger.transcript}" if ledger.transcript and ledger.transcript.exists() else ""
         return f"Invalid replies: {ledger.invalid_replies:,} of {ledger.replies:,}.{where}" if ledger.replies else None
 
-    def step(self, action: int, words: str = "", seconds: float = 0) -> None:
-        """Makes the mover's move, with any narration. A playtest records the `seconds` since play began."""
-        replay, match = self.history.replay, self.history.match.clone()
-        if action not in match.position().legal_actions():
-            raise ValueError("that move is not open to you now")
-        changes: dict[str, Any] = {"moves": [*replay.moves, match.action_name(action)]}
+    def step(self, *actions: int, words: str = "", seconds: float = 0) -> None:
+        """Makes the steps of the mover's move, all or none. Any narration goes with the first.
+
+        A playtest records the `seconds` since play began.
+        """
+        replay, match = self.history.replay, self.history.match
+        changes: dict[str, Any] = {"moves": [*replay.moves]}
         if words.strip():
             if not isinstance(match, Story):
                 raise ValueError("this game takes no narration")
-            match.narrate(words)
+            (match := match.clone()).narrate(words)
             changes["narration"] = match.narration
-        match.step(action)
+        positions = []
+        for action in actions:
+            before, match = match, after_step(match, action)
+            changes["moves"].append(before.action_name(action))
+            positions.append(match.position())
         if replay.playtest:
             ending = ending_of(match.position())
             result = {"status": "finished", **ending._asdict()} if ending else {}
-            times = [*replay.playtest.seconds, round(seconds, 3)]
+            times = [*replay.playtest.seconds, *[round(seconds, 3)] * len(actions)]
             changes["playtest"] = replay.playtest.model_copy(update={"seconds": times, **result})
-        self._commit(match, **changes)
+        self._commit(match, positions, **changes)
 
     def narrate(self, words: str) -> None:
         """Attaches words to a story's coming move, in place of any attached before."""
@@ -89,7 +102,7 @@ class Game:
         assert self.history.replay.playtest
         self._commit(self.history.match, playtest=self.history.replay.playtest.model_copy(update=changes))
 
-    def _commit(self, match: DescribedMatch, **changes: Any) -> None:
+    def _commit(self, match: DescribedMatch, positions: Sequence[Position] = (), **changes: Any) -> None:
         replay = self.history.replay.model_copy(update=changes)
         self._save(replay, match)
-        self.history.advance(replay, match)
+        self.history.advance(replay, match, positions)

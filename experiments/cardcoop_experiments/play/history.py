@@ -1,18 +1,16 @@
 """A game from its deal to its latest move: each position, and each seat's log, which is made from its own views."""
 
-import re
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from cardcoop_env.authoring import player_name
 from cardcoop_env.declare.spec import View
-from cardcoop_env.present.escaping import lines_of
+from cardcoop_env.engine import Position
 from cardcoop_env.present.match import DescribedMatch
-from cardcoop_env.present.story import Story
+from cardcoop_env.present.story import Story, name_in, with_names
 from cardcoop_env.present.text import describe_plainly, last_move_in_full, news
 from cardcoop_env.replay import Replay
-
-NAME_LENGTH = 40  # of what a story's players call a thing
 
 
 class History:
@@ -27,10 +25,10 @@ class History:
         # Every message to a page needs these for earlier moves too.
         self._entry, self.naming = cache(self._make_entry), cache(self._find_naming)
 
-    def advance(self, replay: Replay, match: DescribedMatch) -> None:
-        """Takes a newer record of the game, with at most one more move, and the match that it leads to."""
+    def advance(self, replay: Replay, match: DescribedMatch, positions: Sequence[Position]) -> None:
+        """Takes a newer record of the game, the match that it leads to, and the position after each new move."""
         self.replay, self.match = replay, match
-        self.positions[len(replay.moves) :] = [match.position()]
+        self.positions += positions
 
     @property
     def length(self) -> int:
@@ -39,9 +37,29 @@ class History:
     def mover_at(self, at: int) -> int:
         return int(self.positions[at].game.seat)
 
+    def has_move(self, at: int, seat: int | None, steps: Sequence[int], words: str) -> bool:
+        """Whether this seat took just these steps, with these words, from position `at`."""
+        span = range(at, at + len(steps))
+        if at < 0 or span.stop > self.length or any(self.mover_at(index) != seat for index in span):
+            return False
+        told = self.replay.narration.get(at, "")
+        return self.match.history[at : span.stop] == list(steps) and told.strip() == words.strip()
+
+    @property
+    def players(self) -> list[str]:
+        """What to call each seat: its person's name if the host gave one. Namesakes are told apart by their seats."""
+        given = self.replay.playtest.names if self.replay.playtest else [""] * self.setup.players
+        return [
+            f"{name} ({seat})" if name and given.count(name) > 1 else name or player_name(seat)
+            for seat, name in enumerate(given)
+        ]
+
     def view(self, at: int, seat: int | None, looking: bool = False) -> View:
+        return self.view_of(self.positions[at], seat, looking)
+
+    def view_of(self, position: Position, seat: int | None, looking: bool = False) -> View:
         """Against the clock it lacks what people must remember, unless they are `looking` at it just now."""
-        view = self.positions[at].view(seat, with_moves=False)
+        view = position.view(seat, with_moves=False)
         return self.clock.unaided(view, looking) if self.clock and seat is not None else view
 
     def follows_look(self, at: int) -> bool:
@@ -51,7 +69,7 @@ class History:
     def passages(self, start: int, stop: int) -> list[View]:
         """The narrated moves between two positions, in the form of a view's `story`."""
         return [
-            {"seat": self.mover_at(at), "move": self.replay.moves[at], "text": text}
+            {"seat": self.mover_at(at), "move": with_names(self.replay.moves[at], self.names(at)), "text": text}
             for at in range(start, stop)
             if (text := self.replay.narration.get(at))
         ]
@@ -67,24 +85,25 @@ class History:
 
     def _make_entry(self, at: int, seat: int | None) -> dict[str, Any]:
         spec, is_story = self.setup.spec, isinstance(self.match, Story)
-        mover, after = self.mover_at(at), self.view(at + 1, seat)
+        mover, before, after = self.mover_at(at), self.view(at, seat), self.view(at + 1, seat)
         # A move's name may hold a card that only its mover saw. A story's moves are public.
         move = self.replay.moves[at] if seat in (None, mover) or is_story else ""
         entry = {"seat": mover, "text": last_move_in_full(after), "words": self.replay.narration.get(at, "")}
         if is_story:
-            before, chronicler = self.view(at, seat), spec.chronicle
+            chronicler = spec.chronicle
             return entry | {
                 "text": f"{player_name(mover)}: {with_names(move, self.names(at + 1))}",
                 "chapter": chronicler.chapter(before),
                 "notes": [*filter(None, [chronicler.prompt(before, after)]), *chronicler.consequences(before, after)],
             }
+        notes = spec.words.consequences(before, after)
         if not entry["text"]:  # the game has no words for its moves, so others are told what changed in their view
             describe = spec.words.describe or describe_plainly
-            earlier = describe(self.view(at, seat)).splitlines()
+            earlier = describe(before).splitlines()
             changed = [line for line in describe(after).splitlines() if line not in earlier]
             text = f"{player_name(mover)}: {move}" if move else f"{player_name(mover)} moved"
-            return entry | {"text": text, "notes": [] if move else changed}
-        return entry | {"unfinished": bool(after.get("mid_move")) and not after["outcome"]}
+            return entry | {"text": text, "notes": notes if move else [*changed, *notes]}
+        return entry | {"notes": notes, "unfinished": bool(after.get("mid_move")) and not after["outcome"]}
 
     def _find_naming(self, at: int) -> str | None:
         """In a story, the thing that the coming move's narration will name, such as "entry 1"."""
@@ -95,10 +114,8 @@ class History:
     def names(self, stop: int) -> dict[str, str]:
         """What the players had called each thing by position `stop`."""
         named = ((thing, self.replay.narration.get(at, "")) for at in range(stop) if (thing := self.naming(at)))
-        return {thing: "".join(lines_of(text)[:1])[:NAME_LENGTH] for thing, text in named}
+        return {thing: name_in(text) for thing, text in named}
 
-
-def with_names(text: str, names: dict[str, str]) -> str:
-    """Turns "make entry 1 the abundance" into "make entry 1 (Salt) the abundance"."""
-    pattern = "|".join(rf"\b{re.escape(thing)}\b" for thing, name in names.items() if name)
-    return re.sub(pattern, lambda found: f"{found[0]} ({names[found[0]]})", text) if pattern else text
+    def chronicle(self) -> str:
+        assert isinstance(self.match, Story)
+        return self.match.clone().chronicle(self.players)

@@ -10,7 +10,7 @@ from cardcoop_env.authoring import player_name
 from cardcoop_env.engine import Match
 from cardcoop_env.files import KeptFile
 from cardcoop_env.present.story import Story
-from cardcoop_env.present.text import last_move_in_full
+from cardcoop_env.present.text import guide_for, last_move_in_full
 from cardcoop_env.replay import PERSON, Replay
 from cardcoop_experiments.play.game import Game
 from cardcoop_experiments.play.history import History
@@ -114,7 +114,7 @@ class Session:
         if command in ("hint", "h", "?"):
             return f"The {self.game.adviser} agent would choose: {match.action_name(self.game.hint(match))}"
         if command == "rules":
-            return self.spec.words.rules or "This game has no written rules."
+            return guide_for(match.setup)
         if command == "help":
             return HELP + (STORY_HELP if self.chronicle else "")
         if isinstance(match, Story) and command == "story":

@@ -110,7 +110,7 @@ class Site:
             raise HTTPException(403, "the host's secret outlives this game, so its file stays with the host")
         suffix = request.path_params["suffix"]
         if suffix == "md" and isinstance(history.match, Story):
-            text = await run_in_threadpool(history.match.clone().chronicle)
+            text = await run_in_threadpool(history.chronicle)
         elif suffix == "json":
             text = history.replay.as_text()
         else:

@@ -16,6 +16,7 @@ from cardcoop_env import GameSpec, Setup
 from cardcoop_env.authoring import Option
 from cardcoop_env.present.escaping import one_line
 from cardcoop_env.present.story import new_match
+from cardcoop_env.present.text import guide_for
 from cardcoop_env.replay import PERSON, Playtest, Replay
 from cardcoop_experiments.play.web import limits
 from cardcoop_experiments.play.web.scenes import Json
@@ -79,7 +80,7 @@ class Catalog:
         spec = self._spec(game)
         return {
             "name": game,
-            "rules": spec.words.rules,
+            "rules": guide_for(Setup(spec)),
             "players": spec.players,
             "default_players": spec.default_players,
             "agents": {players: self._agents_for(spec, players) for players in spec.players},

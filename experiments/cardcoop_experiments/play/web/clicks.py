@@ -73,8 +73,19 @@ def _short_label(move: Move, name: str) -> dict[str, str]:
     return {"caption": move.verb.replace("{}", "…"), "label": label}
 
 
-def clickable_moves(spec: GameSpec, scene: Scene, legal: Mapping[int, str]) -> list[dict[str, Any]]:
-    """Each legal move with its `clicks`, and whether it has a `button` from the start or needs one to `confirm` it."""
+def _takes_other_cards(name: str, clicks: list[list[Spot]], spots: list[Spot]) -> bool:
+    """Whether the move involves a card that its clicks do not choose, as "buy QH with 7H 8H" does by a click on QH."""
+    unclicked = {spot.card for spot in spots} - {spot.card for step in clicks for spot in step}
+    return bool(clicks) and any(word in unclicked for word in name.split() if not word.isdecimal())
+
+
+def clickable_moves(
+    spec: GameSpec, scene: Scene, legal: Mapping[int, str], continued: bool = False
+) -> list[dict[str, Any]]:
+    """Each legal move with its `clicks`, and whether it has a `button` from the start or needs one to `confirm` it.
+
+    If the moves are `continued` from an earlier step, their names also hold the cards that were chosen then.
+    """
     spots = list(_spots(scene))
     steps = {action: _clicks(spec.moves[action], name, spots) for action, name in legal.items()}
     verbs_at: dict[str, set[str]] = {}
@@ -90,7 +101,9 @@ def clickable_moves(spec: GameSpec, scene: Scene, legal: Mapping[int, str]) -> l
             "clicks": [[spot.key for spot in step] for step in clicks],
             "ordered": (move := spec.moves[action]).ordered,
             "button": not clicks or not move.things,
-            "confirm": move.verb in ambiguous or any(spot.target.confirm for step in clicks for spot in step),
+            "confirm": move.verb in ambiguous
+            or any(spot.target.confirm for step in clicks for spot in step)
+            or (not continued and _takes_other_cards(legal[action], clicks, spots)),
             **({} if clicks else _short_label(move, legal[action])),
         }
         for action, clicks in steps.items()

@@ -5,7 +5,7 @@ import logging
 from contextlib import suppress
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
@@ -20,8 +20,10 @@ logger = logging.getLogger(__name__)
 class Request(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
-    type: Literal["move", "hint", "ready", "retry", "leave"]
+    type: Literal["move", "back", "hint", "ready", "retry", "leave", "ping"]
+    id: str | None = Field(default=None, max_length=64)  # the next table message gives it back as `answered`
     at: int = -1  # the number of moves that the page has seen
+    begun: list[int] = Field(default=[], max_length=64)  # the steps before this one, in a move of several
     action: int = -1
     words: str = ""
 
@@ -36,18 +38,34 @@ def error_message(error: Exception) -> str:
     return ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]]))
 
 
-async def _handle(table: Table, seat: int | None, request: Request) -> None:
+async def _handle(socket: WebSocket, table: Table, page: Page, request: Request) -> None:
     match request.type:
         case "move":
-            await table.move(seat, request.at, request.action, request.words)
+            await table.move(page, request.at, [*request.begun, request.action], request.words)
+        case "back":
+            await table.take_back(page)
         case "hint":
-            table.ask_hint(seat, request.at)
+            table.ask_hint(page, request.at)
         case "ready":
-            table.ready(seat)
+            table.ready(page.seat)
         case "retry":
             table.start_agents()
         case "leave":
-            await table.abandon()
+            await table.abandon(page.seat)
+        case "ping":
+            await socket.send_json({"type": "pong"})
+
+
+async def _answer(socket: WebSocket, table: Table, page: Page, text: str) -> None:
+    """The page sends a request again until it is answered, so one that is refused is answered too."""
+    request = None
+    try:
+        await _handle(socket, table, page, request := Request.model_validate_json(text))
+    except ValueError as error:
+        await socket.send_json({"type": "refusal", "error": error_message(error)})
+    if request and request.id:
+        page.answered = request.id
+        page.stale.set()
 
 
 async def _refuse(socket: WebSocket, reason: str) -> None:
@@ -82,10 +100,7 @@ async def serve_seat(socket: WebSocket, lobby: Lobby) -> None:
         sending = asyncio.create_task(_send_updates(socket, table, page))
         try:
             while (message := await socket.receive())["type"] == "websocket.receive" and page in table.pages:
-                try:
-                    await _handle(table, seat, Request.model_validate_json(message.get("text") or ""))
-                except ValueError as error:
-                    await socket.send_json({"type": "refusal", "error": error_message(error)})
+                await _answer(socket, table, page, message.get("text") or "")
         finally:
             table.disconnect(page)
             await sending

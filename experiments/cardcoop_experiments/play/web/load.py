@@ -48,8 +48,9 @@ async def _play(address: str, game: str, rng: Random, waits: list[float]) -> Non
                     continue
                 await asyncio.sleep(rng.uniform(*THINKING))
                 at, action, sent = table["at"], rng.choice(table["moves"])["action"], time.perf_counter()
-                await socket.send(json.dumps({"type": "move", "at": at, "action": action}))
-                while table["at"] == at:
+                move = {"type": "move", "id": str(sent), "at": at, "begun": table["begun"], "action": action}
+                await socket.send(json.dumps(move))
+                while table["answered"] != move["id"]:
                     table = json.loads(await socket.recv())
                 waits.append(time.perf_counter() - sent)
 

@@ -82,6 +82,7 @@ def _piece(scene: Scene, piece: Piece) -> Json:
 def scene_as_json(scene: Scene) -> Json:
     return {
         "status": scene.status,
+        "last_move": scene.last_move,
         "prompt": scene.prompt,
         "width": WIDTH,
         "height": scene.height,

@@ -30,6 +30,7 @@ def server_for(app: Starlette) -> uvicorn.Server:
     # The access log would print the seats' links.
     options = {"log_level": "warning", "access_log": False, "proxy_headers": False, "timeout_graceful_shutdown": 3}
     options |= {"headers": [*HEADERS.items()], "ws_max_size": limits.MESSAGE_BYTES}
+    options |= {"ws_ping_interval": 5, "ws_ping_timeout": 10}  # so that partners soon see that a seat is away
     return uvicorn.Server(uvicorn.Config(app, **options))  # type: ignore[arg-type]
 
 

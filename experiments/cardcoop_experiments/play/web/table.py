@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,9 +19,11 @@ from cardcoop_env.replay import Playtest, Replay, ending_of
 from cardcoop_experiments.play.game import Game
 from cardcoop_experiments.play.history import History
 from cardcoop_experiments.play.web import limits
+from cardcoop_experiments.play.web.foresight import Attempt, attempt, ends_the_game
 from cardcoop_experiments.play.web.frames import frame_of, game_info
 
 LOOK_SECONDS = 2.5  # an agent's look stays in view at least this long, and a look that ends a turn at most this long
+READING_PACES = 3  # an agent waits this many times as long after a move that has consequences to read
 
 logger = logging.getLogger(__name__)
 
@@ -34,10 +36,12 @@ class Page:
     stale: asyncio.Event = field(default_factory=asyncio.Event)  # set when the page needs a new message
     log_length: int | None = None  # how many log entries it has been sent, or None before its first message
     farewell: str = "this seat is open in too many other pages; reload to take it back"  # if the table closes it
+    answered: str | None = None  # the id of its latest request that has been dealt with
+    begun: Attempt | None = None  # its seat's unfinished move, which is not saved and which no other page sees
 
 
 class Table:
-    """A request says `at` how many moves it was made, so one that comes twice or late does nothing."""
+    """A request says `at` how many moves it was made, so one that comes twice or late changes nothing."""
 
     def __init__(self, path: Path, history: History, agent_for: Callable[[int], Agent], secret: bool) -> None:
         self.path, self.history, self._game = path, history, Game(history, path, self._write, agent_for)
@@ -49,7 +53,7 @@ class Table:
         self._started: float | None = None  # when play would have begun, had the server never stopped
         self._lock = asyncio.Lock()
         self._tasks: dict[object, asyncio.Task[None]] = {}
-        self._hint: int | None = None
+        self._hints: dict[tuple[int, ...], int] = {}  # by the steps of the move that had been begun
         self._looking = False
         self._trouble: str | None = None
         self._invalid_reported: int | None = None
@@ -120,8 +124,11 @@ class Table:
 
     def _start(self, job: Callable[..., Coroutine[None, None, None]], *arguments: object) -> None:
         """Runs the job in the background, unless it is running already."""
-        if job not in self._tasks or self._tasks[job].done():
+        if not self._is_doing(job):
             self._tasks[job] = asyncio.create_task(job(*arguments))
+
+    def _is_doing(self, job: object) -> bool:
+        return job in self._tasks and not self._tasks[job].done()
 
     def _broadcast(self) -> None:
         for page in self.pages:
@@ -139,41 +146,73 @@ class Table:
             logger.warning("%s: %s", self.path.name, summary)
             self._invalid_reported = invalid
 
-    async def move(self, seat: int | None, at: int, action: int, words: str = "") -> None:
+    async def move(self, page: Page, at: int, steps: Sequence[int], words: str = "") -> None:
+        """A person's move, or its first steps. It raises unless the move is begun, is made or was made before."""
         async with self._lock:
-            if at == self.history.length and self._running:
-                if seat != self._game.mover:
-                    raise ValueError("it is not your turn")
-                if self.playtest.clock and self._elapsed() >= self.playtest.clock:
-                    await run_in_threadpool(self._end_on_time)
-                else:
-                    await run_in_threadpool(self._game.step, action, words, self._elapsed())
-                    self._hint, self._trouble, self._looking = None, None, self.history.follows_look(at + 1)
-                    if self._looking and seat != self._game.mover:
-                        asyncio.get_running_loop().call_later(LOOK_SECONDS, self._end_look, at + 1)
-            self._broadcast()
+            if self.history.has_move(at, page.seat, steps, words):
+                return
+            await self._keep_time()
+            self._require_turn(page.seat, at)
+            tried = await run_in_threadpool(attempt, self.history.match, steps, self.history.clock)
+            if tried.whole:
+                await self._make_move(tried.steps, words)
+            else:
+                page.begun = tried
+                page.stale.set()
         self.start_agents()
+
+    def _require_turn(self, seat: int | None, at: int) -> None:
+        if at != self.history.length:
+            raise ValueError("your move was not made, since this seat had already moved on another page")
+        if not self.playing:
+            raise ValueError("your move was not made, since the game had ended")
+        if not self._running:
+            raise ValueError("your move was not made, since the clock is stopped until everybody is ready")
+        if seat != self._game.mover:
+            raise ValueError("it is not your turn")
+
+    async def take_back(self, page: Page) -> None:
+        async with self._lock:
+            page.begun = None
+            page.stale.set()
+
+    async def _make_move(self, steps: Sequence[int], words: str = "") -> None:
+        mover = self._game.mover
+        await run_in_threadpool(self._game.step, *steps, words=words, seconds=self._elapsed())
+        self._hints, self._trouble, self._looking = {}, None, self.history.follows_look(self.history.length)
+        for page in self.pages:
+            page.begun = None
+        if self._looking and mover != self._game.mover:
+            asyncio.get_running_loop().call_later(LOOK_SECONDS, self._end_look, self.history.length)
+        self._broadcast()
 
     def _end_look(self, at: int) -> None:
         if at == self.history.length:
             self._looking = False
             self._broadcast()
 
+    async def _keep_time(self) -> None:
+        """A move may come after the time is up and before the clock's own task has run."""
+        if self._running and self.playtest.clock and self._elapsed() >= self.playtest.clock:
+            await run_in_threadpool(self._end_on_time)
+            self._broadcast()
+
     def _end_on_time(self) -> None:
         if ending := ending_of(self.history.positions[-1], time_is_up=True):
             self._game.update_playtest(status="finished", **ending._asdict())
 
-    async def abandon(self) -> None:
+    async def abandon(self, seat: int | None = None) -> None:
+        """`seat` is that of the person who leaves, if it is not the host or somebody watching."""
         async with self._lock:
             if self.playing:
-                await run_in_threadpool(self._game.update_playtest, status="abandoned")
+                await run_in_threadpool(self._game.update_playtest, status="abandoned", left_by=seat)
             self._broadcast()
 
     async def _run_clock(self, seconds: int) -> None:
         await asyncio.sleep(seconds - self._elapsed())
         async with self._lock:
             if self.playing and self._game.mover in self._away():  # somebody who walked away has not lost
-                await run_in_threadpool(self._game.update_playtest, status="abandoned")
+                await run_in_threadpool(self._game.update_playtest, status="abandoned", left_by=self._game.mover)
             elif self.playing:
                 await run_in_threadpool(self._end_on_time)
             self._broadcast()
@@ -181,20 +220,27 @@ class Table:
     def _away(self) -> list[int]:
         return sorted(set(self._game.people) - {page.seat for page in self.pages})
 
-    def _people_see_look(self) -> bool:
-        at, view = self.history.length, self.history.view
-        return any(view(at, seat, looking=True) != view(at, seat) for seat in self._game.people)
+    def _agents_pause(self) -> float:
+        """The seconds that people are given to take in the last move."""
+        at, view, pause = self.history.length, self.history.view, self.playtest.pace
+        if pause and at and self.history.log_entries(at - 1, at, None)[0]["notes"]:
+            pause *= READING_PACES
+        if self._looking and any(view(at, seat, looking=True) != view(at, seat) for seat in self._game.people):
+            pause = max(pause, LOOK_SECONDS)
+        return pause
 
     async def _run_agents(self) -> None:
         while self._running and (seat := self._game.mover) in self._game.agents:
-            at, asked, pause = self.history.length, time.monotonic(), self.playtest.pace
+            asked = time.monotonic()
             try:
-                if self._looking and await run_in_threadpool(self._people_see_look):
-                    pause = max(pause, LOOK_SECONDS)
+                pause = await run_in_threadpool(self._agents_pause)
                 # The thread is abandoned so that Ctrl-C does not wait for an agent that is thinking.
                 action = await to_thread.run_sync(self._game.agent_action, abandon_on_cancel=True)
                 await asyncio.sleep(asked + pause - time.monotonic())
-                await self.move(seat, at, action)
+                async with self._lock:
+                    await self._keep_time()
+                    if self.playing:
+                        await self._make_move([action])
             except (Exception, SystemExit):
                 # The error may name the agent's cards, so only the host reads it.
                 logger.exception("%s: the agent in seat %d failed", self.path.name, seat)
@@ -202,19 +248,23 @@ class Table:
                 self._broadcast()
                 return
 
-    def ask_hint(self, seat: int | None, at: int) -> None:
+    def ask_hint(self, page: Page, at: int) -> None:
         if self.history.clock:
             raise ValueError("there are no hints against the clock, since the adviser forgets nothing")
-        if self._running and seat == self._game.mover and at == self.history.length and self._hint is None:
-            self._start(self._find_hint, at, self.history.match)
+        steps, match, _ = self._move_so_far(page)
+        if self._running and page.seat == self._game.mover and at == self.history.length and steps not in self._hints:
+            self._start(self._find_hint, at, steps, match)
 
-    async def _find_hint(self, at: int, match: DescribedMatch) -> None:
+    def _move_so_far(self, page: Page) -> Attempt:
+        return page.begun if page.begun and self.playing else Attempt((), self.history.match, whole=False)
+
+    async def _find_hint(self, at: int, steps: tuple[int, ...], match: DescribedMatch) -> None:
         try:
             action = await to_thread.run_sync(self._game.hint, match, abandon_on_cancel=True)
             async with self._lock:
                 if at == self.history.length and self.playing:
                     await run_in_threadpool(self._game.update_playtest, hints=sorted({*self.playtest.hints, at}))
-                    self._hint = action
+                    self._hints[steps] = action
         except Exception:
             logger.exception("%s: no hint could be found", self.path.name)
             self._trouble = "No hint could be found. The server's terminal says why."
@@ -223,24 +273,35 @@ class Table:
     async def message_for(self, page: Page) -> str:
         """All that the page is told. `TableMessage` in types.js describes it."""
         async with self._lock:
-            return await run_in_threadpool(self._message_for, page, self._away())
+            return await run_in_threadpool(self._message_for, page, self._away(), page.answered)
 
-    def _message_for(self, page: Page, away: list[int]) -> str:
+    def _message_for(self, page: Page, away: list[int], answered: str | None) -> str:
         history, seat, clock = self.history, page.seat, self.playtest.clock if self.playing else None
-        may_move = self._running and seat is not None
-        frame = frame_of(history, history.length, self.viewer(seat, ended=not self.playing), may_move, self._looking)
+        may_move, viewer = self._running and seat is not None, self.viewer(seat, ended=not self.playing)
+        steps, match, _ = self._move_so_far(page)
+        frame = frame_of(history, history.length, viewer, may_move, self._looking, match.position())
+        if len(frame["moves"]) > 1:
+            for move in frame["moves"]:
+                move["final"] = not history.setup.spec.moves[move["action"]].things and ends_the_game(
+                    match, move["action"]
+                )
         message = {
             "type": "table",
             **frame,
+            "begun": steps,
+            "answered": answered,
             "seat": seat,
             "about": game_info(history) if page.log_length is None else None,
             "log_from": page.log_length or 0,
             "log": history.log_entries(page.log_length or 0, history.length, self.viewer(seat)),
             "status": self.playtest.status,
+            "left_by": self.playtest.left_by,
             "away": away,
             "awaited": sorted(self._not_ready) if self.playing else [],
             "clock": clock and {"left": max(0, round(clock - self._elapsed(), 2)), "running": self._running},
-            "hint": self._hint if frame["moves"] else None,
+            "hint": self._hints.get(steps) if frame["moves"] else None,
+            "seeking_hint": bool(frame["moves"]) and self._is_doing(self._find_hint),
+            "next_game": None,
             "trouble": self._trouble,
             "stalled": self._trouble is not None and self._game.mover in self._game.agents,
         }

@@ -67,11 +67,13 @@ export function showError(element, error) {
 
 /**
  * Ignores a held Enter key and the second click of a double click, since they may land on what the first brought up.
+ * It also ignores any click while the element is `aria-disabled`.
  * @param {HTMLElement} element
  * @param {() => void} action
  */
 export function onSingleClick(element, action) {
   element.addEventListener("click", (event) => {
+    if (element.ariaDisabled === "true") return;
     const near = Math.hypot(event.clientX - lastTap.x, event.clientY - lastTap.y) < DOUBLE_TAP.pixels;
     if (event.detail > 1 || (near && event.timeStamp - lastTap.time < DOUBLE_TAP.milliseconds)) return;
     if (event.pointerType === "touch") lastTap = { x: event.clientX, y: event.clientY, time: event.timeStamp };
@@ -90,6 +92,33 @@ export function button(text, action, classes = "plain") {
   onSingleClick(element, action);
   return element;
 }
+
+/**
+ * Asks before something that cannot be undone. The focus starts on the safe answer.
+ * @param {string} question
+ * @param {string} yes
+ * @param {string} no
+ * @returns {Promise<boolean>}
+ */
+export function ask(question, yes, no) {
+  const dialog = create("dialog.question", { role: "alertdialog", "aria-label": question }, create("p", {}, question));
+  const answers = [button(no, () => dialog.close(), "main"), button(yes, () => dialog.close(yes))];
+  document.body.append(dialog);
+  dialog.append(create("div.buttons", {}, answers));
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      dialog.remove();
+      resolve(dialog.returnValue === yes);
+    };
+  });
+}
+
+/**
+ * What a screen reader calls it, which tells it from the others after the page has been drawn anew.
+ * @param {Element} element
+ */
+export const labelOf = (element) => element.ariaLabel ?? element.textContent;
 
 /**
  * A seat's name, such as "player_0", keeps its small letter.

@@ -37,7 +37,7 @@ export async function openReplay(open, backLabel) {
     value: "0",
     "aria-label": "Move",
   });
-  const seats = replay.about.players.map((_, seat) => new Option(`As player_${seat} saw it`, `${seat}`));
+  const seats = replay.about.players.map(({ name }, seat) => new Option(`As ${name} saw it`, `${seat}`));
   const viewer = create(
     "select",
     { "aria-label": "Whose view" },
@@ -74,7 +74,7 @@ export async function openReplay(open, backLabel) {
         const seat = viewer.value ? Number(viewer.value) : null;
         const frame = await fetchFrame(path);
         view.show({ ...frame, seat });
-        setText(prompt, `Move ${frame.at} of ${replay.length}. ${view.withSuitSymbols(frame.ending?.verdict ?? "")}`);
+        setText(prompt, `Move ${frame.at} of ${replay.length}. ${view.inWords(frame.ending?.verdict ?? "")}`);
         setText(alert, "");
       }
     } catch (error) {

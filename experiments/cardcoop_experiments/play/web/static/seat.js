@@ -1,40 +1,40 @@
 // A person's page at a table: it shows what the server sends, and turns clicks and keys into requests.
 
-/** @import { GameInfo, LogEntry, Move, TableMessage } from "./types.js" */
-import { fetchJson } from "./api.js";
-import { button, capitalise, create, findAll, onSingleClick, setChildren, setText, showError } from "./dom.js";
-import { moveFocus } from "./keyboard.js";
+/** @import { GameInfo, LogEntry, Move, SeatRequest, TableMessage } from "./types.js" */
+import { fetchJson, siteUrl } from "./api.js";
+import { ask, button, capitalise, create, findAll, onSingleClick, setChildren, setText, showError } from "./dom.js";
+import { Draft } from "./draft.js";
+import { FocusKeeper, moveFocus } from "./keyboard.js";
+import { MoveButtons } from "./move_buttons.js";
+import { PointerShield } from "./pointer.js";
+import { connectionText, headline, mustSayReady, promptText, warningText } from "./prompts.js";
 import { openReplay } from "./replay.js";
 import { MoveSelection } from "./selection.js";
 import { SeatSocket } from "./socket.js";
-import { tabStorage } from "./storage.js";
 import { TableView } from "./table_view.js";
 
-// The server's limits, in characters.
-const MAX_NAME = 40;
-const MAX_NARRATION = 4000;
+const refusal = create("p.alert", { role: "alert" }); // it stays until the player does something else
+const trouble = create("p.alert", { role: "alert" });
 
-const alert = create("p.alert", { role: "alert" });
+/**
+ * Changes whenever the legal moves do.
+ * @param {TableMessage} table
+ */
+const positionOf = ({ at, begun, moves }) => `${at} ${begun} ${moves.length}`;
 
 class Seat {
   /** @type {LogEntry[]} */
   log = [];
-  selection = new MoveSelection([]);
-  selectionAt = -1; // the number of moves that had been made when the selection began
   deadline = 0; // when the game's clock runs out, by `performance.now()`
-  usingKeyboard = false;
-  prompt = create("p.prompt", { role: "status" });
+  headline = create("p.headline");
+  prompt = create("p.prompt", { role: "status", tabIndex: -1 });
   advice = create("p.advice", { role: "status" });
   warning = create("p.warning", { role: "status" });
+  disclosure = create("p.disclosure");
   buttons = create("div.buttons");
   clock = create("span.clock", { role: "timer", "aria-label": "Time left" });
-  nameInput = create("input", { dir: "auto", maxLength: MAX_NAME });
-  narrationInput = create("textarea", {
-    dir: "auto",
-    rows: 2,
-    "aria-label": "Your words",
-    placeholder: "Words to go with your next move, if any",
-  });
+  focus = new FocusKeeper(this.prompt);
+  shield = new PointerShield();
 
   /**
    * @param {string} token The secret part of the seat's link.
@@ -46,64 +46,54 @@ class Seat {
     this.token = token;
     this.socket = socket;
     this.table = table;
-    [this.nameInput.value, this.narrationInput.value] = tabStorage.get(`draft ${token}`) ?? ["", ""];
-    this.nameInput.oninput = this.narrationInput.oninput = () => this.#saveDraft();
-    this.hintButton = button("Hint", () => {
-      setText(this.advice, "Looking for a hint…");
-      socket.send({ type: "hint", at: this.table.at });
-    });
-    this.leaveButton = button(
-      "Leave",
-      () => confirm("Leave for good? The game ends for everybody.") && socket.send({ type: "leave" }),
-    );
-    const narrates = about.kind === "story" && table.seat !== null;
-    this.narrationForm = narrates && create("div.telling", {}, this.nameInput, this.narrationInput);
+    this.selection = new MoveSelection(table.moves);
+    this.draft = about.kind === "story" && table.seat !== null ? new Draft(token) : null;
+    this.hintButton = button("Hint", () => this.#request({ type: "hint", at: this.table.at }));
+    this.leaveButton = button("Leave", () => this.#leave());
     this.view = new TableView(about, () => this.#onDraw());
+    this.moveButtons = new MoveButtons(this.view.inWords, (move) => this.#choose(move));
     setChildren(this.view.toolbar, this.clock, this.hintButton, this.leaveButton);
-    setChildren(this.view.controls, alert, this.prompt, this.advice, this.narrationForm, this.buttons, this.warning);
-    addEventListener("pointerdown", () => {
-      this.usingKeyboard = false;
-    });
+    const messages = [trouble, refusal, this.headline, this.prompt, this.advice, this.warning, this.disclosure];
+    setChildren(this.view.controls, messages, this.draft?.element);
+    // The buttons are last, at the screen's edge, where a growing hand or a longer prompt cannot move them.
+    this.view.dock.append(this.buttons);
     addEventListener("keydown", (event) => this.#onKey(event));
     setInterval(() => this.#updateClock(), 200);
   }
 
-  /**
-   * @param {TableMessage} table
-   * @param {boolean} moveAccepted The server has made the move that this page sent.
-   */
-  update(table, moveAccepted) {
+  /** @param {TableMessage} table */
+  update(table) {
+    const before = this.table;
     this.table = table;
     if (table.clock) this.deadline = performance.now() + 1000 * table.clock.left;
     if (table.log.length || table.about) this.log = [...this.log.slice(0, table.log_from), ...table.log];
-    if (moveAccepted) {
-      this.nameInput.value = this.narrationInput.value = "";
-      this.#saveDraft();
-    }
+    if (this.log.slice(before.at).some((entry) => entry.seat !== table.seat)) this.#startTurn();
     // A message that only brings a hint, or says who is away, must not undo a half-made selection.
-    const movesChanged = this.selectionAt !== table.at || this.selection.moves.length !== table.moves.length;
-    if (movesChanged) {
-      this.selection = new MoveSelection(table.moves);
-      this.selectionAt = table.at;
-    }
-    setText(alert, table.trouble);
-    const hinted = table.moves.find((move) => move.action === table.hint);
-    setText(this.advice, hinted && `Hint: ${this.view.withSuitSymbols(hinted.name)}`);
-    this.view.show({ ...table, log: this.log, clickable: this.selection.clickable, seated: true });
-    if (movesChanged) this.#scrollToChoices();
+    const moved = positionOf(before) !== positionOf(table);
+    if (moved) this.selection = new MoveSelection(table.moves);
+    this.view.show({ ...table, log: this.#logSoFar(), clickable: this.selection.clickable, seated: true });
+    if (moved || before === table || before.hint !== table.hint) this.#scroll();
+  }
+
+  /** The server's log has only whole moves, and the player should see their own unfinished one too. */
+  #logSoFar() {
+    const { seat, begun, scene } = this.table;
+    if (seat === null || !begun.length) return this.log;
+    const notes = ["Nobody else sees this until the move is whole."];
+    return [...this.log, { seat, text: scene.last_move, notes, words: "", chapter: this.log.at(-1)?.chapter }];
+  }
+
+  /** Nothing of the last turn carries over, not even the focus, since the same piece may now mean another move. */
+  #startTurn() {
+    this.moveButtons.startTurn();
+    if (document.activeElement?.matches(".spot, .move")) this.prompt.focus({ preventScroll: true });
   }
 
   /** @param {unknown} reason */
   showRefusal(reason) {
-    showError(alert, reason);
-    setText(this.advice, "");
+    showError(refusal, reason);
     this.selection.selected = [];
-    this.#updateControls();
-  }
-
-  /** What has been typed is stored, so that a reload does not lose it. */
-  #saveDraft() {
-    tabStorage.set(`draft ${this.token}`, [this.nameInput.value, this.narrationInput.value]);
+    this.updateControls();
   }
 
   /** The pieces that can be clicked, each with its key. */
@@ -112,176 +102,181 @@ class Seat {
     return spots.map((spot) => ({ spot, key: spot.dataset.key ?? "" }));
   }
 
+  get #waiting() {
+    return this.socket.awaits("move", "back", "leave") || this.socket.state === "turned away";
+  }
+
+  get #hinted() {
+    return this.selection.moves.find((move) => move.action === this.table.hint);
+  }
+
   #onDraw() {
     for (const { spot, key } of this.#clickTargets()) onSingleClick(spot, () => this.#click(key));
-    this.#updateControls();
+    this.updateControls();
   }
 
   /** @param {string} key */
   #click(key) {
+    if (this.#waiting) return;
     const move = this.selection.click(key);
-    if (move) return this.#send(move);
-    this.#updateControls();
-    this.#scrollToChoices();
+    if (move) return this.#choose(move);
+    this.updateControls();
+    this.#scroll();
   }
 
   /** @param {Move} move */
-  #send(move) {
-    if (this.socket.pendingMove) return;
-    const parts = [this.table.naming && this.nameInput.value.trim(), this.narrationInput.value.trim()];
-    const words = this.narrationForm ? parts.filter(Boolean).join("\n") : "";
-    if ([...words].length > MAX_NARRATION)
-      return this.showRefusal(`a move takes up to ${MAX_NARRATION} characters; shorten your words`);
-    this.socket.send({ type: "move", at: this.table.at, action: move.action, words });
-    this.#updateControls();
+  async #choose(move) {
+    const { table, selection } = this;
+    if (move.final) {
+      const name = this.view.inWords(capitalise(move.name));
+      const sure = await this.#ask(`${name}? That ends the game for everybody.`, "End the game", "Keep playing");
+      if (sure && selection === this.selection) this.#send(table, move);
+      else this.#clearSelection();
+    } else {
+      this.#send(table, move);
+    }
   }
 
-  #cancel() {
+  /**
+   * @param {TableMessage} table
+   * @param {Move} move
+   */
+  #send(table, { action }) {
+    if (this.#waiting) return;
+    try {
+      this.#request({ type: "move", at: table.at, begun: table.begun, action, words: this.draft?.take(table) ?? "" });
+    } catch (error) {
+      this.showRefusal(error);
+    }
+  }
+
+  /** @param {SeatRequest} request */
+  #request(request) {
+    if (this.socket.state === "turned away") return;
+    setText(refusal, "");
+    this.socket.send(request);
+    this.updateControls();
+  }
+
+  /** @param {Parameters<typeof ask>} wording */
+  #ask(...wording) {
+    const answer = ask(...wording);
+    this.shield.update();
+    return answer;
+  }
+
+  async #leave() {
+    if (await this.#ask("Leave for good? The game ends for everybody.", "Leave the game", "Stay"))
+      this.#request({ type: "leave" });
+  }
+
+  #clearSelection() {
     this.selection.selected = [];
-    this.#updateControls();
-    this.#scrollToChoices();
+    this.updateControls();
+    this.#scroll();
+  }
+
+  /** Takes back the clicks so far or, if there are none, the steps of an unfinished move. */
+  #takeBack() {
+    if (this.#waiting) return;
+    if (this.selection.selected.length) this.#clearSelection();
+    else if (this.table.begun.length) this.#request({ type: "back" });
   }
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     const target = /** @type {Element} */ (event.target);
-    if (!this.view.element.isConnected || target.closest("dialog, input, textarea")) return;
-    this.usingKeyboard = true;
-    if (event.key === "Escape") this.#cancel();
-    moveFocus(event, this.#choices());
+    if (!this.view.element.isConnected || target.closest("dialog, input, textarea, aside, .news")) return;
+    if (event.key === "Escape") this.#takeBack();
+    moveFocus(event, [...findAll(this.view.playArea, ".spot.open"), ...findAll(this.buttons, "button:enabled")]);
   }
 
-  #choices() {
-    return [...findAll(this.view.playArea, ".spot.open"), ...findAll(this.buttons, "button")];
+  /** Brings all but the pieces themselves up to date: their marks, the messages and the buttons. */
+  updateControls() {
+    const { table, socket } = this;
+    const playing = table.status === "playing" && socket.state !== "turned away";
+    if (!socket.awaits("move")) this.draft?.settle(table, this.log);
+    this.draft?.show(table);
+    this.#markPieces();
+    this.#showMessages();
+    setChildren(this.buttons, playing ? this.#buttonsInPlay() : this.#buttonsAtTheEnd());
+    for (const element of findAll(this.buttons, "button")) element.ariaDisabled = this.#waiting ? "true" : null;
+    this.hintButton.hidden = Boolean(table.clock) || table.seat === null || !playing;
+    // A button that is disabled outright would lose the focus.
+    this.hintButton.ariaDisabled = `${!table.moves.length || this.#waiting || Boolean(this.#hinted)}`;
+    this.leaveButton.hidden = !playing;
+    document.title = `${table.moves.length ? "Your turn - " : ""}${this.view.about.title}`;
+    this.#updateClock();
+    this.focus.restore(findAll(this.view.playArea, "button:enabled"));
+    this.shield.update();
   }
 
-  /** Marks the pieces that can be clicked next, and brings the buttons and the prompt up to date. */
-  #updateControls() {
-    const { table, selection } = this;
-    const waiting = Boolean(this.socket.pendingMove);
+  #markPieces() {
+    const { selection } = this;
+    const hinted = this.#hinted;
     /** @type {Map<string, Move[]>} */
-    const next = waiting ? new Map() : selection.nextClicks();
+    const next = this.#waiting ? new Map() : selection.nextClicks();
     const firstClicks = selection.nextClicks([]); // these stay enabled, so that a player can start again
-    const hinted = selection.moves.find((move) => move.action === table.hint);
     for (const { spot, key } of this.#clickTargets()) {
       const selected = selection.selected.includes(key);
       const moves = next.get(key) ?? [];
       spot.classList.toggle("open", next.has(key));
       spot.classList.toggle("hinted", hinted !== undefined && moves.includes(hinted));
-      spot.setAttribute("aria-pressed", `${selected}`);
-      spot.disabled = waiting || !(next.has(key) || firstClicks.has(key) || selected);
+      spot.ariaPressed = `${selected}`;
+      spot.disabled = !(next.has(key) || firstClicks.has(key) || selected);
       spot.tabIndex = next.has(key) || selected ? 0 : -1;
-      spot.title = moves.length <= 4 ? moves.map((move) => this.view.withSuitSymbols(move.name)).join("\n") : "";
+      spot.title = moves.length <= 4 ? moves.map((move) => this.view.inWords(move.name)).join("\n") : "";
     }
-    setChildren(this.buttons, !waiting && this.#currentButtons(hinted));
-    setText(this.warning, this.#warningText(next));
-    setText(this.prompt, this.#promptText([...next.values()][0]?.[0]));
-    this.prompt.className = `prompt ${table.status !== "playing" ? "over" : table.moves.length ? "yours" : ""}`;
-    this.hintButton.hidden = Boolean(table.clock) || table.seat === null || table.status !== "playing";
-    this.hintButton.disabled = !table.moves.length || Boolean(hinted);
-    this.leaveButton.hidden = table.status !== "playing";
-    if (this.narrationForm) {
-      this.narrationForm.hidden = table.status !== "playing";
-      this.nameInput.hidden = !table.naming;
-      this.nameInput.placeholder = this.nameInput.ariaLabel = `A name for ${table.naming}`;
-    }
-    document.title = `${table.moves.length ? "Your turn - " : ""}${this.view.about.title}`;
-    this.#updateClock();
-    if (
-      this.usingKeyboard &&
-      !document.activeElement?.matches(":is(button, a, input, textarea, [tabindex]):not(:disabled)")
-    )
-      this.#focusFirstChoice();
   }
 
-  get #mustSayReady() {
-    return this.table.seat !== null && this.table.awaited.includes(this.table.seat);
+  #showMessages() {
+    const { table, selection, socket, view } = this;
+    const [hinted, ended] = [this.#hinted, table.status !== "playing"];
+    const [result, won] = headline(view.about, table);
+    const seeking = table.moves.length && (table.seeking_hint || socket.awaits("hint"));
+    setText(trouble, connectionText(socket) || view.inWords(table.trouble ?? ""));
+    setText(this.headline, result);
+    setText(this.prompt, view.inWords(promptText(table, selection, socket)));
+    setText(this.advice, hinted ? `Hint: ${view.inWords(hinted.name)}` : seeking ? "Looking for a hint…" : "");
+    setText(this.warning, view.inWords(warningText(selection)));
+    setText(this.disclosure, ended ? table.disclosure : "");
+    this.prompt.className = `prompt ${ended ? "over" : table.moves.length ? "yours" : ""}`;
+    view.element.classList.toggle("won", won);
   }
 
-  /** @param {Move | undefined} hinted */
-  #currentButtons(hinted) {
-    const { table, selection, socket } = this;
-    if (table.status !== "playing") return [button("Watch the replay", () => this.#watchReplay(), "main")];
-    if (this.#mustSayReady) return [button("I am ready", () => socket.send({ type: "ready" }), "main")];
-    if (table.stalled) return [button("Try the agent again", () => socket.send({ type: "retry" }), "main")];
-    /** @type {(move: Move, text: string) => HTMLElement} */
-    const buttonFor = (move, text) => {
-      const element = button(
-        this.view.withSuitSymbols(text),
-        () => this.#send(move),
-        move === hinted ? "move.hinted" : "move",
-      );
-      element.ariaLabel = move.name;
-      return element;
-    };
-    // Moves that differ in one word, such as bids, share a caption.
-    const captions = [...new Set(selection.buttonMoves.map((move) => move.caption))];
-    const groups = captions.map((caption) => {
-      const moves = selection.buttonMoves.filter((move) => move.caption === caption);
-      if (!caption || moves.length < 3) return moves.map((move) => buttonFor(move, capitalise(move.name)));
-      return create(
-        "div.alike",
-        {},
-        create("span", {}, capitalise(caption)),
-        moves.map((move) => buttonFor(move, move.label ?? move.name)),
-      );
-    });
-    return [groups, selection.selected.length && button("Cancel", () => this.#cancel())];
-  }
-
-  /**
-   * The warnings about the moves that one more click could make.
-   * @param {Map<string, Move[]>} next The keys that can be clicked next, each with its moves.
-   */
-  #warningText(next) {
-    const near = [...this.selection.buttonMoves, ...(this.selection.selected.length ? [...next.values()].flat() : [])];
-    const warned = [...new Set(near.filter((move) => move.warning))];
-    return [...new Set(warned.map((move) => move.warning))]
-      .map((warning) => {
-        const names = warned.filter((move) => move.warning === warning).map((move) => move.name);
-        return `${capitalise(names.length > 2 ? `${names[0]}, and ${names.length - 1} more` : names.join(", or "))}: ${warning}`;
-      })
-      .join(" ");
-  }
-
-  /** @param {Move | undefined} example A move that one of the marked pieces leads to. */
-  #promptText(example) {
+  #buttonsInPlay() {
     const { table, selection } = this;
-    if (table.ending) return this.view.withSuitSymbols(table.ending.verdict);
-    if (table.status === "abandoned") return "The game was abandoned.";
-    if (this.#mustSayReady) return "Read the rules first. The clock starts when everybody is ready.";
-    if (table.awaited.length)
-      return `Waiting for ${table.awaited.map((seat) => `player_${seat}`).join(" and ")} to be ready…`;
-    if (!table.moves.length) return `Waiting for player_${table.scene.to_move}…`;
-    if (this.socket.pendingMove) return "Making your move…";
-    if (selection.selected.length) {
-      if (!example) return "Choose the move.";
-      return selection.buttonMoves.length
-        ? "Choose a move, or go on to what is marked."
-        : `Now choose among what is marked: for example, to ${this.view.withSuitSymbols(example.name)}.`;
-    }
-    return `Your turn. ${this.view.withSuitSymbols(table.scene.prompt) || (example ? "Choose among what is marked." : "Choose a move.")}`;
+    if (mustSayReady(table)) return button("I am ready", () => this.#request({ type: "ready" }), "main");
+    if (table.stalled) return button("Try the agent again", () => this.#request({ type: "retry" }), "main");
+    const undo = selection.selected.length ? "Cancel" : table.begun.length && "Take back";
+    return [
+      this.moveButtons.elements(selection.buttonMoves, this.#hinted),
+      undo && button(undo, () => this.#takeBack()),
+    ];
   }
 
-  #focusFirstChoice() {
-    const choices = this.#choices();
-    (choices.find((choice) => choice.matches(".hinted")) ?? choices[0])?.focus();
+  #buttonsAtTheEnd() {
+    const { next_game } = this.table;
+    const again = next_game === "set" ? "Join the next game" : "Play again";
+    return (
+      this.socket.state !== "turned away" && [
+        next_game && button(again, () => this.#request({ type: "again" }), "main"),
+        button("Watch the replay", () => this.#watchReplay(), next_game ? "plain" : "main"),
+      ]
+    );
   }
 
-  /** On a phone, the marked pieces or a long list of buttons may be off the screen or under the dock. */
-  #scrollToChoices() {
-    if (this.usingKeyboard && !document.activeElement?.matches("input, textarea, dialog *"))
-      return this.#focusFirstChoice();
-    const marked = [...this.view.board.querySelectorAll(".spot.open")];
-    const docked = getComputedStyle(this.view.dock).position === "sticky";
-    if (!docked && this.table.moves.length && this.prompt.getBoundingClientRect().top > innerHeight - 120) {
-      this.prompt.scrollIntoView({ block: "center" });
-    }
-    const dockTop = this.view.dock.getBoundingClientRect().top;
-    /** @param {Element} spot */
-    const isVisible = (spot) => spot.getBoundingClientRect().top >= 0 && spot.getBoundingClientRect().bottom <= dockTop;
-    if (dockTop > 0 && !marked.some(isVisible) && !document.activeElement?.matches("input, textarea"))
-      marked[0]?.scrollIntoView({ block: "nearest" });
+  /** Shows the hint first, and then as much as fits of the last move and of what may be chosen. */
+  #scroll() {
+    const { playArea, board } = this.view;
+    const [hinted, open] = [findAll(playArea, ".hinted").slice(0, 1), findAll(playArea, ".spot.open")];
+    const prompt = this.table.moves.length || this.table.status !== "playing" ? [this.prompt] : [];
+    const latest = findAll(board, ".latest");
+    // What the player's own step has turned up, such as a rabbit, matters more than what to choose next.
+    const turnedUp = this.log.at(-1)?.seat === this.table.seat && !this.selection.selected.length;
+    const firstSeen = [turnedUp && !this.table.begun.length ? latest : [], open.slice(0, 1)];
+    this.view.bringIntoView([hinted, prompt, ...firstSeen, open, [this.buttons], latest]);
+    this.shield.update();
   }
 
   #updateClock() {
@@ -301,15 +296,16 @@ class Seat {
 
 /** @param {string} token The secret part of the seat's link. */
 export function takeSeat(token) {
-  setChildren(document.body, create("main.lobby", {}, create("h1", {}, "cardcoop"), alert));
+  setChildren(document.body, create("main.lobby", {}, create("h1", {}, "cardcoop"), trouble, refusal));
   /** @type {Seat | undefined} */
   let seat;
   const socket = new SeatSocket(token, {
-    onTable(table, moveAccepted) {
+    onTable(table) {
       if (table.about) seat ??= new Seat(token, socket, table.about, table);
-      seat?.update(table, moveAccepted);
+      seat?.update(table);
     },
-    onRefusal: (reason) => (seat ? seat.showRefusal(reason) : showError(alert, reason)),
-    onConnectionLost: () => setText(alert, "The connection is lost. Trying again; no move will be lost."),
+    onRefusal: (reason) => (seat ? seat.showRefusal(reason) : showError(refusal, reason)),
+    onLink: (link) => location.assign(siteUrl(link)),
+    onClose: () => (seat ? seat.updateControls() : setText(trouble, connectionText(socket))),
   });
 }

@@ -1,11 +1,17 @@
-// JSON values that last through a reload of this tab, and that no other tab sees.
+// JSON values that the browser keeps for the page. To set one to null removes it.
 
-export const tabStorage = {
+/** @param {Storage} storage */
+const jsonIn = (storage) => ({
   /** @param {string} key */
-  get: (key) => JSON.parse(sessionStorage.getItem(key) ?? "null"),
+  get: (key) => JSON.parse(storage.getItem(key) ?? "null"),
   /**
    * @param {string} key
    * @param {unknown} value
    */
-  set: (key, value) => sessionStorage.setItem(key, JSON.stringify(value)),
-};
+  set: (key, value) => (value === null ? storage.removeItem(key) : storage.setItem(key, JSON.stringify(value))),
+});
+
+/** These last through a reload of this tab, and no other tab sees them. */
+export const tabStorage = jsonIn(sessionStorage);
+/** These outlive the tab, so they must hold no link or key. */
+export const lastingStorage = jsonIn(localStorage);

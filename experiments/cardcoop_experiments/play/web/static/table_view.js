@@ -1,9 +1,12 @@
 // The layout that a seat and a replay share: the header, the seats, the board, the log and the rules.
-// The dock stays at the bottom of the screen, and holds the last move, the controls and the viewer's own hand.
+// The dock stays at the bottom of the screen, and holds the news, the controls and the viewer's own hand.
 
 /** @import { Frame, GameInfo, LogEntry } from "./types.js" */
 import { cardElement, clickTarget, drawBoard } from "./board.js";
 import { button, capitalise, centreOf, create, findAll, paragraphs, setChildren, setText } from "./dom.js";
+import { Log } from "./log.js";
+import { bringIntoView } from "./scrolling.js";
+import { inWords, sceneInWords } from "./wording.js";
 
 /**
  * @typedef {object} Viewer
@@ -14,14 +17,25 @@ import { button, capitalise, centreOf, create, findAll, paragraphs, setChildren,
  */
 /** @typedef {Frame & Required<Viewer>} ViewState */
 
-/** @type {Record<string, string>} */
-const SUIT_SYMBOLS = { C: "♣", D: "♦", H: "♥", S: "♠" };
+const TALLEST_DOCK = 0.62; // of the window. A taller one scrolls with the page, since it would cover the table.
+const SCROLLED_BY_HAND_MILLISECONDS = 2000; // for this long, only the viewer's own click or key scrolls the page
+
+/**
+ * @param {string} label
+ * @param {string} heading
+ * @param {import("./dom.js").Child} content
+ */
+function dialogOf(label, heading, content) {
+  const title = create("h2", { tabIndex: -1, autofocus: true }, heading);
+  const dialog = create("dialog.sheet", { "aria-label": label }, title, content);
+  dialog.append(button("Close", () => dialog.close(), "main"));
+  return dialog;
+}
 
 export class TableView {
   /** @type {ViewState | null} */
   #state = null;
-  /** @type {LogEntry[] | null} */
-  #shownLog = null;
+  #scrolledByHand = -Infinity;
   #hasHands = false; // it stays true once a hand has been seen, so that empty hands do not change the layout
 
   /**
@@ -36,46 +50,31 @@ export class TableView {
     this.toolbar = create("div.tools");
     this.otherSeats = create("div.others");
     this.board = create("div.board", { role: "group", "aria-label": "The table" });
-    this.lastMove = create("p.news", { "aria-live": "polite" });
     this.controls = create("div.controls");
     this.ownSeat = create("div.own");
-    this.log = create("ol.log", { tabIndex: 0, "aria-label": "Log" });
-    const changes = about.changes.map((change) => create("p.change", {}, change));
-    const text = () => [
-      ...changes.map((change) => change.cloneNode(true)),
-      paragraphs(about.rules || "This game has no written rules."),
-    ];
-    const rules = create(
-      "dialog",
-      { "aria-label": "Rules" },
-      create("h2", { tabIndex: -1, autofocus: true }, `How to play ${about.title}`),
-      text(),
-    );
-    rules.append(button("Close", () => rules.close(), "main"));
-    this.dock = create("div.dock", {}, this.lastMove, this.controls, this.ownSeat);
+    this.log = new Log(this.inWords);
+    const text = () => [about.changes.map((change) => create("p.change", {}, change)), paragraphs(about.rules)];
+    const rules = dialogOf("Rules", `How to play ${about.title}`, text());
+    this.dock = create("div.dock", {}, this.log.news, this.controls, this.ownSeat);
     this.playArea = create("main.play", {}, this.otherSeats, this.board, this.dock);
-    const side = create(
-      "aside",
-      {},
-      create("h2", {}, "Log"),
-      this.log,
-      create("h2", {}, "Rules"),
-      create("div.rules", { tabIndex: 0 }, text()),
-    );
-    const header = create(
-      "header",
-      {},
-      create("h1", {}, about.title),
-      this.status,
-      create(
-        "nav",
-        {},
-        this.toolbar,
-        button("Rules", () => rules.showModal()),
-      ),
-    );
-    this.element = create("div.stage", {}, header, this.playArea, side, rules);
+    const logHeading = create("h2", {}, "Log");
+    const sideRules = [create("h2", {}, "Rules"), create("div.rules", { tabIndex: 0 }, text())];
+    const side = create("aside", {}, logHeading, this.log.whole, sideRules);
+    // A narrow screen has no room beside the table, so the log moves into a dialog while it is read.
+    const logDialog = dialogOf("Log", "Log", null);
+    logDialog.onclose = () => logHeading.after(this.log.whole);
+    const openLog = () => {
+      logDialog.firstChild?.after(this.log.whole);
+      logDialog.showModal();
+      this.log.scrollToEnd();
+    };
+    const sheets = [button("Log", openLog, "narrow"), button("Rules", () => rules.showModal())];
+    const title = create("h1", {}, about.title);
+    this.header = create("header", {}, title, this.status, create("nav", {}, this.toolbar, sheets));
+    this.element = create("div.stage", {}, this.header, this.playArea, side, rules, logDialog);
     setChildren(document.body, this.element);
+    for (const type of ["wheel", "touchmove", "pointerdown", "keydown"])
+      this.element.addEventListener(type, () => this.#noteInput(type), { passive: true });
     let width = this.board.clientWidth;
     // Only a change of width redraws, since a phone's height changes with its keyboard and as it scrolls.
     new ResizeObserver(() => {
@@ -83,16 +82,48 @@ export class TableView {
         width = this.board.clientWidth;
         this.#draw(this.#state);
       }
-      this.board.style.setProperty("--dock", `${this.dock.offsetHeight}px`);
+      this.#fitDock();
     }).observe(this.dock);
+  }
+
+  /**
+   * The server's text with people's names, and with "10♥" for "TH".
+   * @param {string} text
+   */
+  inWords = (text) => inWords(this.about, text);
+
+  /** @param {string} type An event's. */
+  #noteInput(type) {
+    this.#scrolledByHand = type === "wheel" || type === "touchmove" ? performance.now() : -Infinity;
+  }
+
+  /** Says whether the dock stays in view. */
+  #fitDock() {
+    const stays = !this.dock.classList.toggle("tall", this.dock.offsetHeight > TALLEST_DOCK * innerHeight);
+    this.board.style.setProperty("--dock", `${stays ? this.dock.offsetHeight : 0}px`);
+    return stays;
+  }
+
+  /**
+   * Scrolls things out from under the dock and the clock, unless the viewer is typing, reading or scrolling.
+   * @param {Element[][]} groups In order of importance.
+   */
+  bringIntoView(groups) {
+    const busy = document.activeElement?.matches("input, textarea, dialog *");
+    if (busy || performance.now() < this.#scrolledByHand + SCROLLED_BY_HAND_MILLISECONDS) return;
+    const docked = this.#fitDock();
+    const top = getComputedStyle(this.header).position === "sticky" ? this.header.offsetHeight : 0;
+    const movable = groups.map((group) => group.filter((element) => !(docked && this.dock.contains(element))));
+    bringIntoView(movable, top, innerHeight - (docked ? this.dock.offsetHeight : 0));
   }
 
   /** @param {Frame & Viewer} frame */
   show(frame) {
     const before = this.#state && this.#state.at !== frame.at ? this.#cardPositions() : null;
-    this.#state = { seated: false, clickable: new Set(), away: [], ...frame };
-    setText(this.status, this.withSuitSymbols(capitalise(frame.scene.status)));
-    this.#showLog(frame);
+    const scene = sceneInWords(this.about, frame.scene);
+    this.#state = { seated: false, clickable: new Set(), away: [], ...frame, scene };
+    setText(this.status, this.inWords(capitalise(scene.status)));
+    this.log.show(frame, frame.seat);
     this.#draw(this.#state);
     if (before && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.#slideCards(before, frame.log);
   }
@@ -113,7 +144,7 @@ export class TableView {
       this.board,
       scene,
       clickable,
-      innerHeight - (this.#hasHands ? 380 : this.about.kind === "story" ? 345 : 240),
+      innerHeight - (this.#hasHands ? 410 : this.about.kind === "story" ? 375 : 260),
     );
     this.onDraw();
   }
@@ -126,7 +157,6 @@ export class TableView {
     const { scene, seat, clickable, away } = state;
     const { name, note, hand, notes, colour, out } = scene.seats[index];
     const [mine, key] = [index === seat, `s${index}`];
-    const player = this.about.players[index]?.name;
     const onlyBacks =
       !mine && !notes.length && hand.every((face, slot) => !face.name && !clickable.has(`h${index}.${slot}`));
     const inOneRow = ((this.board.clientWidth - 24) / hand.length - 10) / 64;
@@ -141,10 +171,10 @@ export class TableView {
             notes[slot] && create("small", {}, notes[slot]),
           ),
         );
-    const dot = create("span.dot");
+    const dot = create("span.dot", { "aria-hidden": "true" }, `${index}`);
     dot.style.backgroundColor = colour;
     const tags = [
-      player !== "person" && player,
+      this.about.players[index]?.agent,
       mine && state.seated && "you",
       away.includes(index) && "away",
       out && "out",
@@ -178,44 +208,6 @@ export class TableView {
     element.classList.toggle("mover", index === scene.to_move);
     if (index === scene.to_move) element.setAttribute("aria-current", "true");
     return element;
-  }
-
-  /** @param {Frame} frame */
-  #showLog({ log, scene }) {
-    if (this.#shownLog === log) return;
-    this.#shownLog = log;
-    const entries = log.filter((entry, index) => !entry.unfinished || index === log.length - 1);
-    const items = entries.map((entry, index) => {
-      const item = create(
-        "li",
-        {},
-        entry.chapter && entry.chapter !== entries[index - 1]?.chapter && create("h3", {}, entry.chapter),
-        create("p", {}, this.withSuitSymbols(entry.text)),
-        entry.notes?.map((note) => create("p.note", {}, note)),
-        entry.words && create("blockquote", { dir: "auto" }, entry.words),
-      );
-      item.style.borderColor = scene.seats[entry.seat]?.colour ?? "";
-      return item;
-    });
-    const atBottom = this.log.scrollHeight - this.log.scrollTop - this.log.clientHeight < 40;
-    setChildren(this.log, items);
-    if (atBottom) this.log.scrollTop = this.log.scrollHeight;
-    const { text = "", words = "" } = entries.at(-1) ?? {};
-    // U+2068 and U+2069 keep right-to-left words from reordering the text around them.
-    setText(this.lastMove, this.withSuitSymbols(text) + (words && ` \u2014 \u2068${words}\u2069`));
-  }
-
-  /**
-   * Writes "TH" as "10♥". A story's text is left alone, since it holds names that the players typed.
-   * @param {string} text
-   */
-  withSuitSymbols(text) {
-    if (!this.about.standard_deck || this.about.kind === "story") return text;
-    // U+FE0E keeps a phone from drawing the suit as an emoji.
-    return text.replace(
-      /\b([2-9TJQKA])([CDHS])\b/g,
-      (_, rank, suit) => `${rank === "T" ? 10 : rank}${SUIT_SYMBOLS[suit]}\ufe0e`,
-    );
   }
 
   /** Where each face-up card lies on the screen, by its name. A deck may have several of one name. */

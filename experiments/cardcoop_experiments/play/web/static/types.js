@@ -32,6 +32,7 @@
 /**
  * @typedef {object} Scene
  * @property {string} status
+ * @property {string} last_move
  * @property {string} prompt What to tell the player whose turn it is.
  * @property {number} width
  * @property {number} height
@@ -56,6 +57,7 @@
  * @property {string} [caption] A heading that its button shares with similar ones, such as "bid …".
  * @property {string} [label] Its button's text under that heading, such as "3".
  * @property {string | null} [warning]
+ * @property {boolean} [final] It ends the game, so the player is asked first.
  */
 
 /**
@@ -64,7 +66,7 @@
  * @property {string} text
  * @property {string} words The player's narration, in a story game.
  * @property {string} [chapter]
- * @property {string[]} [notes]
+ * @property {string[]} notes What followed from the move.
  * @property {boolean} [unfinished] It tells part of a move, and the next entry tells the whole.
  */
 
@@ -76,7 +78,7 @@
  * @property {boolean} standard_deck
  * @property {string} rules
  * @property {string[]} changes How the variants and options change the rules.
- * @property {{ person: boolean, name: string }[]} players
+ * @property {{ name: string, agent: string }[]} players A person's seat has no agent.
  */
 
 /**
@@ -87,7 +89,8 @@
  * @property {LogEntry[]} log
  * @property {Move[]} moves Empty unless it is this viewer's turn.
  * @property {string | null} naming In a story game, the thing for which the player may now type a name.
- * @property {{ verdict: string } | null} ending
+ * @property {{ outcome: string, winners: number[], verdict: string } | null} ending
+ * @property {string | null} disclosure The game's secret, if this viewer may know it.
  */
 
 /**
@@ -97,18 +100,28 @@
  * @property {GameInfo | null} about Only the first message on a connection has it.
  * @property {number} log_from The message's log has only the entries from this index on.
  * @property {"playing" | "finished" | "abandoned"} status
+ * @property {number | null} left_by The seat whose person left an abandoned game.
+ * @property {"offered" | "set" | null} next_game Whether the same people can play again, or one of them has begun to.
+ * @property {string | null} answered The id of this page's latest request that has been dealt with.
+ * @property {number[]} begun The steps of an unfinished move. The scene and the moves follow them, and `at` does not.
  * @property {number[]} away The seats of the people who have no page open.
  * @property {number[]} awaited The seats of the people who have yet to say that they are ready.
  * @property {{ left: number, running: boolean } | null} clock In seconds.
  * @property {number | null} hint The suggested action.
+ * @property {boolean} seeking_hint
  * @property {string | null} trouble An error to show.
  * @property {boolean} stalled An agent has failed, and can be tried again.
  */
 
 /** @typedef {Frame & TableStatus} TableMessage */
-/** @typedef {TableMessage | { type: "refusal", error: string }} ServerMessage */
-/** @typedef {{ type: "move", at: number, action: number, words: string }} MoveRequest */
-/** @typedef {MoveRequest | { type: "hint", at: number } | { type: "ready" | "retry" | "leave" }} SeatRequest */
+/**
+ * @typedef {TableMessage | { type: "refusal", error: string } | { type: "link", link: string } | { type: "pong" }}
+ *   ServerMessage
+ */
+/**
+ * @typedef {{ type: "move", at: number, begun: number[], action: number, words: string } | { type: "hint", at: number }
+ *   | { type: "back" | "ready" | "retry" | "leave" | "again" }} SeatRequest
+ */
 
 // The lobby, from catalog.py, lobby.py, saved.py and replays.py.
 
