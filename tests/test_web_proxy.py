@@ -66,8 +66,8 @@ def test_a_game_and_its_replay_in_a_browser_under_a_path(site, visit):
     link = host.get_by_label("Link: player_0").input_value()
     assert host.url == f"{site.url}/keeps/its-path/" and link.startswith(f"{host.url}seat/")
     page = visit(f"/cards/seat/{link.rpartition('/')[2]}/")
-    page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Leave").click()
+    page.get_by_role("button", name="Leave the game").click()
     page.get_by_role("button", name="Watch the replay").click()
     expect(page.get_by_role("slider")).to_be_visible()
     with page.expect_download() as saving:

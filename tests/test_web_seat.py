@@ -5,7 +5,6 @@ import contextlib
 import pytest
 from playwright.sync_api import expect
 
-from cardcoop_env.replay import Replay
 from cardcoop_experiments.play.web.catalog import Catalog
 from tests.commands import wait_for
 from tests.relay import Relay
@@ -203,17 +202,15 @@ def test_a_move_whose_answer_is_lost_is_made_once_and_its_words_do_not_come_back
     expect(page.locator(".alert:visible")).to_have_count(0)
 
 
-def test_leaving_while_cut_off_is_said_to_be_waiting_and_the_ending_says_who_left(site, visit):
-    page, partners = map(visit, site.deal("eleusis", *PEOPLE, names=["Zoë", "Ali"]))
-    for one in page, partners:
-        one.wait_for_selector(".prompt")
+def test_leaving_while_cut_off_is_said_to_be_waiting_and_then_done(site, visit):
+    page = visit(site.deal("rummy_4x4", *PEOPLE)[0])
+    page.wait_for_selector(".prompt")
     with site.relay.cut():
         button(page, "Leave").click()
         button(page, "Leave the game").click()
         expect(page.get_by_role("alert").first).to_contain_text("You have not left yet")
-    expect(partners.locator(".prompt")).to_have_text("Zoë left, so the game was abandoned.")
-    expect(partners.locator(".disclosure")).to_contain_text(site.saved().final_position().view(None)["rule"])
-    assert (site.saved().format, site.saved().playtest.left_by) == (3, 0)
+    expect(page.locator(".prompt")).to_have_text("You left, so the game was abandoned.")
+    assert site.saved().playtest.left_by == 0
 
 
 def test_a_move_against_the_clock_that_a_restart_overtakes_is_refused_in_words(site, visit):
@@ -264,13 +261,14 @@ def test_long_narration_is_read_on_a_phone_with_each_line_in_its_own_direction(s
     assert quote.evaluate("quote => quote.scrollHeight === quote.clientHeight")
 
 
-def test_the_same_people_play_again(site, visit):
-    pages = [visit(link) for link in site.deal("magic_rabbit", *PEOPLE, start=IN_ORDER, names=["Zoë", "Ali"])]
-    button(pages[0], "stop the clock").click()
-    button(pages[0], "End the game").click()
-    button(pages[1], "Play again").click()
-    button(pages[0], "Join the next game").click()
-    expect(pages[0].locator(".prompt")).to_contain_text("Your turn")
-    expect(pages[1].locator(".prompt")).to_have_text("Waiting for Zoë…")
-    statuses = sorted(Replay.load(path).playtest.status for path in site.folder.glob("*.json"))
-    assert statuses == ["finished", "playing"]
+def test_the_ending_says_who_left_shows_the_secret_and_leads_to_the_next_game(site, visit):
+    first, second = site.deal("eleusis", *PEOPLE, names=["Zoë", "Ali"])
+    page, partner = visit(second), site.direct.sit(first)
+    partner.request("leave")
+    expect(page.locator(".prompt")).to_have_text("Zoë left, so the game was abandoned.")
+    expect(page.locator(".disclosure")).to_contain_text(site.saved().final_position().view(None)["rule"])
+    expect(button(page, "Play again")).to_be_visible()
+    partner.send("again")
+    button(page, "Join the next game").click()
+    expect(page.locator(".prompt")).to_have_text("Waiting for Zoë…")
+    assert not page.url.endswith(second) and len(list(site.folder.glob("*.json"))) == 2

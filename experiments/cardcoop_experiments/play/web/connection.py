@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 class Request(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
-    type: Literal["move", "back", "hint", "ready", "retry", "leave", "ping"]
+    type: Literal["move", "back", "hint", "ready", "retry", "leave", "again", "ping"]
     id: str | None = Field(default=None, max_length=64)  # the next table message gives it back as `answered`
     at: int = -1  # the number of moves that the page has seen
     begun: list[int] = Field(default=[], max_length=64)  # the steps before this one, in a move of several
@@ -38,7 +38,7 @@ def error_message(error: Exception) -> str:
     return ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]]))
 
 
-async def _handle(socket: WebSocket, table: Table, page: Page, request: Request) -> None:
+async def _handle(socket: WebSocket, lobby: Lobby, table: Table, page: Page, request: Request) -> None:
     match request.type:
         case "move":
             await table.move(page, request.at, [*request.begun, request.action], request.words)
@@ -52,16 +52,18 @@ async def _handle(socket: WebSocket, table: Table, page: Page, request: Request)
             table.start_agents()
         case "leave":
             await table.abandon(page.seat)
+        case "again":
+            await socket.send_json({"type": "link", "link": await lobby.play_again(socket.path_params["token"])})
         case "ping":
             await socket.send_json({"type": "pong"})
 
 
-async def _answer(socket: WebSocket, table: Table, page: Page, text: str) -> None:
+async def _answer(socket: WebSocket, lobby: Lobby, table: Table, page: Page, text: str) -> None:
     """The page sends a request again until it is answered, so one that is refused is answered too."""
     request = None
     try:
-        await _handle(socket, table, page, request := Request.model_validate_json(text))
-    except ValueError as error:
+        await _handle(socket, lobby, table, page, request := Request.model_validate_json(text))
+    except (ValueError, HTTPException) as error:
         await socket.send_json({"type": "refusal", "error": error_message(error)})
     if request and request.id:
         page.answered = request.id
@@ -100,7 +102,7 @@ async def serve_seat(socket: WebSocket, lobby: Lobby) -> None:
         sending = asyncio.create_task(_send_updates(socket, table, page))
         try:
             while (message := await socket.receive())["type"] == "websocket.receive" and page in table.pages:
-                await _answer(socket, table, page, message.get("text") or "")
+                await _answer(socket, lobby, table, page, message.get("text") or "")
         finally:
             table.disconnect(page)
             await sending

@@ -5,6 +5,7 @@ outlives the server and cannot be read back from it. A table is in memory only w
 """
 
 import asyncio
+import hmac
 import logging
 import secrets
 import time
@@ -37,6 +38,8 @@ class Links(BaseModel):
     format: Literal[1]
     seats: dict[str, int | None]  # by the digest of the link's token
     secret: bool = False  # whether the host fixed a secret option, which these links must never show
+    settings: TableSettings | None = None  # with which the same people can play again
+    follows: str | None = None  # the name of the game after which they asked for this one
 
 
 def _linked_seats(seats: list[str]) -> list[int | None]:
@@ -85,11 +88,18 @@ class Lobby:
 
     async def set_table(self, settings: TableSettings) -> Json:
         """Gives the table's name and its links, which are never given again."""
-        self._require_room()
-        name = f"{settings.game}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
         tokens = {secrets.token_urlsafe(24): seat for seat in _linked_seats(settings.seats)}
         seats = {files.digest_of(token): seat for token, seat in tokens.items()}
-        links = Links(format=1, seats=seats, secret=self.catalog.has_secret(settings.game))
+        name = await self._set_table(settings, seats)
+        return {"name": name, "links": [{"seat": seat, "link": f"/seat/{token}"} for token, seat in tokens.items()]}
+
+    async def _set_table(
+        self, settings: TableSettings, seats: dict[str, int | None], follows: str | None = None
+    ) -> str:
+        self._require_room()
+        name = f"{settings.game}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
+        secret = self.catalog.has_secret(settings.game)
+        links = Links(format=1, seats=seats, secret=secret, settings=settings, follows=follows)
 
         def create() -> Table:
             table = self._new_table(name, self.catalog.deal(settings, self._rng), links.secret)
@@ -103,15 +113,45 @@ class Lobby:
         finally:
             self._being_set -= 1
         self._links[name] = links
-        return {"name": name, "links": [{"seat": seat, "link": f"/seat/{token}"} for token, seat in tokens.items()]}
+        return name
 
     async def seat_of(self, token: str) -> tuple[Table, int | None]:
         digest = files.digest_of(token)
         if name := next((name for name, links in self._links.items() if digest in links.seats), None):
             table = await self.table(name)
             if digest in (seats := self._links[name].seats):  # the host may have replaced the link meanwhile
+                if self._settings_after(name):
+                    table.offer_next_game("set" if self._game_after(name) else "offered")
                 return table, seats[digest]
         raise HTTPException(404, "this link leads to no seat; ask the host for a new one")
+
+    def _game_after(self, name: str) -> str | None:
+        return next((later for later, links in self._links.items() if links.follows == name), None)
+
+    def _settings_after(self, name: str) -> TableSettings | None:
+        """Those of another game for the same people. A table with a secret stays the host's to set."""
+        links = self._links[name]
+        if not links.settings or PERSON not in links.settings.seats or links.settings.game not in self.catalog.specs:
+            return None
+        return None if links.secret or self.catalog.has_secret(links.settings.game) else links.settings
+
+    async def play_again(self, token: str) -> str:
+        """The link to the same seat in the next game, which is set when the first of its people asks."""
+        table, seat = await self.seat_of(token)
+        name = table.path.stem
+        if table.playing or not (settings := self._settings_after(name)):
+            raise ValueError("another game cannot be set from this table; ask the host for one")
+        async with self._loading[name]:
+            later = self._game_after(name) or await self._set_table(settings, {}, follows=name)
+        table.offer_next_game("set")
+        # It is made from the old token, so a request that is sent again gets the same link.
+        new_token = hmac.new(token.encode(), later.encode(), "sha256").hexdigest()[:48]
+        async with self._loading[later]:
+            if seat not in self._links[later].seats.values():
+                self._links[later] = await to_thread.run_sync(self._replace_link, later, seat, new_token)
+        if files.digest_of(new_token) not in self._links[later].seats:
+            raise ValueError("your seat in the next game has another link; ask the host for it")
+        return f"/seat/{new_token}"
 
     async def table(self, name: str) -> Table:
         async with self._loading[name]:

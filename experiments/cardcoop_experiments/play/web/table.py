@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from anyio import to_thread
 from starlette.concurrency import run_in_threadpool
@@ -57,6 +58,7 @@ class Table:
         self._looking = False
         self._trouble: str | None = None
         self._invalid_reported: int | None = None
+        self._next_game: str | None = None
 
     @property
     def playtest(self) -> Playtest:
@@ -101,6 +103,12 @@ class Table:
         for page in [page for page in self.pages if page.seat == seat]:
             page.farewell = reason
             self.disconnect(page)
+
+    def offer_next_game(self, state: Literal["offered", "set"]) -> None:
+        """Once this game has ended, its people can ask for another, or join the one that has been set."""
+        if state != self._next_game:
+            self._next_game = state
+            self._broadcast()
 
     def ready(self, seat: int | None) -> None:
         """Play starts with the first visitor or, against the clock, when every person is ready."""
@@ -301,7 +309,7 @@ class Table:
             "clock": clock and {"left": max(0, round(clock - self._elapsed(), 2)), "running": self._running},
             "hint": self._hints.get(steps) if frame["moves"] else None,
             "seeking_hint": bool(frame["moves"]) and self._is_doing(self._find_hint),
-            "next_game": None,
+            "next_game": None if self.playing else self._next_game,
             "trouble": self._trouble,
             "stalled": self._trouble is not None and self._game.mover in self._game.agents,
         }

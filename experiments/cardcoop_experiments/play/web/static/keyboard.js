@@ -50,7 +50,7 @@ export class FocusKeeper {
   /** @param {HTMLElement[]} candidates The focus may stay on one of these, if it is the same thing drawn anew. */
   restore(candidates) {
     const lost = this.#focused;
-    if (!lost || this.#byPointer || (lost.checkVisibility() && !lost.matches(":disabled"))) return;
+    if (!lost || this.#byPointer || (lost.getClientRects().length && !lost.matches(":disabled"))) return;
     const alike = candidates.filter((candidate) => labelOf(candidate) === labelOf(lost));
     const same = alike.find((candidate) => candidate.dataset.key === lost.dataset.key) ?? alike[0];
     (same ?? this.#restingPlace).focus({ preventScroll: true });

@@ -35,6 +35,7 @@ function dialogOf(label, heading, content) {
 export class TableView {
   /** @type {ViewState | null} */
   #state = null;
+  #drawnWidth = 0;
   #scrolledByHand = -Infinity;
   #hasHands = false; // it stays true once a hand has been seen, so that empty hands do not change the layout
 
@@ -75,13 +76,10 @@ export class TableView {
     setChildren(document.body, this.element);
     for (const type of ["wheel", "touchmove", "pointerdown", "keydown"])
       this.element.addEventListener(type, () => this.#noteInput(type), { passive: true });
-    let width = this.board.clientWidth;
     // Only a change of width redraws, since a phone's height changes with its keyboard and as it scrolls.
     new ResizeObserver(() => {
-      if (this.#state && this.element.isConnected && width !== this.board.clientWidth) {
-        width = this.board.clientWidth;
+      if (this.#state && this.element.isConnected && this.#drawnWidth !== this.board.clientWidth)
         this.#draw(this.#state);
-      }
       this.#fitDock();
     }).observe(this.dock);
   }
@@ -131,6 +129,7 @@ export class TableView {
   /** @param {ViewState} state */
   #draw(state) {
     const { scene, seat, clickable } = state;
+    this.#drawnWidth = this.board.clientWidth;
     const order = scene.seats.map((_, index) => (index + (seat ?? 0)) % scene.seats.length);
     this.#hasHands ||= scene.seats.some(({ hand }) => hand.length);
     const inFront = this.#hasHands && seat !== null && order.includes(seat) ? seat : null;

@@ -1,4 +1,4 @@
-"""Moves of several steps, and requests that come late: what is saved, who sees it, and what the seat is told."""
+"""A seat's requests: moves of several steps, moves that come late, and another game with the same people."""
 
 import json
 from dataclasses import replace
@@ -6,11 +6,12 @@ from dataclasses import replace
 import pytest
 
 import cardcoop_env as cc
+from cardcoop_env.games.eleusis.leader import sentences_of
 from cardcoop_env.present.story import new_match
 from cardcoop_env.replay import Replay
 from cardcoop_experiments.play.web.catalog import Catalog
 from cardcoop_experiments.play.web.foresight import attempt, ends_the_game
-from tests.web import dealing, played, serving
+from tests.web import AS_HOST, dealing, played, serving
 
 pytestmark = pytest.mark.xdist_group("web")
 PEOPLE = "person", "person"
@@ -121,3 +122,36 @@ def test_a_move_that_ends_the_game_is_known_without_the_hidden_cards(rabbits):
     match.reset(0, {"layout": {"hats": [*range(1, 10)], "rabbits": rabbits}})
     ending = [action for action in match.position().legal_actions() if ends_the_game(match, action)]
     assert [match.action_name(action) for action in ending] == ["stop the clock"]
+
+
+def link_after(guest):
+    guest.send("again")
+    while (message := guest.hear())["type"] == "table":
+        pass
+    return message.get("link") or message["error"]
+
+
+def test_each_person_gets_their_own_seat_in_one_next_game_even_after_a_restart(tmp_path):
+    settings = {"names": ["Zoë", "", "Ali"], "draw_from": ["base", "jokers"], "options": {"hand_size": 5}}
+    with serving(tmp_path) as site:
+        links = site.table("rummy_4x4", "person", "scripted", "person", **settings)
+        first = site.sit(links[0])
+        assert "cannot be set" in link_after(first) and first.request("leave")["next_game"] == "offered"
+        assert (link := link_after(first)) == link_after(first) and site.sit(link).table["seat"] == 0
+    with serving(tmp_path, seed=1) as site:
+        assert (second := site.sit(links[1])).table["next_game"] == "set"
+        assert site.sit(link_after(second)).table["seat"] == 2
+        games = {Replay.load(path).playtest.status: path for path in tmp_path.glob("*.json")}
+        old, new = Replay.load(games["abandoned"]), Replay.load(games["playing"])
+        assert len(list(tmp_path.glob("*.json"))) == 2 and old.seed != new.seed
+        assert (new.seats, new.options["hand_size"]) == (old.seats, 5)
+        assert (new.playtest.names, new.playtest.drawn_from) == (settings["names"], settings["draw_from"])
+        site.ask(f"saved/{games['playing'].stem}/link/2", b"", AS_HOST)
+        assert "has another link" in link_after(second)
+
+
+def test_a_table_with_a_secret_offers_no_other_game(tmp_path):
+    with serving(tmp_path, Catalog(["eleusis"], options={"rule": sentences_of("hard")[0]})) as site:
+        guest = site.sit(site.table("eleusis", *PEOPLE, headers=AS_HOST)[0])
+        assert (guest.request("leave")["next_game"], guest.table["disclosure"]) == (None, None)
+        assert "cannot be set" in link_after(guest)
