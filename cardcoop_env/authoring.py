@@ -19,7 +19,7 @@ from cardcoop_env.compiler.records import Array, Float, Int, Row, dtype_of
 from cardcoop_env.core.news import remarks
 from cardcoop_env.core.views import player_name
 from cardcoop_env.declare import cards
-from cardcoop_env.declare.axes import Axis, Deck, Symmetry, other_seats, seats
+from cardcoop_env.declare.axes import SEATS, Axis, Deck, Symmetry, other_seats, seats
 from cardcoop_env.declare.cards import (
     ACE,
     ACES,
@@ -75,9 +75,14 @@ from cardcoop_env.declare.game import (
 from cardcoop_env.declare.hands import deal_hands, deal_named_hands, redeal_other_hands
 from cardcoop_env.declare.moves import Move
 from cardcoop_env.declare.options import OPEN_HANDS_OPTION, Dial, Option, Options, Variant
-from cardcoop_env.declare.spec import Chronicle, Clock, GameSpec, Measure, Places, Rules, View, Words
+from cardcoop_env.declare.places.kinds import FaceDown, FaceUp, Hands, Marks, Pile, Private, Public, Secret
+from cardcoop_env.declare.places.place import Place
+from cardcoop_env.declare.places.table import NONE
+from cardcoop_env.declare.rules import Measure, Places, Rules, Score
+from cardcoop_env.declare.spec import Chronicle, Clock, GameSpec, View, Words
 from cardcoop_env.declare.start import Named, Start
 from cardcoop_env.declare.streams import below, deal, pick, random_bits, take_from
+from cardcoop_env.declare.verbs import Verb
 from cardcoop_env.present import scene as scenes
 from cardcoop_env.present.scene import Scene, scene_for
 from cardcoop_env.present.targets import Target
@@ -100,6 +105,7 @@ __all__ = [
     "JOKER",
     "JOKERS",
     "KING",
+    "NONE",
     "NO_CARD",
     "OPEN_HANDS_OPTION",
     "PLAYING",
@@ -107,6 +113,7 @@ __all__ = [
     "RANKS",
     "RANK_NAMES",
     "RED",
+    "SEATS",
     "SPADES",
     "STANDARD_DECK",
     "SUITS",
@@ -118,24 +125,35 @@ __all__ = [
     "Clock",
     "Deck",
     "Dial",
+    "FaceDown",
+    "FaceUp",
     "Field",
     "Float",
     "Game",
     "GameSpec",
+    "Hands",
     "Int",
+    "Marks",
     "Measure",
     "Move",
     "Named",
     "Option",
     "Options",
+    "Pile",
+    "Place",
     "Places",
+    "Private",
+    "Public",
     "Row",
     "Rules",
     "Scene",
+    "Score",
+    "Secret",
     "Start",
     "Symmetry",
     "Target",
     "Variant",
+    "Verb",
     "View",
     "Words",
     "allow",

@@ -11,7 +11,7 @@ from cardcoop_env.compiler.bits import members
 from cardcoop_env.core.match import Match
 from cardcoop_env.core.position import Position, outcome_name
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.declare.start import HANDS, LAYOUT
+from cardcoop_env.declare.start import DECK, HANDS, LAYOUT, OPTIONS
 from cardcoop_env.present.match import DescribedMatch
 from cardcoop_env.present.story import Story, new_match
 from cardcoop_env.registry import games, spec
@@ -78,7 +78,7 @@ class Replay(BaseModel):
         seed: The seed of the deal.
         slot: The slot of a batch that has this deal.
         deal: Which of that slot's games it is, counted from 0.
-        start: The hands or the layout that were named.
+        start: The hands, the layout or the order of the draws that were named.
         seats: Who plays each seat: "person", or an agent's name.
         moves: The moves' names, in order.
         narration: A story game's words, by the index of the move that they go with.
@@ -178,8 +178,8 @@ class Replay(BaseModel):
             raise ValueError(f"there is narration for move {min(stray) + 1}, and only {len(self.moves)} moves")
         if len(self.seats) not in (0, self.players):
             raise ValueError(f"seats must say who plays each of the {self.players} seats")
-        if unknown := set(self.start) - {HANDS, LAYOUT}:
-            raise ValueError(f"start holds {HANDS} or a {LAYOUT}, not {min(unknown)}")
+        if unknown := set(self.start) - set(OPTIONS):
+            raise ValueError(f"start holds {HANDS}, a {DECK} or a {LAYOUT}, not {min(unknown)}")
         match.reset_to(self.seed, self.slot, self.deal, self.start)
         yield match
         for index in range(len(self.moves) + 1):

@@ -8,13 +8,14 @@ import numpy as np
 from cardcoop_env import Array, GameSpec, Setup
 from cardcoop_env.authoring import dtype_of, local_ints, local_record
 from cardcoop_env.declare.fields import Layout
-from cardcoop_env.declare.game import MOVE_WORDS
+from cardcoop_env.declare.game import words_for
 from cardcoop_env.kernels import assume_no_aliasing, driver, load_mask, load_record
 
 
 @cache
 def _checker_for(size: int, moves: int) -> Callable[..., int]:
     """With constant widths, a row's check is a few vector instructions."""
+    words = words_for(moves)
 
     @driver()
     def first_invalid(observations: Array, masks: Array, low: Array, high: Array) -> int:
@@ -22,9 +23,9 @@ def _checker_for(size: int, moves: int) -> Callable[..., int]:
             outside = any_legal = False
             for index in range(size):
                 outside |= (observations[row, index] < low[index]) | (observations[row, index] > high[index])
-            legal = local_ints(MOVE_WORDS)
+            legal = local_ints(words)
             load_mask(legal, masks, row, moves)
-            for word in range(MOVE_WORDS):
+            for word in range(words):
                 any_legal |= legal[word] != 0
             if outside or not any_legal:
                 return row
@@ -52,12 +53,13 @@ def loop_over_rows(spec: GameSpec, decide: Callable[..., None]) -> Callable[...,
     `seen` is a copy of the row's observation, and `legal` is its mask as a bit set. No two arrays may overlap.
     """
     observation, size, moves = dtype_of(spec.observation), Layout(spec.observation).size, len(spec.moves)
+    words = words_for(moves)
 
     @driver(spec.checked)
     def loop(observations: Array, masks: Array, *arguments: object) -> None:
         assume_no_aliasing()
         for row in range(len(observations)):
-            seen, legal = local_record(observation), local_ints(MOVE_WORDS)
+            seen, legal = local_record(observation), local_ints(words)
             load_record(seen, observations, row, size)
             load_mask(legal, masks, row, moves)
             decide(seen, legal, row, *arguments)

@@ -271,19 +271,26 @@ def store_mask(masks: Array, row: int, legal: Row, actions: int) -> None:
     masks[row] = np.unpackbits(np.asarray(legal).view(np.uint8), count=actions, bitorder="little")
 
 
+def write_set(elements: Array, start: int, words: Any, length: int) -> None:
+    """Writes a set, held in an array of words, as `length` flags from `elements[start]` on. `length` is a constant."""
+    elements[start : start + length] = np.unpackbits(np.asarray(words).view(np.uint8), count=length, bitorder="little")
+
+
 def load_mask(legal: Row, masks: Array, row: int, actions: int) -> None:
     """The reverse of `store_mask`."""
     for start in range(0, actions, 64):
         legal[start // 64] = read_bits(masks[row, start : start + 64])
 
 
-@intrinsic(store_mask, expect_arrays({0: types.int8, 2: types.int64}))
-def _store_mask(call: CallSite) -> None:
-    actions, mask, legal = call.types[3].literal_value, call.address(0, row=1), call.address(2)
-    for start in range(0, actions, 64):
-        call.unpack_bits(
-            mask, start, min(64, actions - start), call.builder.load(call.pointer(legal, start // 8, INT64))
-        )
+def _unpack_words(call: CallSite) -> None:
+    length, flags, words = call.types[3].literal_value, call.address(0, row=1), call.address(2)
+    for start in range(0, length, 64):
+        bits = call.builder.load(call.pointer(words, start // 8, INT64))
+        call.unpack_bits(flags, start, min(64, length - start), bits)
+
+
+intrinsic(store_mask, expect_arrays({0: types.int8, 2: types.int64}))(_unpack_words)
+intrinsic(write_set, expect_arrays({0: types.int8, 2: types.int64}))(_unpack_words)
 
 
 @intrinsic(load_mask, expect_arrays({0: types.int64, 1: types.int8}))

@@ -44,7 +44,8 @@ def explain(function: FunctionType, error: Exception) -> RulesError:
     report, file = re.sub(r"\x1b\[\d+m", "", str(error)), function.__code__.co_filename
     # Some errors carry no line, but the objects of Numba that raised them know theirs as `loc`.
     owners = [frame.f_locals.get("self") for frame, _ in walk_tb(error.__traceback__)]
-    places = [(owner.loc.filename, owner.loc.line) for owner in reversed(owners) if hasattr(owner, "loc")]
+    located = (owner.loc for owner in reversed(owners) if "loc" in getattr(owner, "__dict__", ()))
+    places = [(loc.filename, loc.line) for loc in located]
     places += re.findall(r'File "(.+)", line (\d+):', report)
     lines = [int(line) for name, line in places if Path(name).resolve() == Path(file).resolve()]
     line = f", line {lines[0]}: `{linecache.getline(file, lines[0]).strip()}`" if lines else ""

@@ -15,6 +15,7 @@ import numpy as np
 from llvmlite import binding
 
 COMPILED_FORM = "compiled_form"  # the attribute of a rule that holds the function which is compiled for it
+COMPILED_FIELDS = "compiled_fields"  # the attribute of a class that names the fields which compiled code sees
 
 
 class CallGraph:
@@ -60,6 +61,12 @@ class CallGraph:
             if value not in open_modules:
                 used = tuple(vars(value)[name] for name in names if name in vars(value))
                 self._add(used, names, (*open_modules, value))
+        elif hasattr(value, COMPILED_FIELDS):
+            cls = value if isinstance(value, type) else type(value)
+            members = (getattr(member, "fget", member) for base in cls.__mro__ for member in vars(base).values())
+            self._add(tuple(member for member in members if hasattr(member, COMPILED_FORM)), names, open_modules)
+            if value is not cls:
+                self._add(tuple(getattr(value, field) for field in getattr(cls, COMPILED_FIELDS)), names, open_modules)
         elif isinstance(value, tuple):
             self._hash(len(value), getattr(value, "_fields", None))
             for part in value:

@@ -74,12 +74,14 @@ class CallSite:
             bits = builder.or_(bits, builder.shl(builder.zext(flags, INT64), INT64(block.start)))
         return bits
 
-    def stack_memory(self, size: int) -> Any:
-        """Zeroed stack memory, which lasts until the calling function returns."""
-        memory = cgutils.alloca_once(self.builder, ir.ArrayType(BYTE, size))
+    def stack_memory(self, size: int, zeroed: bool = True) -> Any:
+        """Stack memory, which lasts until the calling function returns."""
+        with self.builder.goto_entry_block():  # Numba's `alloca_once` would zero it byte by byte
+            memory = self.builder.alloca(ir.ArrayType(BYTE, size))
         memory.align = 16
         address = self.builder.bitcast(memory, BYTE.as_pointer())
-        cgutils.memset(self.builder, address, INT64(size), 0)
+        if zeroed:
+            cgutils.memset(self.builder, address, INT64(size), 0)
         return address
 
     def new_array(self, address: Any, length: int, itemsize: int) -> Any:

@@ -17,9 +17,11 @@ from numba.core.targetconfig import ConfigStack
 from numba.core.typing.templates import AbstractTemplate, fold_arguments, infer_global
 from numba.extending import lower_builtin
 
-from cardcoop_env.compiler.checks import CheckingPipeline
+from cardcoop_env.compiler.checks import CheckingPipeline, require
+from cardcoop_env.compiler.comprehensions import with_loops
 from cardcoop_env.compiler.errors import explain, failures
 from cardcoop_env.compiler.fingerprints import COMPILED_FORM, fingerprint
+from cardcoop_env.compiler.lists import local_list
 from cardcoop_env.compiler.pipeline import Pipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -29,17 +31,54 @@ COMPILED = not numba.config.DISABLE_JIT
 # Without Numba's runtime nothing can allocate, and no array's references are counted.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _PIPELINES = {False: Pipeline, True: CheckingPipeline}
-_INLINED = {"nopython": True, "no_cpython_wrapper": True, "forceinline": True}
+_RULE = {"nopython": True, "no_cpython_wrapper": True}
+_unchecked: set[Callable[..., Any]] = set()
+_not_inlined: set[Callable[..., Any]] = set()
 
 
 @cache
 def _compile_rule(function: Callable[..., Any], argument_types: tuple[Any, ...], checked: bool) -> Any:
     """All callers share the result. With Numba's `overload`, callers whose options differ would each compile it."""
-    flags = Flags()
-    cpu_target.options.parse_as_flags(flags, _OPTIONS | _INLINED | {"boundscheck": checked})
+    flags, inlined = Flags(), function not in _not_inlined
+    cpu_target.options.parse_as_flags(flags, _OPTIONS | _RULE | {"boundscheck": checked, "forceinline": inlined})
     flags.no_compile = True
     contexts, pipeline = (cpu_target.typing_context, cpu_target.target_context), _PIPELINES[checked]
-    return compile_extra(*contexts, function, argument_types, None, flags, {}, pipeline_class=pipeline)
+    result = compile_extra(*contexts, _compilable(function), argument_types, None, flags, {}, pipeline_class=pipeline)
+    if not inlined:
+        result.library.get_function(result.fndesc.mangled_name).add_function_attribute("noinline")
+    return result
+
+
+@cache
+def _compilable(function: Callable[..., Any]) -> Any:
+    return with_loops(function, {"_require": require, "_local_list": local_list}, rule)
+
+
+def _for_caller(plain: Callable[..., Any], argument_types: Any) -> Any:
+    compiled = getattr(plain, COMPILED_FORM)
+    checked = compiled not in _unchecked and bool(ConfigStack().top().boundscheck)
+    return _compile_rule(compiled, tuple(argument_types), checked)
+
+
+def signature_of(plain: Callable[..., Any], arguments: Any, keywords: Any = None) -> Any:
+    """Compiles a rule for a call with arguments of these types, and gives its signature."""
+    parameters = inspect.signature(getattr(plain, COMPILED_FORM))
+    argument_types = fold_arguments(
+        parameters,
+        arguments,
+        keywords or {},
+        normal_handler=lambda index, parameter, given: given,
+        default_handler=lambda index, parameter, default: types.Omitted(default),
+        stararg_handler=lambda index, parameter, given: types.StarArgTuple(given),
+    )
+    return _for_caller(plain, argument_types).signature.replace(pysig=parameters)
+
+
+def call_rule(context: Any, builder: Any, plain: Callable[..., Any], argument_types: Any, values: Any) -> Any:
+    """Emits a call of a rule."""
+    callee = _for_caller(plain, argument_types)
+    context.add_linking_libs([callee.library])
+    return context.call_internal(builder, callee.fndesc, callee.signature, values)
 
 
 def compiled_form(plain: Callable[..., Any]) -> Callable[[Function], Function]:
@@ -49,31 +88,17 @@ def compiled_form(plain: Callable[..., Any]) -> Callable[[Function], Function]:
     """
 
     def register(compiled: Function) -> Function:
-        def for_caller(argument_types: tuple[Any, ...]) -> Any:
-            return _compile_rule(compiled, argument_types, bool(ConfigStack().top().boundscheck))
-
         class Typing(AbstractTemplate):
             key = plain
 
             def generic(self, arguments: Any, keywords: Any) -> Any:
-                parameters = inspect.signature(compiled)
-                argument_types = fold_arguments(
-                    parameters,
-                    arguments,
-                    keywords,
-                    normal_handler=lambda index, parameter, given: given,
-                    default_handler=lambda index, parameter, default: types.Omitted(default),
-                    stararg_handler=lambda index, parameter, given: types.StarArgTuple(given),
-                )
-                return for_caller(argument_types).signature.replace(pysig=parameters)
+                return signature_of(plain, arguments, keywords)
 
         infer_global(plain, types.Function(Typing))
 
         @lower_builtin(plain, types.VarArg(types.Any))
         def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            callee = for_caller(signature.args)
-            context.add_linking_libs([callee.library])
-            return context.call_internal(builder, callee.fndesc, signature, values)
+            return call_rule(context, builder, plain, signature.args, values)
 
         setattr(plain, COMPILED_FORM, compiled)
         return compiled
@@ -95,6 +120,18 @@ def rule(function: Function) -> Function:
     ```
     """
     return compiled_form(function)(function)
+
+
+def trusted(function: Function) -> Function:
+    """A rule of our own that is never compiled with checks, and nor is what it calls. Its callers make the checks."""
+    _unchecked.add(function)
+    return rule(function)
+
+
+def subroutine(function: Function) -> Function:
+    """A trusted rule that is long or seldom run. A copy at every call would only make compiling slow."""
+    _not_inlined.add(function)
+    return trusted(function)
 
 
 def is_rule(function: object) -> bool:

@@ -1,12 +1,13 @@
 """Records declared as annotated classes, so that mypy checks the field names that compiled code uses."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Annotated, Any, Protocol, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cardcoop_env.compiler.jit import COMPILED
+from cardcoop_env.compiler.jit import COMPILED, is_rule
 
 Array = NDArray[Any]
 """The type of a NumPy array of any shape and element type."""
@@ -46,6 +47,10 @@ def annotations_of(declaration: type) -> dict[str, tuple[Any, ...]]:
     return {name: hint.__metadata__ for name, hint in hints.items()}
 
 
+# By the name of a record's last field, the attributes that `objects.attach` gave it.
+ATTACHED: dict[str, Mapping[str, Any]] = {}
+
+
 class PlainRecord(np.void):  # type: ignore[misc]  # NumPy allows this subclass, though its stubs do not
     """A record whose fields are attributes, as in compiled code. NumPy's own `record` is several times slower."""
 
@@ -53,6 +58,8 @@ class PlainRecord(np.void):  # type: ignore[misc]  # NumPy allows this subclass,
         try:
             return self[name]
         except ValueError:
+            if name in (attached := ATTACHED.get((self.dtype.names or ())[-1], {})):
+                return attached[name](self) if is_rule(attached[name]) else attached[name]
             raise AttributeError(f"the record has no field {name!r}") from None
 
     def __setattr__(self, name: str, value: Any) -> None:

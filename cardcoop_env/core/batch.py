@@ -123,7 +123,7 @@ class Batch:
         self._legal = np.zeros((self.num_envs, (self.setup.num_actions + 63) // 64), np.int64)
         if self.relabel:
             self._permutations, self._final_permutations = np.zeros((2, self.num_envs, self.setup.players), np.int64)
-            self._true_actions = np.zeros((self.num_envs, self.setup.num_actions), np.uint8)
+            self._true_actions = np.zeros((self.num_envs, self.setup.num_actions), self.setup.action_dtype)
         self._attach()
 
     def _attach(self) -> None:
@@ -154,7 +154,7 @@ class Batch:
 
         Args:
             seed: With a seed, each slot deals its first game of that seed. Without, it deals its next.
-            options: Its keys "hands" and "layout" name cards that all these games start from.
+            options: Its keys "hands", "deck" and "layout" name cards that all these games start from.
         """
         with self._lock:
             games = self._games_from(seed, named_cards_in(options))

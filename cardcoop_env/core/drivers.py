@@ -31,15 +31,15 @@ from cardcoop_env.compiler.jit import COMPILED, driver, rule
 from cardcoop_env.compiler.records import Array, Row, dtype_of
 from cardcoop_env.declare.fields import Layout
 from cardcoop_env.declare.game import (
-    MOVE_WORDS,
     PLAYING,
     TRUNCATED,
     Game,
     clear_moves,
     close_step,
-    count_moves,
+    has_moves,
     is_legal,
     random_move,
+    words_for,
 )
 from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.declare.streams import branch
@@ -94,7 +94,8 @@ class Drivers:
         self.mask_words = (self.moves + 63) // 64
         reset, legal_moves, step, moves = spec.rules.reset, spec.rules.legal_moves, spec.rules.step, self.moves
         endings = np.isin(np.arange(128), [PLAYING, *spec.outcomes])
-        unused = np.packbits(np.arange(64 * MOVE_WORDS) >= moves, bitorder="little").view(np.int64)
+        words, stuck = words_for(moves), spec.stuck
+        unused = np.packbits(np.arange(64 * words) >= moves, bitorder="little").view(np.int64)
 
         @rule
         def new_game(game: Game, key: int, slot: int, number: int) -> None:
@@ -111,14 +112,38 @@ class Drivers:
             return close_step(game, mover)
 
         @rule
-        def update_legal(game: Game) -> None:
+        def list_moves(game: Game) -> None:
             require(0 <= game.seat < game.players, "the `seat` to move is not a seat of this game")
             legal_moves(game)
-            require(count_moves(game.legal, MOVE_WORDS) > 0, "`legal_moves` allows no move, though the game goes on")
-            for word in range(MOVE_WORDS):
+            for word in range(words):
                 require(game.legal[word] & unused[word] == 0, "`legal_moves` allows a move beyond the spec's `moves`")
 
-        self.new_game, self.apply_move, self.update_legal = new_game, apply_move, update_legal
+        @rule
+        def update_legal(game: Game) -> None:
+            list_moves(game)
+            require(
+                has_moves(game),
+                "`legal_moves` allows no move, though the game goes on; if that ends the game, give the spec `stuck`",
+            )
+
+        @rule
+        def apply_move_unless_stuck(game: Game, action: int) -> bool:
+            mover = game.seat
+            if apply_move(game, action):
+                list_moves(game)
+                if not has_moves(game):
+                    game.outcome, game.seat = stuck, mover
+            return game.outcome == PLAYING
+
+        @rule
+        def update_legal_once(game: Game) -> None:
+            """`apply_move_unless_stuck` has mostly done this already."""
+            if not has_moves(game):
+                update_legal(game)
+
+        self.new_game = new_game
+        self.apply_move = apply_move_unless_stuck if stuck else apply_move
+        self.update_legal = update_legal_once if stuck else update_legal
         self.write_observation = _observation_writer(spec)
 
     @cached_property
@@ -155,6 +180,7 @@ class Drivers:
     @cached_property
     def _write_with_mask(self) -> Loop:
         write_observation, moves = self.write_observation, self.moves
+        words = words_for(moves)
 
         @rule
         def write_with_mask(game: Game, seat: int, observations: Array, masks: Array, row: int) -> None:
@@ -162,7 +188,7 @@ class Drivers:
             if seat == game.seat:
                 store_mask(masks, row, game.legal, moves)
             else:
-                store_mask(masks, row, local_ints(MOVE_WORDS), moves)
+                store_mask(masks, row, local_ints(words), moves)
 
         return write_with_mask
 

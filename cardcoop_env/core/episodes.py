@@ -63,12 +63,12 @@ class MoveLog:
         self._steps: list[tuple[Array, Array]] = []
 
     def __call__(self, deals: Array, actions: Array) -> None:
-        self._steps.append(((deals - self.deals.start).astype(np.int32), actions.astype(np.uint8)))
+        self._steps.append(((deals - self.deals.start).astype(np.int32), actions.astype(self.setup.action_dtype)))
 
     def episodes(self, shaped: bool, one_seat: bool) -> Iterator[Episodes]:
         """Yields the episodes of a few games at a time. With `one_seat`, only those of seat `deal % players`."""
         lengths = np.bincount(np.concatenate([rows for rows, _ in self._steps]), minlength=len(self.deals))
-        moves, indices = np.empty(lengths.sum(), np.uint8), _starts(lengths)
+        moves, indices = np.empty(lengths.sum(), self.setup.action_dtype), _starts(lengths)
         for rows, actions in self._steps:
             moves[indices[rows]] = actions
             indices[rows] += 1

@@ -54,7 +54,7 @@ class Match:
         self._seat, self._outcome, self._bytes = self._games["seat"], self._games["outcome"], self._games.view(np.uint8)
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
-        """Deals the seed's first game or, without a seed, the next one. `options` can name hands or a layout."""
+        """Deals the seed's first game or, without a seed, the next one. `options` can name cards."""
         if seed is None and self._keys is not None:
             self._deal(self._keys, self.deal_seed, self.deal_slot, self.deal_number + 1, options)
         else:

@@ -10,6 +10,7 @@ from cardcoop_env.arguments import is_whole
 from cardcoop_env.compiler.bits import members
 from cardcoop_env.compiler.records import Array, plain_dtype
 from cardcoop_env.core.game_arrays import copy_of, observations_of, states_of
+from cardcoop_env.core.place_views import view_of_places
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.views import fields_in_words, player_name
 from cardcoop_env.declare.game import PLAYING, TRUNCATED, is_legal
@@ -130,6 +131,8 @@ class Position:
 
     def _plain_view(self, seat: int | None) -> View:
         """For a game with no view of its own. A spectator sees what the mover does, and where every card is."""
+        if self.setup.spec.plan:
+            return view_of_places(self.setup.spec, self.setup.spec.plan, self.game, seat)
         viewer = int(self.game.seat) if seat is None else seat
         seen = fields_in_words(self.setup, observations_of(self.setup, self.records, viewer)[0][0], viewer)
         return {**seen, "all_cards": self.places() if seat is None and self.setup.spec.places else None}

@@ -14,6 +14,7 @@ from cardcoop_env.compiler.records import Array, dtype_of
 from cardcoop_env.core.encoding import Encoding
 from cardcoop_env.declare.axes import Symmetry
 from cardcoop_env.declare.fields import OPEN_HANDS, Layout
+from cardcoop_env.declare.moves import action_dtype
 from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.registry import reference_to, spec
 
@@ -120,6 +121,11 @@ class Setup:
     def num_actions(self) -> int:
         """The size of the action space."""
         return len(self.spec.moves)
+
+    @property
+    def action_dtype(self) -> np.dtype[Any]:
+        """The smallest NumPy type that holds any action."""
+        return action_dtype(self.num_actions)
 
     @property
     def open_seats(self) -> int:

@@ -34,7 +34,9 @@ def fields_in_words(setup: Setup, observation: Array, viewer: int) -> View:
             return dict(zip(names, inner, strict=False)) if len(set(names)) == len(names) else inner
         if field.none is not None and values == field.none:
             return None
-        return dict(enumerate(labels(field.of), field.first)).get(values) if field.of else values
+        if field.of or field.names:
+            return dict(enumerate(labels(field.of) if field.of else field.names, field.first)).get(values)
+        return values
 
     view = {}
     for part in setup.layout.parts:

@@ -5,8 +5,9 @@ Without them, a mistake would give wrong results silently, or a crash far from i
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, get_type_hints
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from cardcoop_env.declare.fields import OPEN_HANDS, Layout
 from cardcoop_env.declare.game import MAX_MOVES, Game
 from cardcoop_env.declare.moves import Move, normalized
 from cardcoop_env.declare.options import Option
+from cardcoop_env.declare.places.kinds import Declared, declared_in
+from cardcoop_env.declare.rules import no_judge, unwritten
 from cardcoop_env.declare.symmetries import SymmetryGroup
 
 MAX_PLAYERS = 32
@@ -29,14 +32,27 @@ RESERVED |= {"num_envs", "seed", "threads", "copy", "seat", "partners"}
 RESERVED |= {"autoreset_mode", "max_episode_steps", "disable_env_checker"}
 
 
+@contextmanager
+def naming_faults(spec: Any) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError) as error:  # a field that does not say how it is stored raises the first
+        raise ValueError(f"the spec of {spec.name}: {error}") from None
+
+
+def _run(spec: Any, *checks: Callable[[Any], Iterator[str]]) -> None:
+    for check in checks:
+        for problem in check(spec):
+            raise ValueError(problem)
+
+
+def check_written(spec: Any) -> None:
+    """Checks what the author wrote, before anything is derived from it."""
+    _run(spec, _basics, _code, _moves)
+
+
 def check_spec(spec: Any) -> None:
-    for check in _basics, _code, _moves, _options, _variants, _symmetries:
-        try:
-            problem = next(check(spec), None)
-        except TypeError as error:  # such as a field that does not say how it is stored
-            problem = str(error)
-        if problem:
-            raise ValueError(f"the spec of {spec.name}: {problem}")
+    _run(spec, _observation, _options, _score, _variants, _symmetries)
 
 
 def _is_name(name: object) -> bool:
@@ -58,8 +74,8 @@ def _basics(spec: Any) -> Iterator[str]:
             yield f"{name} must be a whole number of {least} or more, not {getattr(spec, name)!r}"
     if not spec.outcomes or not all(is_whole(code) and 1 <= code <= 127 for code in spec.outcomes):
         yield f"outcomes must name each ending by a number from 1 to 127, not {spec.outcomes!r}"
-    if spec.places and len(spec.places.names(max(counts))) > 127:
-        yield "it has more than 127 places"
+    if spec.stuck and spec.stuck not in spec.outcomes:
+        yield f"stuck must be one of the outcomes' numbers, not {spec.stuck!r}"
 
 
 def rules_of(spec: Any) -> dict[str, Any]:
@@ -72,12 +88,35 @@ def _code(spec: Any) -> Iterator[str]:
         yield "state must be a subclass of Game"
     for name in set(vars(spec.state).get("__annotations__", ())) & set(annotations_of(Game)):
         yield f"every record has a field {name} already; choose another name"
+    for name, hint in get_type_hints(spec.state).items():
+        if isinstance(hint, Declared) or (isinstance(hint, type) and issubclass(hint, Declared)):
+            yield f"a place or a counter is a value, not a type; write `{name} = ...(...)`, as in `deck = FaceDown()`"
     for name in annotations_of(spec.state):
         if hasattr(spec.state, name):
             yield f"the field {name} has a value in the class, which is never used; a deal starts from zeros"
-    for role, function in rules_of(spec).items():
+    for role, function in (rules_of(spec) | ({"score": spec.score.of} if spec.score else {})).items():
         if not is_rule(function):
             yield f"its {role}, {getattr(function, '__name__', function)}, must be marked with @rule"
+    if not declared_in(spec.state):
+        if unwritten in (spec.rules.observe, spec.rules.resample) or spec.observation is object:
+            yield "its state declares no places, so it needs an observation, `observe` and `resample` of its own"
+        if spec.rules.judge is not no_judge:
+            yield "only a game of places can have a `judge`; end this one in `step`"
+    elif spec.observation is not object and spec.rules.observe is unwritten:
+        yield "it has an observation of its own, so it needs an `observe` to fill that"
+
+
+def _score(spec: Any) -> Iterator[str]:
+    for end in (spec.score.best, spec.score.worst) if spec.score else ():
+        if isinstance(end, str) and end not in spec.options:
+            yield f"its score names the unknown option {end}; {suggestion(end, list(spec.options))}"
+    if spec.score and spec.score.best == spec.score.worst:
+        yield "its score's best and worst must differ"
+
+
+def _observation(spec: Any) -> Iterator[str]:
+    if spec.places and len(spec.places.names(max(spec.players))) > 127:
+        yield "it has more than 127 places"
     names = [part.name for part in Layout(spec.observation, 1).parts]
     if OPEN_HANDS in names[:-1] or not set(names) - {OPEN_HANDS}:
         yield f"an observation needs fields, and {OPEN_HANDS} can only be the last of them"
@@ -87,10 +126,10 @@ def _code(spec: Any) -> Iterator[str]:
 
 def _moves(spec: Any) -> Iterator[str]:
     if not 1 <= len(spec.moves) <= MAX_MOVES:
-        yield f"it has {len(spec.moves)} moves, and may have 1 to {MAX_MOVES}; split a compound move into steps"
+        yield f"it has {len(spec.moves):,} moves, and may have 1 to {MAX_MOVES:,}; split a compound move into steps"
     for move in spec.moves:
         if not isinstance(move, Move):
-            yield f'each move must be a Move, such as Move("pass"), not {move!r}'
+            yield f'each move must be a Verb or a Move, such as Verb("pass"), not {move!r}'
     uses = Counter(normalized(move.name) for move in spec.moves)
     for move in spec.moves:
         if uses[normalized(move.name)] > 1:
@@ -104,7 +143,8 @@ def _why_unused(spec: Any, name: str) -> str | None:
         return f"{spec.state.__name__} has no field of that name; {suggestion(name, fields)}"
     if name in annotations_of(Game) or packed_dtype(spec.state)[name].kind not in "iu":
         return "its field must be one whole number of the game's own"
-    if name not in CallGraph([*rules_of(spec).values(), spec.prepare]).names:
+    scored = (spec.score.best, spec.score.worst) if spec.score else ()
+    if name not in CallGraph([*rules_of(spec).values(), spec.prepare]).names and name not in scored:
         return "no rule reads its field"
     return None
 

@@ -1,5 +1,6 @@
 """An observation's fields. One annotated class gives the record that rules fill, the space and the docs' table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
@@ -29,11 +30,12 @@ class Field:
         kind: Which of the four it is.
         axes: What each dimension runs along.
         of: For `one_of`, the axis whose things the values name.
-        first: For `one_of`, the value that names the first thing.
+        first: The value that names the first thing of `of`, or the first of the `names`.
         none: The value that stands for nothing, if there is one.
         in_order: See `one_of`.
         members: See `flags`.
         sequence: See `one_of`.
+        names: See `category`.
     """
 
     meaning: str
@@ -48,6 +50,7 @@ class Field:
     in_order: bool = False
     members: Axis | None = None
     sequence: bool = False
+    names: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not -128 <= self.low < self.high <= 127:
@@ -77,9 +80,18 @@ class Field:
         return cls(meaning, high, _shape_of(axes), low, "count", axes)
 
     @classmethod
-    def category(cls, meaning: str, high: int, *axes: Axis, low: int = 0, none: int | None = None) -> "Field":
-        """A number from `low` to `high` whose order means nothing. The value `none` stands for nothing."""
-        return cls(meaning, high, _shape_of(axes), low, "category", axes, none=none)
+    def category(
+        cls, meaning: str, high: int | Sequence[str], *axes: Axis, low: int = 0, none: int | None = None
+    ) -> "Field":
+        """A number from `low` to `high` whose order means nothing. The value `none` stands for nothing.
+
+        In place of `high`, give a name for each value from `low` on, as in `["bidding", "playing"]`. People then read
+        the name.
+        """
+        if not isinstance(high, Sequence):
+            return cls(meaning, high, _shape_of(axes), low, "category", axes, none=none)
+        ends = [low, low + len(high) - 1, *([] if none is None else [none])]
+        return cls(meaning, max(ends), _shape_of(axes), min(ends), "category", axes, None, low, none, names=tuple(high))
 
     @classmethod
     def one_of(

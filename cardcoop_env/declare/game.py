@@ -1,13 +1,13 @@
 """What every game's record starts with, and how rules use it to offer moves, pass the turn and end the game."""
 
-from typing import Annotated
+from typing import Annotated, SupportsInt
 
 from cardcoop_env.compiler.bits import count, nth, signed
 from cardcoop_env.compiler.jit import compiled_form, rule
 from cardcoop_env.compiler.records import Int, Row
 
-MOVE_WORDS = 4
-MAX_MOVES = 64 * MOVE_WORDS
+MOVE_WORDS = 4  # in `legal`, unless a game's moves need more
+MAX_MOVES = 1024
 PLAYING = 0
 """The `outcome` of a game that has not ended."""
 TRUNCATED = -1
@@ -40,6 +40,11 @@ class Game:
     stream: Int
     winners: Int
     relabelled_by: Int
+
+
+def words_for(moves: int) -> int:
+    """The length of `legal` in a game of so many moves."""
+    return max(MOVE_WORDS, -(-moves // 64))
 
 
 @rule
@@ -75,21 +80,30 @@ def lose(game: Game, outcome: int) -> None:
 
 def allow_each(game: Game, first: int, choices: int) -> None:
     """Makes move `first + n` legal for each n in the set `choices`."""
-    for word in range(MOVE_WORDS):
+    for word in range(len(game.legal)):
         game.legal[word] |= signed(int(choices) << int(first) >> 64 * word)
 
 
 @compiled_form(allow_each)
 def _allow_each(game: Game, first: int, choices: int) -> None:
     game.legal[first >> 6] |= choices << (first & 63)
-    if first < MAX_MOVES - 64:
+    if first < 64 * (len(game.legal) - 1):
         game.legal[(first >> 6) + 1] |= choices >> 1 >> (63 - (first & 63))
 
 
 @rule
-def allow(game: Game, move: int, condition: bool) -> None:
-    """Makes the move legal if the condition holds."""
-    allow_each(game, move, 1 if condition else 0)
+def allow(game: Game, move: SupportsInt, condition: bool = True) -> None:
+    """Makes the move legal if the condition holds, as in `allow(game, PLAY(card, pile), fits)`."""
+    game.legal[int(move) >> 6] |= _bit(int(move) & 63, 1 if condition else 0)
+
+
+def _bit(index: int, value: int) -> int:
+    return signed(value << int(index))
+
+
+@compiled_form(_bit)
+def _compiled_bit(index: int, value: int) -> int:
+    return value << index
 
 
 @rule
@@ -121,6 +135,14 @@ def count_moves(legal: Row, words: int) -> int:
 
 
 @rule
+def has_moves(game: Game) -> bool:
+    moves = 0
+    for word in range(len(game.legal)):
+        moves |= game.legal[word]
+    return moves != 0
+
+
+@rule
 def random_move(legal: Row, words: int, bits: int) -> int:
     """A uniformly random legal move, chosen by `bits`. All moves lie in the first `words` words of `legal`."""
     index = scale(bits, count_moves(legal, words))
@@ -142,7 +164,7 @@ def scale(bits: int, limit: int) -> int:
 
 @rule
 def clear_moves(game: Game) -> None:
-    for word in range(MOVE_WORDS):
+    for word in range(len(game.legal)):
         game.legal[word] = 0
 
 

@@ -3,6 +3,9 @@
 import re
 from functools import lru_cache
 from itertools import product
+from typing import Any
+
+import numpy as np
 
 from cardcoop_env.declare.axes import Axis, Thing
 
@@ -17,23 +20,31 @@ class Move:
         verb: What it shares with the moves that differ from it only in their things. The default is its name.
         *things: Entries of axes, such as the card played and the pile that it goes on.
         ordered: Whether the order of the things matters.
+        secret: In a game of places, whether the other seats are told only its verb.
     """
 
-    def __init__(self, name: str, verb: str = "", *things: Thing, ordered: bool = True) -> None:
+    def __init__(self, name: str, verb: str = "", *things: Thing, ordered: bool = True, secret: bool = False) -> None:
         self.name, self.verb, self.things, self.ordered = name, verb or name, things, ordered
+        self.secret = secret
 
     @classmethod
-    def each(cls, pattern: str, *axes: Axis) -> tuple["Move", ...]:
+    def each(cls, pattern: str, *axes: Axis, secret: bool = False) -> tuple["Move", ...]:
         """A move for every combination of the axes' things, as in `Move.each("play {} on {}", CARDS, CELLS)`.
 
         The last axis runs fastest, and the pattern is the moves' verb.
         """
         return tuple(
-            cls(pattern.format(*(thing.label for thing in things)), pattern, *things) for things in product(*axes)
+            cls(pattern.format(*(thing.label for thing in things)), pattern, *things, secret=secret)
+            for things in product(*axes)
         )
 
     def __repr__(self) -> str:
         return f"<Move {self.name}>"
+
+
+def action_dtype(moves: int) -> np.dtype[Any]:
+    """The smallest type that holds any action of a game of so many moves."""
+    return np.min_scalar_type(moves - 1)
 
 
 @lru_cache(1 << 14)

@@ -6,88 +6,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from cardcoop_env.compiler.jit import rule
 from cardcoop_env.declare.axes import Deck, Symmetry
 from cardcoop_env.declare.cards import STANDARD_DECK
-from cardcoop_env.declare.checks import check_spec
-from cardcoop_env.declare.game import Game
-from cardcoop_env.declare.moves import Move
+from cardcoop_env.declare.checks import check_spec, naming_faults
+from cardcoop_env.declare.completion import complete
 from cardcoop_env.declare.options import Dial, Option, Options, Variant
+from cardcoop_env.declare.places.plan import Plan
+from cardcoop_env.declare.rules import STEPS, Measure, Places, Rules, Score
 from cardcoop_env.declare.start import Start
 
 View = dict[str, Any]
 """What a seat or a spectator knows of a game, as JSON-ready data."""
-
-
-@rule
-def no_progress(game: Game, seat: int) -> float:
-    return 0.0
-
-
-@rule
-def steps_taken(game: Game) -> float:
-    return game.steps
-
-
-@dataclass(frozen=True)
-class Measure:
-    """A second score beside winning, which still separates variants when a team nearly always wins.
-
-    Attributes:
-        name: What it counts, such as "cards left".
-        of: The rule `of(game)`, which gives it for a finished game.
-        wins_only: Whether the benchmark counts it only in games that were won.
-    """
-
-    name: str
-    of: Callable[[Any], float]
-    wins_only: bool = False
-
-
-@dataclass(frozen=True)
-class Rules:
-    """A game's compiled functions. Each is marked with `@rule`, and takes one game's record.
-
-    Attributes:
-        reset: `reset(game)` deals. It must not leave a finished game.
-        legal_moves: `legal_moves(game)` allows one or more moves for the seat to move.
-        step: `step(game, action)` makes a legal move, and sets the next seat or ends the game.
-        observe: `observe(game, seat, seen)` fills a zeroed observation with what the seat knows.
-        resample: `resample(game, seat)` draws anew all that the seat cannot know.
-        progress: `progress(game, seat)` says how near the seat is to winning, from about 0 to 1. It gives the shaped
-            reward, and may look at hidden cards.
-    """
-
-    reset: Callable[[Any], None]
-    legal_moves: Callable[[Any], None]
-    step: Callable[[Any, int], None]
-    observe: Callable[[Any, int, Any], None]
-    resample: Callable[[Any, int], None]
-    progress: Callable[[Any, int], float] = no_progress
-
-
-@dataclass(frozen=True)
-class Places:
-    """Where the cards can be. This gives `state()` its hidden part, and lets `cardcoop check` count the cards.
-
-    Places count from 1: first the shared ones, and then each seat's in turn. A card at 0 is not in the game.
-
-    Attributes:
-        locate: The rule `locate(game, where)`, which sets `where[card]` to each card's place. After the deck's cards,
-            it sets one element from 0 to 127 for each of the `secrets`.
-        shared: The names of the places that belong to no seat.
-        per_seat: The names of each seat's places, with `{}` for the seat.
-        secrets: The names of any hidden values other than cards.
-    """
-
-    locate: Callable[[Any, Any], None]
-    shared: tuple[str, ...]
-    per_seat: tuple[str, ...] = ("player_{}",)
-    secrets: tuple[str, ...] = ()
-
-    def names(self, players: int) -> list[str]:
-        """The names of all places in a game for so many players, from place 1 on."""
-        return [*self.shared, *(name.format(seat) for seat in range(players) for name in self.per_seat)]
 
 
 @dataclass(frozen=True)
@@ -168,11 +97,14 @@ class GameSpec:
     Attributes:
         name: Letters, digits and underscores.
         players: The player counts that it is for.
-        state: The subclass of `Game` that declares its record.
-        observation: The class that declares an observation, with a `Field` in each annotation.
+        state: The subclass of `Game` that declares its record, with its places and counters.
+        observation: The class that declares an observation, with a `Field` in each annotation. The default
+            follows from the places.
         rules: Its compiled functions.
-        moves: Up to 256 moves, in the order of their action numbers.
+        moves: Verbs or moves, in the order of their action numbers: up to 1,024 moves in all. The spec keeps `Move`s.
         outcomes: A name for each ending, by a number from 1 to 127.
+        stuck: The outcome with which the game is lost when the seat to move has no legal move.
+        score: How well the team is doing, from which `progress` and the measure follow.
         title: Its name for people. The default is made from `name`.
         version: Raise it whenever a seed and a list of actions would play out differently.
         kind: A cooperative team wins or loses together, competitive seats win apart, and a story has no score.
@@ -182,10 +114,10 @@ class GameSpec:
         dial: The option that sets its difficulty.
         max_steps: The default number of moves after which a game is truncated.
         deck: Its cards.
-        places: Where the cards can be.
+        places: Where the cards can be, for a game whose state declares no places.
         symmetries: Permutations that leave the game the same.
-        start: How to deal around cards that a user names.
-        measure: A second score beside winning. The default is the number of moves.
+        start: How to deal around cards that a user names. The default follows from the places.
+        measure: A second score beside winning. The default is the `score`, or else the number of moves.
         words: Its rules as text, its views and fuller names for its moves.
         picture: `picture(view)` gives a `Scene`.
         chronicle: What a story game's written account adds.
@@ -193,6 +125,7 @@ class GameSpec:
         checked: Whether compiled code checks every index and bound.
         refusal: `refusal(players, variants, options)` says why these cannot be played together, or gives None.
         prepare: `prepare(game, options)` writes into the record the options that have a `load`.
+        plan: Where the places and counters lie, if the state declares any. It is not an argument.
         task: The task's name, if this spec is a task: the game with other defaults. It is not an argument.
         presets: The defaults that the task changes. It is not an argument.
     """
@@ -200,10 +133,12 @@ class GameSpec:
     name: str
     players: tuple[int, ...]
     state: type
-    observation: type
+    observation: type = object
     rules: Rules
-    moves: Sequence[Move]
+    moves: Sequence[Any]
     outcomes: Mapping[int, str]
+    stuck: int = 0
+    score: Score | None = None
     title: str = ""
     version: int = 0
     kind: Literal["cooperative", "competitive", "story"] = "cooperative"
@@ -216,7 +151,7 @@ class GameSpec:
     places: Places | None = None
     symmetries: Sequence[Symmetry] = ()
     start: Start | None = None
-    measure: Measure = field(default_factory=lambda: Measure("steps", steps_taken))
+    measure: Measure = STEPS
     words: Words = field(default_factory=Words)
     picture: Callable[[View], Any] | None = None
     chronicle: Chronicle = field(default_factory=Chronicle)
@@ -225,11 +160,17 @@ class GameSpec:
     refusal: Callable[[int, tuple[str, ...], Options], str | None] = lambda players, variants, options: None
     prepare: Callable[[Any, Options], None] = lambda game, options: None
 
+    # Each part that was derived, with what the author wrote. `replace` can then derive anew.
+    _written: tuple[tuple[Any, Any], ...] = ()
+
+    plan: Plan | None = field(default=None, init=False)
     task: str = field(default="", init=False)
     presets: Options = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        check_spec(self)
+        with naming_faults(self):
+            vars(self).update(complete(self))
+            check_spec(self)
         object.__setattr__(self, "title", self.title or self.name.replace("_", " ").title())
         object.__setattr__(self, "default_players", self.default_players or self.players[0])
 

@@ -10,14 +10,15 @@ import numpy as np
 from cardcoop_env.declare.axes import Deck
 from cardcoop_env.declare.moves import normalized
 
-HANDS, LAYOUT = "hands", "layout"
+HANDS, LAYOUT, DECK = "hands", "layout", "deck"
+OPTIONS = HANDS, LAYOUT, DECK
 
 
 class Named:
     """The cards that a user named in `reset(options=...)`, as a `Start` reads them.
 
-    A part is "hands" or a key of the layout. Each method takes the part's name and `among`, the set of cards that it
-    may hold, and raises a `ValueError` for a card that is unknown, out of place or named twice.
+    A part is "hands", "deck" or a key of the layout. Each method takes the part's name and `among`, the set of cards
+    that it may hold, and raises a `ValueError` for a card that is unknown, out of place or named twice.
 
     Attributes:
         parts (Mapping[str, Any]): What the user gave, by part.
@@ -30,7 +31,7 @@ class Named:
 
     def cards(self, part: str, size: int | None, among: int = -1) -> list[int] | None:
         """A part's cards in order, or None if it is left to the seed. A `size` of None allows any number."""
-        return self._read(part, self.parts.get(part), size, among)
+        return self.read(part, self.parts.get(part), size, among)
 
     def card(self, part: str, among: int = -1) -> int | None:
         """A part that is one card, or None if it is left to the seed."""
@@ -48,9 +49,10 @@ class Named:
             raise ValueError(
                 f"{part} must be a list with an entry for each of the {self._players} seats, not {lists!r}"
             )
-        return [self._read(f"{part}[{seat}]", names, size, among) for seat, names in enumerate(lists)]
+        return [self.read(f"{part}[{seat}]", names, size, among) for seat, names in enumerate(lists)]
 
-    def _read(self, part: str, names: Any, size: int | None, among: int) -> list[int] | None:
+    def read(self, part: str, names: Any, size: int | None = None, among: int = -1) -> list[int] | None:
+        """`cards` for a list of names that was taken out of a part. `part` is what errors call it."""
         if names is None:
             return None
         if not isinstance(names, list) or size not in (None, len(names)):
@@ -80,17 +82,19 @@ class Start:
             `ValueError` for a deal that `reset` could never give.
         hands: Whether the hands can be named.
         layout: The other parts that can be named.
+        deck: Whether the order of the draws can be named.
     """
 
     arrange: Callable[[Any, Named], None]
     hands: bool = True
     layout: tuple[str, ...] = ()
+    deck: bool = False
 
     @property
     def usage(self) -> str:
         """What can be named, in words."""
         layout = f"{LAYOUT!r}, a dict with any of {', '.join(self.layout)}"
-        return " and ".join([repr(HANDS)] * self.hands + [layout] * bool(self.layout))
+        return " and ".join([repr(HANDS)] * self.hands + [repr(DECK)] * self.deck + [layout] * bool(self.layout))
 
 
 def named_cards_in(options: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -98,9 +102,9 @@ def named_cards_in(options: Mapping[str, Any] | None) -> dict[str, Any]:
     if not options:
         return {}
     for key in options:
-        if key not in (HANDS, LAYOUT) and (close := get_close_matches(str(key).lower(), (HANDS, LAYOUT), 1, 0.75)):
+        if key not in OPTIONS and (close := get_close_matches(str(key).lower(), OPTIONS, 1, 0.75)):
             raise ValueError(f"reset has no option {key!r}; did you mean {close[0]!r}?")
-    return {key: _plain(options[key]) for key in (HANDS, LAYOUT) if options.get(key) is not None}
+    return {key: _plain(options[key]) for key in OPTIONS if options.get(key) is not None}
 
 
 def _plain(value: Any) -> Any:
@@ -113,9 +117,11 @@ def _plain(value: Any) -> Any:
 
 
 def parts_of(named_cards: Mapping[str, Any], start: Start) -> dict[str, Any]:
-    """The hands and the layout's parts in one dict. It refuses any that the game's `Start` does not take."""
+    """The hands, the deck and the layout's parts in one dict. It refuses any that the game's `Start` does not take."""
     layout = named_cards.get(LAYOUT, {})
     known = isinstance(layout, Mapping) and set(layout) <= set(start.layout)
-    if not known or (HANDS in named_cards and not start.hands) or set(named_cards) - {HANDS, LAYOUT}:
+    if DECK in named_cards and not start.deck:
+        raise ValueError(f"the order of its draws cannot be named; it starts from {start.usage}")
+    if not known or (HANDS in named_cards and not start.hands) or set(named_cards) - set(OPTIONS):
         raise ValueError(f"this game starts from {start.usage}")
-    return {**layout, **({HANDS: named_cards[HANDS]} if HANDS in named_cards else {})}
+    return {**layout, **{key: part for key, part in named_cards.items() if key != LAYOUT}}

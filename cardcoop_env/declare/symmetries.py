@@ -17,7 +17,7 @@ from cardcoop_env.compiler.jit import driver, rule
 from cardcoop_env.compiler.records import Array, Row
 from cardcoop_env.declare.axes import Axis
 from cardcoop_env.declare.fields import MAX_IN_ORDER, Layout, Part
-from cardcoop_env.declare.moves import Move
+from cardcoop_env.declare.moves import Move, action_dtype
 
 MAX_PERMUTATIONS = 5040  # every order of seven things
 Permutation = Mapping[str, tuple[int, ...]]
@@ -175,6 +175,6 @@ class SymmetryGroup:
     def relabel_with_masks(self, observations: Array, masks: Array, permutations: Array) -> Array:
         """Permutes both in place. Returns, for each row, the true action behind each action of its mask."""
         orders = self.relabel(observations, permutations)
-        true_actions, scratch = np.empty(masks.shape, np.uint8), np.empty(masks.shape[1], np.int8)
+        true_actions, scratch = np.empty(masks.shape, action_dtype(masks.shape[1])), np.empty(masks.shape[1], np.int8)
         _relabel_masks(masks, permutations, orders, self._actions, self._reordered, scratch, true_actions)
         return true_actions

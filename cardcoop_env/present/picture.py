@@ -4,8 +4,9 @@ from PIL.Image import Image
 
 from cardcoop_env.declare.spec import GameSpec, View
 from cardcoop_env.present.drawing.draw import bands, draw
+from cardcoop_env.present.place_scene import table_of
 from cardcoop_env.present.scene import WIDTH, Card, Scene, scene_for
-from cardcoop_env.present.text import describe_plainly, last_move_in_full
+from cardcoop_env.present.text import describe_table, last_move_in_full
 
 _LINES, _LINE_HEIGHT = 16, 24
 
@@ -14,13 +15,13 @@ def _text_scene(spec: GameSpec, view: View) -> Scene:
     """For a game with no picture of its own."""
     shared = {key: value for key, value in view.items() if key != "hands"}
     scene = scene_for(shared, height=(_LINES + 1) * _LINE_HEIGHT, status="")
-    for row, line in enumerate((spec.words.describe or describe_plainly)(view).splitlines()[:_LINES], 1):
+    for row, line in enumerate(describe_table(spec, view).splitlines()[:_LINES], 1):
         scene.text(16, row * _LINE_HEIGHT, line, align="left", width=WIDTH - 32, may_cut=True)
     return scene
 
 
 def scene_of(spec: GameSpec, view: View) -> Scene:
-    scene: Scene = spec.picture(view) if spec.picture else _text_scene(spec, view)
+    scene = table_of(spec, view) or _text_scene(spec, view)
     scene.title = scene.title or spec.title
     if scene.last_move and scene.last_move == view.get("last_move"):
         scene.last_move = last_move_in_full(view)

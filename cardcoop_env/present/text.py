@@ -6,13 +6,14 @@ from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.views import SHARED_KEYS, player_name
 from cardcoop_env.declare.spec import GameSpec, View
 from cardcoop_env.present.escaping import one_line, quoted
+from cardcoop_env.present.place_text import describe_places
 
 
 def describe_view(spec: GameSpec, view: View) -> str:
     """A view as text. It is made from the view alone, so it cannot tell more."""
     who = "You are watching." if view["seat"] is None else f"You are {player_name(view['seat'])}."
     lines = [f"{', '.join([spec.title, *view['variants']])}. Players: {view['players']}. {who}"]
-    lines.append((spec.words.describe or describe_plainly)(view))
+    lines.append(describe_table(spec, view))
     if view["last_move"]:
         lines.append(f"Last move: {last_move_in_full(view)}")
     if view["outcome"] is None:
@@ -26,8 +27,15 @@ def describe_view(spec: GameSpec, view: View) -> str:
     return "\n".join(lines)
 
 
+def describe_table(spec: GameSpec, view: View) -> str:
+    """The game's own part of a view, by the spec's `words.describe` or else by a default."""
+    if spec.words.describe:
+        return spec.words.describe(view)
+    return describe_places(spec.plan, view) if spec.plan and not spec.words.view else describe_plainly(view)
+
+
 def describe_plainly(view: View) -> str:
-    """The default for a spec's `words.describe`: a line for each of the view's own keys."""
+    """A line for each of the view's own keys."""
     return "\n".join(
         f"{key.replace('_', ' ').capitalize()}: {_text(value)}"
         for key, value in view.items()

@@ -23,12 +23,10 @@ from cardcoop_agents.teams import script_of
 from cardcoop_agents.teams.scripted import required_script, weights_record
 from cardcoop_env import Array, GameSpec, Setup
 from cardcoop_env.authoring import dtype_of, has, local_ints, local_record, members, rule
-from cardcoop_env.declare.game import MAX_MOVES, MOVE_WORDS, PLAYING, Game, is_legal, random_move
+from cardcoop_env.declare.game import PLAYING, Game, is_legal, random_move, words_for
 from cardcoop_env.declare.streams import branch
 from cardcoop_env.engine import Turn, imagined_games, own_actions
 from cardcoop_env.kernels import driver, drivers_for, run_interruptibly
-
-MAX_CANDIDATES = MAX_MOVES + 1  # listing them writes one place past the end
 
 
 @rule
@@ -49,7 +47,7 @@ def _rollout_rule(spec: GameSpec) -> Callable[..., int]:
 
     @rule
     def at_random(game: Game, weights: Any, key: int) -> int:
-        return random_move(game.legal, MOVE_WORDS, branch(key, game.steps))
+        return random_move(game.legal, len(game.legal), branch(key, game.steps))
 
     if choose is None:
         return at_random
@@ -71,6 +69,7 @@ def _driver_for(spec: GameSpec) -> Callable[..., Any]:
     play, offer = drivers.apply_move, drivers.update_legal
     resample, progress = spec.rules.resample, spec.rules.progress
     clear_gain = CLEAR_GAIN if team else 0.0
+    most_candidates = 64 * words_for(len(spec.moves)) + 1  # listing them writes one place past the end
 
     @driver(spec.checked)
     def search(
@@ -78,9 +77,9 @@ def _driver_for(spec: GameSpec) -> Callable[..., Any]:
     ) -> None:
         for row in range(len(games)):
             root, game = games[row], work[0]
-            candidates, number = local_ints(MAX_CANDIDATES), 1
+            candidates, number = local_ints(most_candidates), 1
             candidates[0] = policy(root, weights[0], ~root.stream)
-            for word in range(MOVE_WORDS):
+            for word in range(len(root.legal)):
                 for bit in members(root.legal[word]):
                     candidates[number] = 64 * word + bit
                     number += candidates[number] != candidates[0]

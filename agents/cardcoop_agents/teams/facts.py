@@ -15,7 +15,6 @@ from cardcoop_agents.inputs import checked_inputs, loop_over_rows
 from cardcoop_agents.teams import facts_of
 from cardcoop_env import Array, GameSpec, Setup
 from cardcoop_env.authoring import Float, Row, dtype_of, local_record, members, rule
-from cardcoop_env.declare.game import MOVE_WORDS
 from cardcoop_env.kernels import annotations_of, driver
 
 Record_co = TypeVar("Record_co", covariant=True)
@@ -59,11 +58,11 @@ def _driver_for(spec: GameSpec) -> tuple[Callable[..., Any], np.dtype[Any]]:
     def describe(
         seen: Any, legal: Row, row: int, by_action: Array, listed: Array, rows: Array, actions: Array, facts: Array
     ) -> None:
-        for word in range(MOVE_WORDS):
+        for word in range(len(legal)):
             for bit in members(legal[word]):
                 by_action[64 * word + bit] = local_record(kind)
         describe_moves(seen, legal, by_action)
-        for word in range(MOVE_WORDS):
+        for word in range(len(legal)):
             for bit in members(legal[word]):
                 move, action = listed[0], 64 * word + bit
                 rows[move], actions[move], facts[move] = row, action, by_action[action]

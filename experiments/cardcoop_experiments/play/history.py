@@ -9,7 +9,7 @@ from cardcoop_env.declare.spec import View
 from cardcoop_env.engine import Position
 from cardcoop_env.present.match import DescribedMatch
 from cardcoop_env.present.story import Story, name_in, with_names
-from cardcoop_env.present.text import describe_plainly, last_move_in_full, news
+from cardcoop_env.present.text import describe_table, last_move_in_full, news
 from cardcoop_env.replay import Replay
 
 
@@ -98,9 +98,8 @@ class History:
             }
         notes = spec.words.consequences(before, after)
         if not entry["text"]:  # the game has no words for its moves, so others are told what changed in their view
-            describe = spec.words.describe or describe_plainly
-            earlier = describe(before).splitlines()
-            changed = [line for line in describe(after).splitlines() if line not in earlier]
+            earlier = describe_table(spec, before).splitlines()
+            changed = [line for line in describe_table(spec, after).splitlines() if line not in earlier]
             text = f"{player_name(mover)}: {move}" if move else f"{player_name(mover)} moved"
             return entry | {"text": text, "notes": notes if move else [*changed, *notes]}
         return entry | {"notes": notes, "unfinished": bool(after.get("mid_move")) and not after["outcome"]}

@@ -75,9 +75,9 @@ def play_job(job: Job) -> bytes:
     trace = hashlib.sha256()
 
     def record(deals: Array, actions: Array) -> None:
-        trace.update(actions.astype(np.uint8).tobytes())
+        trace.update(actions.astype(cell.setup.action_dtype).tobytes())
         if losses_kept:
-            steps.append(np.zeros(len(job.deals), np.uint8))
+            steps.append(np.zeros(len(job.deals), cell.setup.action_dtype))
             steps[-1][deals - job.deals.start] = actions
 
     outcomes = play_block(cell.setup, cell.team, job.deals, job.of.seed, on_moves=record)

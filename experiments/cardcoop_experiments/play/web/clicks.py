@@ -53,7 +53,7 @@ def _spots_for(thing: Thing, move: Move, name: str, spots: list[Spot]) -> list[S
     # A move such as "lay 5H 6H 7H" lists one card in `things`, maybe not one that it lays. Any that it lays will do.
     if len(move.things) == 1 and (held or thing.label not in words):
         held = [spot for spot in spots if spot.held and spot.card in words] or held
-    return held or found
+    return [*held, *(spot for spot in found if thing in spot.target.things and not spot.held)] if held else found
 
 
 def _clicks(move: Move, name: str, spots: list[Spot]) -> list[list[Spot]]:

@@ -7,6 +7,7 @@ from cardcoop_env.declare.axes import CARD
 from cardcoop_env.declare.cards import CARD_NAMES
 from cardcoop_env.declare.fields import Field
 from cardcoop_env.declare.spec import View
+from cardcoop_env.present.place_scene import table_of
 from cardcoop_env.present.scene import BLACK, CARD_WIDTH, MUTED, SEAT_COLOURS, WIDTH, Card, Piece, Scene, scene_for
 from cardcoop_env.present.targets import Target
 from cardcoop_env.present.text import describe_plainly
@@ -17,8 +18,7 @@ _HEADING_WIDTH, _ROW_HEIGHT, _LINE_HEIGHT = 150, 130, 24
 
 
 def scene_of(setup: Setup, view: View) -> Scene:
-    scene: Scene = setup.spec.picture(view) if setup.spec.picture else _plain_scene(setup, view)
-    return scene
+    return table_of(setup.spec, view) or _plain_scene(setup, view)
 
 
 def _plain_scene(setup: Setup, view: View) -> Scene:

@@ -1,0 +1,162 @@
+"""Generator expressions, which Numba cannot compile. Each is rewritten as a call of a rule of its own, with a loop.
+
+    any(fits(game, card) for card in hand)      becomes      loop(game, hand), where
+
+    def loop(game, hand):
+        for card in hand:
+            if fits(game, card):
+                return True
+        return False
+
+A generator that is not given to `any`, `all`, `sum`, `min` or `max` becomes a list of whole numbers on the stack.
+"""
+
+import ast
+import inspect
+import textwrap
+from collections.abc import Callable
+from types import CodeType, FunctionType
+from typing import Any
+
+from cardcoop_env.compiler.errors import RulesError
+
+_BEST = """
+_found, _best, _best_key = False, {first}, 0
+for _ in LOOPS:
+    _value = VALUE
+    _key = KEY
+    if not _found or _key {beats} _best_key:
+        _found, _best, _best_key = True, _value, _key
+{if_empty}
+return _best
+"""
+_EMPTY = "_require(_found, '`{}` was given nothing; test for that first, or give it a `default`')"
+_BODIES = {
+    "any": "for _ in LOOPS:\n if VALUE: return True\nreturn False",
+    "all": "for _ in LOOPS:\n if not VALUE: return False\nreturn True",
+    "sum": "_total = 0\nfor _ in LOOPS:\n _total += VALUE\nreturn _total",
+    "list": "_length = 0\nfor _ in LOOPS:\n _numbers[_length] = VALUE\n _length += 1\nreturn _numbers[:_length],",
+}
+_REDUCERS = ("any", "all", "sum", "min", "max")
+
+
+def syntax_of(function: Callable[..., Any]) -> ast.FunctionDef | None:
+    """A function's syntax tree, with the line numbers of its file. It is None if there is no source."""
+    try:
+        lines, first = inspect.getsourcelines(function.__code__)
+        tree = ast.increment_lineno(ast.parse(textwrap.dedent("".join(lines))), first - 1).body[0]
+    except (OSError, SyntaxError):
+        return None
+    return tree if isinstance(tree, ast.FunctionDef) else None
+
+
+def with_loops(function: Any, helpers: dict[str, Any], as_rule: Callable[[Any], Any]) -> Any:
+    """The function with its generators rewritten, or itself if it has none. `helpers` is what the loops may call."""
+    code = function.__code__
+    nested = {constant.co_name for constant in code.co_consts if isinstance(constant, CodeType)}
+    if "<genexpr>" not in nested and set(code.co_names).isdisjoint(_REDUCERS):
+        return function
+    if not (tree := syntax_of(function)):
+        if "<genexpr>" in nested:
+            raise RulesError(f"cannot compile {function.__name__}: a generator needs a source file; write a loop")
+        return function
+    cells = dict(zip(code.co_freevars, (cell.cell_contents for cell in function.__closure__ or ()), strict=True))
+    rewriter = _Rewriter(function, function.__globals__ | cells | helpers, as_rule)
+    tree.body = [rewriter.visit(statement) for statement in tree.body]
+    return rewriter.define(tree, function.__defaults__) if rewriter.loops else function
+
+
+class _Rewriter(ast.NodeTransformer):
+    def __init__(self, function: Any, scope: dict[str, Any], as_rule: Callable[[Any], Any]) -> None:
+        self._code, self._scope, self._as_rule = function.__code__, scope, as_rule
+        self._variables = {*self._code.co_varnames, *self._code.co_cellvars}
+        self.loops = 0
+
+    def define(self, tree: ast.FunctionDef, defaults: Any = None) -> FunctionType:
+        tree.decorator_list = []
+        module = compile(ast.fix_missing_locations(ast.Module([tree], [])), self._code.co_filename, "exec")
+        code = next(part for part in module.co_consts if isinstance(part, CodeType) and part.co_name == tree.name)
+        return FunctionType(code, self._scope, tree.name, defaults)
+
+    def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.AST:
+        numbers = ast.Call(ast.Name("_local_list", ast.Load()), [], [])
+        call = self._loop(node, _BODIES["list"], node.generators, {"VALUE": node.elt}, {"_numbers": numbers})
+        return ast.Subscript(call, ast.Constant(0), ast.Load())  # a rule may return an array only inside a tuple
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        name = node.func.id if isinstance(node.func, ast.Name) else ""
+        keywords = {keyword.arg: keyword.value for keyword in node.keywords}
+        allowed = {"key", "default"} if name in ("min", "max") else set()
+        is_builtin = name in _REDUCERS and name not in self._scope and name not in self._variables
+        if not is_builtin or len(node.args) != 1 or not set(keywords) <= allowed:
+            return self.generic_visit(node)
+        source = node.args[0]
+        if isinstance(source, ast.GeneratorExp | ast.ListComp):
+            loops, value = source.generators, source.elt
+        else:
+            loops, value = [ast.comprehension(ast.Name("_item", ast.Store()), source, [], 0)], _name("_item")
+        if name in _BODIES:
+            return self._loop(node, _BODIES[name], loops, {"VALUE": value}, {})
+        given = {"_default": self.visit(keywords["default"])} if "default" in keywords else {}
+        first, if_empty = ("_default", "") if given else ("0", _EMPTY.format(name))
+        body = _BEST.format(first=first, beats="<" if name == "min" else ">", if_empty=if_empty)
+        return self._loop(node, body, loops, {"VALUE": value, "KEY": _key(keywords.get("key"))}, given)
+
+    def _loop(
+        self,
+        at: ast.expr,
+        body: str,
+        loops: list[ast.comprehension],
+        parts: dict[str, ast.expr],
+        given: dict[str, ast.expr],
+    ) -> ast.expr:
+        """A call of a new rule with this body. It is passed the `given` values, and each variable that it reads."""
+        given = given | {"_source": self.visit(loops[0].iter)}  # as in Python, this is evaluated outside the loop
+        loops[0].iter = _name("_source")
+        outer, own = self._variables, _names(*(loop.target for loop in loops))
+        given |= {name: _name(name) for name in sorted(_names(*loops, *parts.values()) & outer - own)}
+        tree = ast.parse(f"def {self._code.co_name}({', '.join(given)}):\n{textwrap.indent(body, ' ')}").body[0]
+        assert isinstance(tree, ast.FunctionDef)
+        for node in ast.walk(tree):
+            ast.copy_location(node, at)
+        self._variables = {*given, *own, "_value"}
+        filled = _Filler([self.visit(loop) for loop in loops], {key: self.visit(part) for key, part in parts.items()})
+        self._variables, self.loops = outer, self.loops + 1
+        self._scope[name := f"_loop_{self.loops}"] = self._as_rule(self.define(filled.visit(tree)))
+        return ast.copy_location(ast.Call(_name(name), list(given.values()), []), at)
+
+
+class _Filler(ast.NodeTransformer):
+    """Puts a generator's loops and expressions into one of the bodies above."""
+
+    def __init__(self, loops: list[ast.comprehension], parts: dict[str, ast.expr]) -> None:
+        self._loops, self._parts = loops, parts
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return self._parts.get(node.id, node)
+
+    def visit_For(self, node: ast.For) -> ast.AST:
+        body: list[ast.stmt] = [self.visit(statement) for statement in node.body]
+        for loop in reversed(self._loops):
+            for condition in reversed(loop.ifs):
+                body = [ast.If(condition, body, [])]
+            body = [ast.copy_location(ast.For(loop.target, loop.iter, body, []), node)]
+        return body[0]
+
+
+def _name(name: str) -> ast.Name:
+    return ast.Name(name, ast.Load())
+
+
+def _names(*trees: ast.AST) -> set[str]:
+    return {node.id for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def _key(key: ast.expr | None) -> ast.expr:
+    """What `min` or `max` compares, as an expression in `_value`."""
+    if isinstance(key, ast.Lambda) and len(key.args.args) == 1:
+        for node in ast.walk(key.body):
+            if isinstance(node, ast.Name) and node.id == key.args.args[0].arg:
+                node.id = "_value"
+        return key.body
+    return ast.Call(key, [_name("_value")], []) if key else _name("_value")
