@@ -78,7 +78,6 @@ async def _refuse(socket: WebSocket, reason: str) -> None:
 async def _send_updates(socket: WebSocket, table: Table, page: Page) -> None:
     """A slow page is sent the latest table only, so nothing piles up for it."""
     while await page.stale.wait() and page in table.pages:
-        page.stale.clear()
         try:
             message = await table.message_for(page)
         except Exception:

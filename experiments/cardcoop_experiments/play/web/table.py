@@ -281,6 +281,7 @@ class Table:
     async def message_for(self, page: Page) -> str:
         """All that the page is told. `TableMessage` in types.js describes it."""
         async with self._lock:
+            page.stale.clear()  # not before the lock is held, or a move and its answer would take two messages
             return await run_in_threadpool(self._message_for, page, self._away(), page.answered)
 
     def _message_for(self, page: Page, away: list[int], answered: str | None) -> str:
