@@ -21,6 +21,11 @@ class Attempt(NamedTuple):
     whole: bool
 
 
+def prepare(match: DescribedMatch) -> None:
+    """A game's first resampling may have to compile it, which must not hold up a move or run down a clock."""
+    match.resample(match.agent_selection, 0)
+
+
 def attempt(match: DescribedMatch, steps: Sequence[int], clock: Clock | None = None) -> Attempt:
     """It stops at the first step that is final. To refuse a later one as illegal would tell what that step showed."""
     for count, action in enumerate(steps, 1):

@@ -20,7 +20,7 @@ from cardcoop_env.replay import Playtest, Replay, ending_of
 from cardcoop_experiments.play.game import Game
 from cardcoop_experiments.play.history import History
 from cardcoop_experiments.play.web import limits
-from cardcoop_experiments.play.web.foresight import Attempt, attempt, ends_the_game
+from cardcoop_experiments.play.web.foresight import Attempt, attempt, ends_the_game, prepare
 from cardcoop_experiments.play.web.frames import frame_of, game_info
 
 LOOK_SECONDS = 2.5  # an agent's look stays in view at least this long, and a look that ends a turn at most this long
@@ -59,6 +59,8 @@ class Table:
         self._trouble: str | None = None
         self._invalid_reported: int | None = None
         self._next_game: str | None = None
+        if self.playing and self._game.people:
+            prepare(history.match)
 
     @property
     def playtest(self) -> Playtest:

@@ -248,11 +248,11 @@ class Seat {
     const { table, selection } = this;
     if (mustSayReady(table)) return button("I am ready", () => this.#request({ type: "ready" }), "main");
     if (table.stalled) return button("Try the agent again", () => this.#request({ type: "retry" }), "main");
-    const undo = selection.selected.length ? "Cancel" : table.begun.length && "Take back";
-    return [
-      this.moveButtons.elements(selection.buttonMoves, this.#hinted),
-      undo && button(undo, () => this.#takeBack()),
-    ];
+    // Clicks that have been sent need no confirming, and cannot be cancelled.
+    const selecting = selection.selected.length > 0 && !this.#waiting;
+    const moves = selecting ? selection.buttonMoves : selection.moves.filter((move) => move.button);
+    const undo = selecting ? "Cancel" : table.begun.length && "Take back";
+    return [this.moveButtons.elements(moves, this.#hinted), undo && button(undo, () => this.#takeBack())];
   }
 
   #buttonsAtTheEnd() {

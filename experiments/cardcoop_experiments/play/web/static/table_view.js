@@ -17,7 +17,7 @@ import { inWords, sceneInWords } from "./wording.js";
  */
 /** @typedef {Frame & Required<Viewer>} ViewState */
 
-const TALLEST_DOCK = 0.62; // of the window. A taller one scrolls with the page, since it would cover the table.
+const LEAST_ROOM = 250; // pixels above the dock. With fewer it would cover the table, so it scrolls with the page.
 const SCROLLED_BY_HAND_MILLISECONDS = 2000; // for this long, only the viewer's own click or key scrolls the page
 
 /**
@@ -97,7 +97,7 @@ export class TableView {
 
   /** Says whether the dock stays in view. */
   #fitDock() {
-    const stays = !this.dock.classList.toggle("tall", this.dock.offsetHeight > TALLEST_DOCK * innerHeight);
+    const stays = !this.dock.classList.toggle("tall", innerHeight - this.dock.offsetHeight < LEAST_ROOM);
     this.board.style.setProperty("--dock", `${stays ? this.dock.offsetHeight : 0}px`);
     return stays;
   }
