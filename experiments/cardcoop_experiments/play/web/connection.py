@@ -77,7 +77,8 @@ async def _refuse(socket: WebSocket, reason: str) -> None:
 
 async def _send_updates(socket: WebSocket, table: Table, page: Page) -> None:
     """A slow page is sent the latest table only, so nothing piles up for it."""
-    while await page.stale.wait() and page in table.pages:
+    # The page may be closed while it waits for news, and also while a message is being made.
+    while page in table.pages and await page.stale.wait() and page in table.pages:
         try:
             message = await table.message_for(page)
         except Exception:

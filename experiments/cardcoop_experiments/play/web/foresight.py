@@ -49,7 +49,8 @@ def _can_take_back(before: DescribedMatch, action: int, after: DescribedMatch, c
 
 
 def ends_the_game(match: DescribedMatch, action: int) -> bool:
-    return all(sample.over for sample in _samples_after(match, action))
+    """Only a move that names no thing is tried. To mark a card or a guess so would do the player's thinking."""
+    return not match.setup.spec.moves[action].things and all(sample.over for sample in _samples_after(match, action))
 
 
 def _samples_after(match: DescribedMatch, action: int) -> Iterator[DescribedMatch]:

@@ -291,11 +291,8 @@ class Table:
         may_move, viewer = self._running and seat is not None, self.viewer(seat, ended=not self.playing)
         steps, match, _ = self._move_so_far(page)
         frame = frame_of(history, history.length, viewer, may_move, self._looking, match.position())
-        if len(frame["moves"]) > 1:
-            for move in frame["moves"]:
-                move["final"] = not history.setup.spec.moves[move["action"]].things and ends_the_game(
-                    match, move["action"]
-                )
+        for move in frame["moves"]:
+            move["final"] = len(frame["moves"]) > 1 and ends_the_game(match, move["action"])
         message = {
             "type": "table",
             **frame,
