@@ -11,6 +11,7 @@ from cardcoop_env.present.story import new_match
 from cardcoop_env.replay import Replay
 from cardcoop_experiments.play.web.catalog import Catalog
 from cardcoop_experiments.play.web.foresight import attempt, ends_the_game
+from cardcoop_experiments.play.web.table import Table
 from tests.web import AS_HOST, dealing, played, serving
 
 pytestmark = pytest.mark.xdist_group("web")
@@ -155,3 +156,17 @@ def test_a_table_with_a_secret_offers_no_other_game(tmp_path):
         guest = site.sit(site.table("eleusis", *PEOPLE, headers=AS_HOST)[0])
         assert (guest.request("leave")["next_game"], guest.table["disclosure"]) == (None, None)
         assert "cannot be set" in link_after(guest)
+
+
+def test_agents_leave_time_to_read_a_deals_result(site, monkeypatch):
+    pauses, pause = {}, Table._agents_pause
+
+    def noted(table):
+        pauses[table.history.length] = pause(table)
+        return 0
+
+    monkeypatch.setattr(Table, "_agents_pause", noted)
+    watcher = site.sit(site.table("concensus", *["scripted"] * 3, options={"hand_size": 2}, pace=1)[0])
+    watcher.until(lambda shown: shown["ending"])
+    deals = [match.view(None)["deals"] for match in site.saved().positions()]
+    assert (pauses[0], pauses[deals.index(1)], pauses[deals.index(1) - 1]) == (1, 3, 1)
