@@ -56,7 +56,8 @@ def register(game: GameSpec, replace: bool = False) -> GameSpec:
     ):
         raise ValueError(f"an installed game is called {game.name} already; choose another name")
     earlier = _specs.get(game.name, game)
-    reloaded = earlier.state is not game.state and earlier.state.__module__ == game.state.__module__
+    old, new = earlier.written_state, game.written_state
+    reloaded = old is not new and old.__module__ == new.__module__
     if earlier is not game and not reloaded and not replace:
         raise ValueError(f"another game is registered as {game.name}; choose another name, or pass replace=True")
     _specs[game.name] = game

@@ -133,6 +133,12 @@ def test_call_internal_calls_a_function_that_was_compiled_with_no_compile():
     assert callee.entry_point is None and emitted(emit, 4) == 8
 
 
+def test_a_librarys_function_takes_the_noinline_attribute():
+    callee = compiled_for_linking(double, types.int64)
+    callee.library.get_function(callee.fndesc.mangled_name).add_function_attribute("noinline")
+    assert "noinline" in callee.library.get_llvm_str()
+
+
 def test_fold_arguments_orders_keywords_defaults_and_the_rest():
     from numba.core.typing.templates import fold_arguments
 
@@ -548,6 +554,16 @@ def test_cgutils_alloca_once_memset_and_raw_memcpy_count_in_bytes():
     assert emitted(emit, -1) == 0xFFFF
 
 
+def test_builder_goto_entry_block_returns_to_where_it_was():
+    def emit(context, builder, kinds, values):
+        with builder.goto_entry_block():
+            memory = builder.alloca(INT64)
+        builder.store(values[0], memory)
+        return builder.load(memory)
+
+    assert emitted(emit, 7) == 7
+
+
 def test_builder_function_args_take_the_noalias_attribute():
     def emit(context, builder, kinds, values):
         data = [argument for argument in builder.function.args if isinstance(argument.type, ir.PointerType)][-1]
@@ -619,6 +635,74 @@ def test_a_type_with_a_primitive_model_takes_an_operator_from_a_further_template
         return builder.add(builder.add(*values), values[0])
 
     assert numba.njit(lambda first, second: (doubling(first) + second, first + second))(3, 1) == (7, 4)
+
+
+# objects.py
+
+
+def test_a_template_for_one_record_type_gives_it_attributes_besides_its_fields():
+    from numba.core.typing.templates import AttributeTemplate, infer_getattr
+    from numba.extending import lower_getattr
+
+    dtype = np.dtype([("seat", "i8"), ("only_here", "i1")])
+    record = numba.from_dtype(dtype)
+
+    @infer_getattr
+    class Attributes(AttributeTemplate):
+        key = record
+
+        def generic_resolve(self, record, name):
+            return types.int64[::1] if name == "cards" else record.typeof(name)
+
+    @lower_getattr(record, "cards")
+    def lower(context, builder, record, value):
+        return context.get_constant_generic(builder, types.int64[::1], np.array([4, 5]))
+
+    read = numba.njit(lambda games: games[0].cards.size + games[0].seat)
+    assert (read(np.ones(1, dtype)), read(np.ones(1, RECORD))) == (2 + 1, 6 + 1)
+
+
+def test_a_constant_of_a_callable_type_is_passed_to_its_calls_and_its_bound_functions():
+    from numba.core.imputils import lower_constant
+    from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
+    from numba.extending import lower_getattr_generic, models, register_model, typeof_impl
+
+    class Adder:
+        def add(self, number):
+            pass
+
+    class AdderType(types.Callable):
+        bitwidth = 64
+
+        def get_call_type(self, context, arguments, keywords):
+            return types.int64(self, types.int64).replace(pysig=inspect.signature(Adder.add)).as_method()
+
+        def get_call_signatures(self):
+            return (), True
+
+        def get_impl_key(self, signature):
+            return Adder.add
+
+    class Method(AbstractTemplate):
+        key = staticmethod(Adder.add)
+
+        def generic(self, arguments, keywords):
+            return kind.get_call_type(None, arguments, keywords)
+
+    @infer_getattr
+    class Attributes(AttributeTemplate):
+        key = AdderType
+
+        def generic_resolve(self, kind, name):
+            return types.int64 if name == "amount" else types.BoundFunction(Method, kind)
+
+    kind, adder = AdderType("adder"), Adder()
+    register_model(AdderType)(type("Model", (models.IntegerModel,), {}))
+    typeof_impl.register(Adder)(lambda instance, context: kind)
+    lower_constant(AdderType)(lambda context, builder, kind, instance: INT64(10))
+    lower_getattr_generic(AdderType)(lambda context, builder, kind, value, name: value)
+    lower_builtin(Adder.add, AdderType, types.int64)(lambda context, builder, signature, values: builder.add(*values))
+    assert numba.njit(lambda: (adder(1), adder.add(2), adder.amount))() == (11, 12, 10)
 
 
 # bits.py

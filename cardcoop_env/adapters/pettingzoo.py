@@ -23,7 +23,7 @@ from cardcoop_env.core.match import Match
 from cardcoop_env.core.position import IllegalActionError
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.declare.game import PLAYING, TRUNCATED
-from cardcoop_env.declare.spec import GameSpec
+from cardcoop_env.declare.spec import GameSpec, warn_if_no_progress
 from cardcoop_env.files import FilePath
 from cardcoop_env.present.match import DescribedMatch
 from cardcoop_env.present.story import Story
@@ -76,6 +76,8 @@ class CardEnv(DescribedMatch, AECEnv):
             raise ValueError(f"render_mode must be None or one of {', '.join(self.render_modes)}, not {render_mode!r}")
         super().__init__(setup, relabel)
         self.render_mode, self._shaped = render_mode, is_shaped(reward)
+        if self._shaped:
+            warn_if_no_progress(setup.spec)
         self.metadata = {
             "name": f"{setup.name}_v{setup.spec.version}",
             "render_modes": list(self.render_modes),

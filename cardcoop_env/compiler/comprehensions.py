@@ -13,55 +13,77 @@ A generator that is not given to `any`, `all`, `sum`, `min` or `max` becomes a l
 
 import ast
 import inspect
+import linecache
 import textwrap
 from collections.abc import Callable
+from tokenize import TokenError
 from types import CodeType, FunctionType
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from cardcoop_env.compiler.errors import RulesError
+from cardcoop_env.compiler.errors import RulesError, failures
+from cardcoop_env.compiler.lists import local_list
 
+# The outer loop only finds the first item, so that `_best` has that item's type.
 _BEST = """
-_found, _best, _best_key = False, {first}, 0
 for _ in LOOPS:
-    _value = VALUE
-    _key = KEY
-    if not _found or _key {beats} _best_key:
-        _found, _best, _best_key = True, _value, _key
+    _value = _best = VALUE
+    _best_key = KEY
+    for _ in LOOPS:
+        _value = VALUE
+        _key = KEY
+        if _key {beats} _best_key:
+            _best, _best_key = _value, _key
+    return _best
 {if_empty}
-return _best
 """
-_EMPTY = "_require(_found, '`{}` was given nothing; test for that first, or give it a `default`')"
+_EMPTY = "raise _RulesError('`{}` was given nothing; test for that first, or give it a `default`')"
 _BODIES = {
     "any": "for _ in LOOPS:\n if VALUE: return True\nreturn False",
     "all": "for _ in LOOPS:\n if not VALUE: return False\nreturn True",
     "sum": "_total = 0\nfor _ in LOOPS:\n _total += VALUE\nreturn _total",
     "list": "_length = 0\nfor _ in LOOPS:\n _numbers[_length] = VALUE\n _length += 1\nreturn _numbers[:_length],",
 }
+_HELPERS = {"_RulesError": RulesError, "_local_list": local_list}
 _REDUCERS = ("any", "all", "sum", "min", "max")
+_files: WeakKeyDictionary[Callable[..., Any], list[str]] = WeakKeyDictionary()
+
+
+def keep_source(function: Callable[..., Any]) -> None:
+    """Notes a function's file as it is now. By the time that the function is compiled, it may have been edited."""
+    linecache.checkcache(function.__code__.co_filename)
+    _files[function] = linecache.getlines(function.__code__.co_filename, function.__globals__)
 
 
 def syntax_of(function: Callable[..., Any]) -> ast.FunctionDef | None:
-    """A function's syntax tree, with the line numbers of its file. It is None if there is no source."""
+    """A rule's syntax tree, with the line numbers of its file. It is None if there is no source."""
+    first = function.__code__.co_firstlineno
     try:
-        lines, first = inspect.getsourcelines(function.__code__)
-        tree = ast.increment_lineno(ast.parse(textwrap.dedent("".join(lines))), first - 1).body[0]
-    except (OSError, SyntaxError):
+        block = "".join(inspect.getblock(_files.get(function, [])[first - 1 :]))
+        indented = block[:1].isspace()
+        statements = ast.parse("if True:\n" * indented + block).body
+    except (SyntaxError, TokenError):
         return None
-    return tree if isinstance(tree, ast.FunctionDef) else None
+    tree = statements[0].body[0] if statements and isinstance(statements[0], ast.If) else next(iter(statements), None)
+    if not isinstance(tree, ast.FunctionDef) or tree.name != function.__code__.co_name:
+        return None
+    return ast.increment_lineno(tree, first - 1 - indented)
 
 
-def with_loops(function: Any, helpers: dict[str, Any], as_rule: Callable[[Any], Any]) -> Any:
-    """The function with its generators rewritten, or itself if it has none. `helpers` is what the loops may call."""
+def with_loops(function: Any, as_rule: Callable[[Any], Any]) -> Any:
+    """The function with its generators rewritten, or itself if it has none."""
     code = function.__code__
     nested = {constant.co_name for constant in code.co_consts if isinstance(constant, CodeType)}
     if "<genexpr>" not in nested and set(code.co_names).isdisjoint(_REDUCERS):
         return function
     if not (tree := syntax_of(function)):
-        if "<genexpr>" in nested:
-            raise RulesError(f"cannot compile {function.__name__}: a generator needs a source file; write a loop")
+        if "<genexpr>" in nested or {"any", "all"} & set(code.co_names):
+            advice = "generators, `any` and `all` need its source; put it in a file or a notebook, or write a loop"
+            failures.append(RulesError(f"cannot compile {function.__name__}: {advice}"))
+            raise failures[-1]
         return function
     cells = dict(zip(code.co_freevars, (cell.cell_contents for cell in function.__closure__ or ()), strict=True))
-    rewriter = _Rewriter(function, function.__globals__ | cells | helpers, as_rule)
+    rewriter = _Rewriter(function, function.__globals__ | cells | _HELPERS, as_rule)
     tree.body = [rewriter.visit(statement) for statement in tree.body]
     return rewriter.define(tree, function.__defaults__) if rewriter.loops else function
 
@@ -98,8 +120,8 @@ class _Rewriter(ast.NodeTransformer):
         if name in _BODIES:
             return self._loop(node, _BODIES[name], loops, {"VALUE": value}, {})
         given = {"_default": self.visit(keywords["default"])} if "default" in keywords else {}
-        first, if_empty = ("_default", "") if given else ("0", _EMPTY.format(name))
-        body = _BEST.format(first=first, beats="<" if name == "min" else ">", if_empty=if_empty)
+        if_empty = "return _default" if given else _EMPTY.format(name)
+        body = _BEST.format(beats="<" if name == "min" else ">", if_empty=if_empty)
         return self._loop(node, body, loops, {"VALUE": value, "KEY": _key(keywords.get("key"))}, given)
 
     def _loop(
@@ -111,9 +133,9 @@ class _Rewriter(ast.NodeTransformer):
         given: dict[str, ast.expr],
     ) -> ast.expr:
         """A call of a new rule with this body. It is passed the `given` values, and each variable that it reads."""
-        given = given | {"_source": self.visit(loops[0].iter)}  # as in Python, this is evaluated outside the loop
-        loops[0].iter = _name("_source")
         outer, own = self._variables, _names(*(loop.target for loop in loops))
+        if own & _names(loops[0].iter):  # as in Python, the first source reads the variables outside the loop
+            given, loops[0].iter = given | {"_source": self.visit(loops[0].iter)}, _name("_source")
         given |= {name: _name(name) for name in sorted(_names(*loops, *parts.values()) & outer - own)}
         tree = ast.parse(f"def {self._code.co_name}({', '.join(given)}):\n{textwrap.indent(body, ' ')}").body[0]
         assert isinstance(tree, ast.FunctionDef)

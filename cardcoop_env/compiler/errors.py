@@ -9,6 +9,8 @@ from types import FunctionType
 
 from numba.core.types import Record
 
+from cardcoop_env.compiler.advice import advice_for
+
 _PROJECT = Path(__file__).parents[1]
 
 
@@ -48,18 +50,27 @@ def explain(function: FunctionType, error: Exception) -> RulesError:
     places = [(loc.filename, loc.line) for loc in located]
     places += re.findall(r'File "(.+)", line (\d+):', report)
     lines = [int(line) for name, line in places if Path(name).resolve() == Path(file).resolve()]
-    line = f", line {lines[0]}: `{linecache.getline(file, lines[0]).strip()}`" if lines else ""
+    source = linecache.getline(file, lines[0]).strip() if lines else ""
+    line = f", line {lines[0]}: `{source}`" if lines else ""
     if isinstance(error, KeyError) and isinstance(record := owners[-1], Record):
-        report = f"the record has no field {error.args[0]}; {suggestion(error.args[0], [*record.fields])}"
-    return RulesError(f"cannot compile {function.__name__} ({file}{line}): {_cause(report)}")
+        report = no_such_field(error.args[0], [*record.fields])
+    cause = advice_for(source, report) or _cause(report)
+    return RulesError(f"cannot compile {function.__name__} ({file}{line}): {cause}")
+
+
+def no_such_field(name: str, known: list[str]) -> str:
+    return f"the record has no field {name}; {suggestion(name, [field for field in known if field[0] != '_'])}"
 
 
 def _cause(report: str) -> str:
     if function := re.search(r"Untyped global name '(\w+)'.*", report):
-        advice = "mark it with @rule" if "function" in function[0] else "use numbers, tuples and NumPy arrays"
+        is_own = "function" in function[0] and "builtin" not in function[0]
+        advice = "mark it with @rule" if is_own else "use numbers, tuples and NumPy arrays"
         return f"compiled code cannot use {function[1]}; {advice}"
-    if "NRT required" in report:
-        return "compiled rules cannot make lists, strings or arrays; local_ints gives scratch space"
+    if misfit := re.search(
+        r"(missing a required|unexpected keyword) argument:? '\w+'|too many pos\w+ arguments", report
+    ):
+        return f"a call has the wrong arguments: {misfit[0]}"
     if call := re.search(r"No implementation of function .*\s+>>> (.*)", report):
         return "these arguments do not fit: " + re.sub(r"Record\(.*?;\d+;\w+\)", "record", call[1])[:200]
     innermost = report.rpartition("Failed in nopython mode pipeline")[2].splitlines()

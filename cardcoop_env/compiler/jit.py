@@ -17,11 +17,10 @@ from numba.core.targetconfig import ConfigStack
 from numba.core.typing.templates import AbstractTemplate, fold_arguments, infer_global
 from numba.extending import lower_builtin
 
-from cardcoop_env.compiler.checks import CheckingPipeline, require
-from cardcoop_env.compiler.comprehensions import with_loops
+from cardcoop_env.compiler.checks import CheckingPipeline
+from cardcoop_env.compiler.comprehensions import keep_source, with_loops
 from cardcoop_env.compiler.errors import explain, failures
 from cardcoop_env.compiler.fingerprints import COMPILED_FORM, fingerprint
-from cardcoop_env.compiler.lists import local_list
 from cardcoop_env.compiler.pipeline import Pipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -51,7 +50,7 @@ def _compile_rule(function: Callable[..., Any], argument_types: tuple[Any, ...],
 
 @cache
 def _compilable(function: Callable[..., Any]) -> Any:
-    return with_loops(function, {"_require": require, "_local_list": local_list}, rule)
+    return with_loops(function, rule)
 
 
 def _for_caller(plain: Callable[..., Any], argument_types: Any) -> Any:
@@ -101,6 +100,7 @@ def compiled_form(plain: Callable[..., Any]) -> Callable[[Function], Function]:
             return call_rule(context, builder, plain, signature.args, values)
 
         setattr(plain, COMPILED_FORM, compiled)
+        keep_source(compiled)
         return compiled
 
     return register
@@ -132,6 +132,10 @@ def subroutine(function: Function) -> Function:
     """A trusted rule that is long or seldom run. A copy at every call would only make compiling slow."""
     _not_inlined.add(function)
     return trusted(function)
+
+
+def is_trusted(function: object) -> bool:
+    return function in _unchecked
 
 
 def is_rule(function: object) -> bool:

@@ -18,13 +18,15 @@ from numba.core.imputils import RefType, iternext_impl, lower_constant
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.extending import lower_builtin, lower_getattr, lower_getattr_generic, models, register_model, typeof_impl
 
+from cardcoop_env.compiler.errors import no_such_field, suggestion
 from cardcoop_env.compiler.fingerprints import COMPILED_FIELDS
-from cardcoop_env.compiler.intrinsics import INT64, CallSite, intrinsic
+from cardcoop_env.compiler.intrinsics import CallSite, intrinsic
 from cardcoop_env.compiler.jit import call_rule, is_rule, signature_of
 from cardcoop_env.compiler.lists import LIST, list_on_stack
 from cardcoop_env.compiler.records import ATTACHED, packed_dtype
 
 Class = TypeVar("Class", bound=type)
+_CURSOR = types.UniTuple(types.int64, 2)
 _with_attributes: set[Any] = set()
 
 
@@ -76,8 +78,8 @@ def compiled_class(*fields: str) -> Callable[[Class], Class]:
     """A decorator for a class that compiled code may use: these fields, and the methods that are marked as rules.
 
     Compiled code makes an instance from the fields' values, in order, and takes a global instance as a constant. It can
-    loop over one that has the rules `_list_into(self, numbers)`, which fills an array and says how far, and
-    `_item(self, number)`.
+    loop over one that has two rules. `_start(self, room)` gives a cursor, which is a pair of whole numbers, and may
+    keep more in the list `room`. `_next(self, room, cursor)` gives whether there is an item, that item and a cursor.
     """
 
     def register(cls: Class) -> Class:
@@ -121,7 +123,10 @@ class _Attributes(AttributeTemplate):
         member: Any = getattr(kind.cls, name, None)
         if is_rule(getattr(member, "fget", None)):
             return signature_of(member.fget, (kind,)).return_type
-        return _bound(kind, member) if is_rule(member) else kind.fields.get(name)
+        if not is_rule(member) and name not in kind.fields:
+            known = [name for name in dir(kind.cls) if name[0] != "_" and name != COMPILED_FIELDS]
+            raise numba.TypingError(f"Unknown attribute {name!r} of type {kind}; {suggestion(name, known)}")
+        return _bound(kind, member) if is_rule(member) else kind.fields[name]
 
 
 @lower_getattr_generic(_Object)
@@ -168,13 +173,13 @@ _add_operator(operator.ne, "__eq__", 2, negated=True)
 
 
 class _Iterator(types.SimpleIteratorType):
-    """Runs over a list that is made when the loop starts, so the loop may change the object."""
-
     def __init__(self, owner: _Object) -> None:
-        if not owner.method("_item"):
+        if not owner.method("_next"):
             raise numba.TypingError(f"compiled code cannot loop over this {owner}; loop over range(len(...))")
         self.owner = owner
-        super().__init__(f"iterator of {owner}", signature_of(owner.method("_item"), (owner, types.int64)).return_type)
+        super().__init__(
+            f"iterator of {owner}", signature_of(owner.method("_next"), (owner, LIST, _CURSOR)).return_type[1]
+        )
 
     @property
     def key(self) -> Any:
@@ -184,17 +189,16 @@ class _Iterator(types.SimpleIteratorType):
 @register_model(_Iterator)
 class _IteratorModel(models.StructModel):
     def __init__(self, manager: Any, kind: _Iterator) -> None:
-        members = [("owner", kind.owner), ("numbers", types.CPointer(types.int16)), ("length", types.int64)]
-        super().__init__(manager, kind, [*members, ("index", types.EphemeralPointer(types.int64))])
+        members = [("owner", kind.owner), ("room", LIST), ("cursor", types.EphemeralPointer(_CURSOR))]
+        super().__init__(manager, kind, members)
 
 
 @lower_builtin("getiter", _Object)
 def _start_loop(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     (owner,), iterator = signature.args, cgutils.create_struct_proxy(signature.return_type)(context, builder)
-    numbers = list_on_stack(CallSite(context, builder, LIST(), ()))
-    iterator.owner, iterator.numbers = values[0], context.make_array(LIST)(context, builder, numbers).data
-    iterator.length = call_rule(context, builder, owner.method("_list_into"), (owner, LIST), [values[0], numbers])
-    iterator.index = cgutils.alloca_once_value(builder, INT64(0))
+    iterator.owner, iterator.room = values[0], list_on_stack(CallSite(context, builder, LIST(), ()))
+    cursor = call_rule(context, builder, owner.method("_start"), (owner, LIST), [iterator.owner, iterator.room])
+    iterator.cursor = cgutils.alloca_once_value(builder, cursor)
     return iterator._getvalue()
 
 
@@ -203,14 +207,12 @@ def _start_loop(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 def _next_item(context: Any, builder: Any, signature: Any, values: Any, result: Any) -> None:
     owner = signature.args[0].owner
     iterator = cgutils.create_struct_proxy(signature.args[0])(context, builder, value=values[0])
-    index = builder.load(iterator.index)
-    result.set_valid(more := builder.icmp_signed("<", index, iterator.length))
-    with builder.if_then(more):
-        number = builder.sext(builder.load(builder.gep(iterator.numbers, [index])), INT64)
-        result.yield_(
-            call_rule(context, builder, owner.method("_item"), (owner, types.int64), [iterator.owner, number])
-        )
-        builder.store(builder.add(index, INT64(1)), iterator.index)
+    arguments = [iterator.owner, iterator.room, builder.load(iterator.cursor)]
+    found = call_rule(context, builder, owner.method("_next"), (owner, LIST, _CURSOR), arguments)
+    more, item, cursor = cgutils.unpack_tuple(builder, found, 3)
+    result.set_valid(more)
+    result.yield_(item)
+    builder.store(cursor, iterator.cursor)
 
 
 def attach(declaration: type, attributes: Mapping[str, Any]) -> None:
@@ -235,6 +237,8 @@ def attach(declaration: type, attributes: Mapping[str, Any]) -> None:
         key = record
 
         def generic_resolve(self, record: Any, name: str) -> Any:
+            if name not in attributes and name not in record.fields:
+                raise numba.TypingError(no_such_field(name, [*record.fields, *attributes]))
             return type_of(attributes[name]) if name in attributes else record.typeof(name)
 
     for name, value in attributes.items():

@@ -29,7 +29,7 @@ from cardcoop_env.core.position import Position, checked_actions
 from cardcoop_env.core.relabel import PermutationSampler, group_of
 from cardcoop_env.core.rollouts import Rollouts, play_out
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.declare.spec import GameSpec
+from cardcoop_env.declare.spec import GameSpec, warn_if_no_progress
 from cardcoop_env.declare.start import named_cards_in
 from cardcoop_env.seeds import Purpose, key_for
 
@@ -91,6 +91,8 @@ class Batch:
         self._most_threads = checked_count("threads", threads, MAX_THREADS)
         self.copy, self.relabel = copy, checked_switch("relabel", relabel)
         self._shaped, self._started = is_shaped(reward), False
+        if self._shaped:
+            warn_if_no_progress(setup.spec)
         self._check_memory(num_envs := checked_count("num_envs", num_envs))
         self._hold(np.zeros(num_envs, dtype_of(setup.spec.state)))
         self.deal_from([setup])

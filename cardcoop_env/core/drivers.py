@@ -23,11 +23,12 @@ from cardcoop_env.compiler.buffers import (
     local_ints,
     local_record,
     open_row,
+    prefetch,
     store_mask,
     store_record,
 )
 from cardcoop_env.compiler.checks import raiser, require
-from cardcoop_env.compiler.jit import COMPILED, driver, rule
+from cardcoop_env.compiler.jit import COMPILED, driver, is_trusted, rule
 from cardcoop_env.compiler.records import Array, Row, dtype_of
 from cardcoop_env.declare.fields import Layout
 from cardcoop_env.declare.game import (
@@ -46,6 +47,7 @@ from cardcoop_env.declare.streams import branch
 
 MOVER = -1  # in place of a viewer's seat: whichever seat is to move
 DEAL, WAIT = -1, -2  # in place of an action for `advance`: start a new game, or make no move
+MOST_PREFETCHED = 1152  # bytes
 
 Loop = Callable[..., Any]
 
@@ -79,7 +81,8 @@ def _observation_writer(spec: GameSpec) -> Loop:
                 fail(part_at[element])
         store_record(seen, rows, row, min_size)
 
-    return write_checked_observation if spec.checked else write_observation
+    # The `observe` that follows from places checks the counters itself, and can put nothing else out of bounds.
+    return write_checked_observation if spec.checked and not is_trusted(observe) else write_observation
 
 
 class Drivers:
@@ -290,6 +293,8 @@ class Drivers:
         new_game, apply_move, update_legal = self.new_game, self.apply_move, self.update_legal
         write_observation, progress = self.write_observation, self.spec.rules.progress
         moves, mask_words = self.moves, self.mask_words
+        # A game of places has a large record, which the processor does not fetch ahead by itself.
+        fetched = min(dtype_of(self.spec.state).itemsize, MOST_PREFETCHED) if self.spec.plan else 0
 
         @driver(self.spec.checked)
         def advance(
@@ -318,6 +323,7 @@ class Drivers:
             assume_no_aliasing()
             for row in range(uint64(start), uint64(stop)):  # unsigned, so that Numba does not test for a negative index
                 game, action = games[row], actions[row]
+                prefetch(games, int(int64(row)) + 1, fetched)
                 if action >= 0:
                     if shaped:
                         for seat in range(game.players):

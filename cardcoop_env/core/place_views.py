@@ -79,7 +79,7 @@ class _Reader:
         return [self._names[card] for card in sorted(cards)]
 
     def _cards(self, place: int) -> list[str] | None:
-        return [self._names[card] for card in Place(self._game, place)] if self._sees(place) else None
+        return [self._names[card] for card in Place(self._game, place, place)] if self._sees(place) else None
 
     def _known(self, place: int) -> list[str | None]:
         """For a place that the seat does not see: an entry for each card, which is None unless it remembers that."""

@@ -3,6 +3,7 @@
 Without them, a mistake would give wrong results silently, or a crash far from its cause.
 """
 
+import ast
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -12,10 +13,13 @@ from typing import Any, get_type_hints
 import numpy as np
 
 from cardcoop_env.arguments import is_whole
+from cardcoop_env.compiler.advice import RANDOM
+from cardcoop_env.compiler.comprehensions import syntax_of
 from cardcoop_env.compiler.errors import suggestion
 from cardcoop_env.compiler.fingerprints import CallGraph
 from cardcoop_env.compiler.jit import is_rule
 from cardcoop_env.compiler.records import annotations_of, packed_dtype
+from cardcoop_env.declare.chance import foreign_chance
 from cardcoop_env.declare.fields import OPEN_HANDS, Layout
 from cardcoop_env.declare.game import MAX_MOVES, Game
 from cardcoop_env.declare.moves import Move, normalized
@@ -48,7 +52,7 @@ def _run(spec: Any, *checks: Callable[[Any], Iterator[str]]) -> None:
 
 def check_written(spec: Any) -> None:
     """Checks what the author wrote, before anything is derived from it."""
-    _run(spec, _basics, _code, _moves)
+    _run(spec, _basics, _code, _silent_mistakes, _moves)
 
 
 def check_spec(spec: Any) -> None:
@@ -86,7 +90,7 @@ def rules_of(spec: Any) -> dict[str, Any]:
 def _code(spec: Any) -> Iterator[str]:
     if not (isinstance(spec.state, type) and issubclass(spec.state, Game)):
         yield "state must be a subclass of Game"
-    for name in set(vars(spec.state).get("__annotations__", ())) & set(annotations_of(Game)):
+    for name in {*vars(spec.state).get("__annotations__", ()), *declared_in(spec.state)} & set(annotations_of(Game)):
         yield f"every record has a field {name} already; choose another name"
     for name, hint in get_type_hints(spec.state).items():
         if isinstance(hint, Declared) or (isinstance(hint, type) and issubclass(hint, Declared)):
@@ -104,6 +108,23 @@ def _code(spec: Any) -> Iterator[str]:
             yield "only a game of places can have a `judge`; end this one in `step`"
     elif spec.observation is not object and spec.rules.observe is unwritten:
         yield "it has an observation of its own, so it needs an `observe` to fill that"
+
+
+def _silent_mistakes(spec: Any) -> Iterator[str]:
+    """Ordinary Python that compiles in a game of places, and then does something else than it seems to."""
+    rules = rules_of(spec).values() if declared_in(spec.state) else ()
+    for use in foreign_chance(rules):
+        yield f"{use}, and {RANDOM}"
+    for function in CallGraph(rules).functions:
+        tree = None if function.__module__.startswith("cardcoop_env.") else syntax_of(function)
+        for node in ast.walk(tree) if tree else ():
+            if isinstance(node, ast.Compare) and isinstance(last := node.comparators[-1], ast.Constant):
+                is_field = isinstance(node.left, ast.Attribute | ast.Subscript)
+                if is_field and (last.value is None or isinstance(last.value, str)):
+                    yield (
+                        f"`{ast.unparse(node)}` in {function.__name__}, line {node.lineno}, compares a number with "
+                        "something else; cards and names are numbers in rules, and nothing is `NONE`"
+                    )
 
 
 def _score(spec: Any) -> Iterator[str]:

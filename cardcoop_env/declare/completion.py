@@ -18,7 +18,7 @@ _PARTS = ("state", "observation", "places", "start", "measure")
 
 def complete(given: Any) -> dict[str, Any]:
     """The attributes to set on a new spec."""
-    spec = _as_written(given)
+    spec = as_written(given)
     check_written(spec)
     written, words = _parts(spec), words_for(len(spec.moves))
     if spec.score and spec.rules.progress is no_progress:
@@ -39,7 +39,7 @@ def _parts(spec: Any) -> list[Any]:
     return [*(getattr(spec, name) for name in _PARTS), *vars(spec.rules).values()]
 
 
-def _as_written(given: Any) -> Any:
+def as_written(given: Any) -> Any:
     """A copy with its verbs spelt out, and without what was derived for a spec that it was made from."""
 
     def written(part: Any) -> Any:

@@ -1,22 +1,27 @@
 """All that the rest of the project knows about a game."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Literal
+from dataclasses import dataclass, field, fields, replace
+from functools import cache, cached_property, partial
+from typing import Any, Literal, SupportsIndex
 
 from cardcoop_env.declare.axes import Deck, Symmetry
 from cardcoop_env.declare.cards import STANDARD_DECK
 from cardcoop_env.declare.checks import check_spec, naming_faults
-from cardcoop_env.declare.completion import complete
+from cardcoop_env.declare.completion import as_written, complete
 from cardcoop_env.declare.options import Dial, Option, Options, Variant
 from cardcoop_env.declare.places.plan import Plan
-from cardcoop_env.declare.rules import STEPS, Measure, Places, Rules, Score
+from cardcoop_env.declare.rules import STEPS, Measure, Places, Rules, Score, no_progress
 from cardcoop_env.declare.start import Start
 
 View = dict[str, Any]
 """What a seat or a spectator knows of a game, as JSON-ready data."""
+NO_PROGRESS = (
+    "has neither a `score` nor a `progress`, so search and the shaped reward cannot tell a near miss from a rout. "
+    "Search may then play like random, and make the game look far harder than it is."
+)
 
 
 @dataclass(frozen=True)
@@ -190,6 +195,11 @@ class GameSpec:
         """The task's name if it is a task, and otherwise the game's."""
         return self.task or self.name
 
+    @property
+    def lacks_progress(self) -> bool:
+        """Whether it has something to win, but neither a `score` nor a `progress`."""
+        return self.kind != "story" and self.rules.progress is no_progress
+
     def as_task(self, task: str, presets: Options) -> "GameSpec":
         """The same game under a task's name, with `presets` as its options' defaults."""
         options = dict(self.options)
@@ -204,8 +214,33 @@ class GameSpec:
         """The names of the task's presets to which the variant gives another value."""
         return [name for name, value in self.variants[variant].sets.items() if self.presets.get(name, value) != value]
 
+    @property
+    def written_state(self) -> type:
+        """The author's own class, of which `state` may be a subclass."""
+        written: type = as_written(self).state
+        return written
+
+    def __copy__(self) -> "GameSpec":
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        return other
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """Derived rules cannot be pickled, so the other process derives them again."""
+        if not self._written:
+            return super().__reduce_ex__(protocol)
+        written = vars(as_written(self)) | {"_written": ()}
+        return partial(GameSpec, **{part.name: written[part.name] for part in fields(self) if part.init}), ()
+
     def __deepcopy__(self, memo: dict[int, Any]) -> "GameSpec":
         return self
 
     def __repr__(self) -> str:
         return f"<GameSpec {self.full_name} v{self.version}>"
+
+
+@cache
+def warn_if_no_progress(spec: GameSpec) -> None:
+    """For whatever relies on `progress`. It logs once for each game."""
+    if spec.lacks_progress:
+        logging.getLogger(__name__).warning("%s %s", spec.name, NO_PROGRESS)

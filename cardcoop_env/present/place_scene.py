@@ -2,17 +2,19 @@
 
 from dataclasses import replace
 
+from cardcoop_env.core.place_views import key_for
 from cardcoop_env.declare.axes import SEAT, Thing
 from cardcoop_env.declare.places.kinds import FaceDown, Marks, Pile
-from cardcoop_env.declare.places.plan import Area, Plan
+from cardcoop_env.declare.places.plan import Area, Plan, Tally
 from cardcoop_env.declare.spec import GameSpec, View
 from cardcoop_env.present import scene as scenes
 from cardcoop_env.present.place_text import Seen, counter_text, deductions, heading, places_in, slot_in_short
 from cardcoop_env.present.scene import CARD_WIDTH, MUTED, WIDTH, Card, Scene, scene_for
 from cardcoop_env.present.targets import Target
 
-MARGIN, GAP, ROW, LINE = 24, 28, 156, 22
-NARROWEST, FAN_STEP, COUNTERS_IN_A_LINE = 96, 22, 3
+MARGIN, GAP, ROW, LINE = 24, 28, 152, 22
+NARROWEST, FAN_STEP = 96, 22
+COUNTERS_IN_A_LINE, COUNTERS_IN_A_NOTE = 3, 2
 INKS = {"red": scenes.RED, "yellow": "#b8860b", "green": scenes.GREEN, "blue": scenes.BLUE, "white": scenes.GREY}
 INKS |= {"pink": "#d6457f", "purple": "#7b3fb0", "orange": "#d2601a", "hearts": scenes.RED, "diamonds": scenes.RED}
 
@@ -26,7 +28,11 @@ def table_of(spec: GameSpec, view: View) -> Scene | None:
 
 
 def _scene_of_places(plan: Plan, view: View) -> Scene:
-    scene = scene_for({key: value for key, value in view.items() if key != "hands"}, height=0, status="")
+    in_status = [tally for tally in plan.tallies if not tally.by][:COUNTERS_IN_A_LINE]
+    in_notes = [tally for tally in plan.tallies if tally.kind.by_seat][:COUNTERS_IN_A_NOTE]
+    notes = [_seat_note(view, in_notes, seat) for seat in range(view["players"])]
+    shared = {key: value for key, value in view.items() if key != "hands"}
+    scene = scene_for(shared, height=0, status=_counters(view, in_status), notes=notes)
     scene.inks = _inks(plan)
     x = WIDTH
     for area in plan.areas:
@@ -46,7 +52,7 @@ def _scene_of_places(plan: Plan, view: View) -> Scene:
             _add_place(scene, plan, area, place, seat if area.kind.by_seat else place.thing, x, width)
             x += width
         x += GAP
-    _add_lines(scene, plan, view)
+    _add_lines(scene, plan, view, [tally for tally in plan.tallies if tally not in in_status + in_notes])
     if plan.hands:
         _add_hands(scene, plan, plan.hands, view)
     return scene
@@ -99,12 +105,21 @@ def _add_place(scene: Scene, plan: Plan, area: Area, place: Seen, thing: Thing |
         scene.text(left + NARROWEST / 2, y + 61, place.label, size=14, colour=MUTED, width=NARROWEST, may_cut=True)
 
 
-def _add_lines(scene: Scene, plan: Plan, view: View) -> None:
-    """Under the places come the counters, and then a line for what has been deduced of each hand."""
-    single = [tally for tally in plan.tallies if not tally.by]
+def _counters(view: View, tallies: list[Tally]) -> str:
+    return "; ".join(filter(None, (counter_text(view, tally) for tally in tallies)))
+
+
+def _seat_note(view: View, tallies: list[Tally], seat: int) -> str:
+    values = ((heading(tally.name).lower(), view[key_for(tally.name)][seat]) for tally in tallies)
+    return ", ".join(f"{name} {value}" for name, value in values if value is not None)
+
+
+def _add_lines(scene: Scene, plan: Plan, view: View, tallies: list[Tally]) -> None:
+    """Under the places come the other counters, and then a line for what has been deduced of each hand."""
+    single = [tally for tally in tallies if not tally.by]
     groups = [single[at : at + COUNTERS_IN_A_LINE] for at in range(0, len(single), COUNTERS_IN_A_LINE)]
-    groups += [[tally] for tally in plan.tallies if tally.by]
-    lines = ["; ".join(filter(None, (counter_text(view, tally) for tally in group))) for group in groups]
+    groups += [[tally] for tally in tallies if tally.by]
+    lines = [_counters(view, group) for group in groups]
     if plan.hands and plan.takes_notes:
         for place in places_in(view, plan.hands):
             slots = zip(plan.hands.kind.slots or (), place.possible, strict=False)

@@ -12,7 +12,7 @@ from cardcoop_env.core.game_arrays import scores_of
 from cardcoop_env.core.partners import make_partners
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.turn import Turn
-from cardcoop_env.declare.spec import GameSpec
+from cardcoop_env.declare.spec import NO_PROGRESS, GameSpec
 from cardcoop_env.testing.errors import Skipped, error_context, expect
 from cardcoop_env.testing.positions import playable, samples, setups_of
 
@@ -46,7 +46,8 @@ def bounds(spec: GameSpec, seed: int) -> str | None:
     if not COMPILED:
         return Skipped("Under NUMBA_DISABLE_JIT, negative indices, shifts and narrow stores were not checked.")
     unseen = [name for code, name in spec.outcomes.items() if code not in endings]
-    return f"No game of this check ended in: {', '.join(unseen)}." if unseen else None
+    remarks = [f"No game of this check ended in: {', '.join(unseen)}."] * bool(unseen)
+    return " ".join(remarks + [f"It {NO_PROGRESS}"] * spec.lacks_progress) or None
 
 
 class _PlaceRecorder:

@@ -43,7 +43,7 @@ def assert_deductions_are_sound(view, referee, seat):
         assert possible <= (known_in or not_ruled_out) <= told[card]
 
 
-def assert_agree(env, referee, moves, viewers, every_deduction):
+def assert_agree(env, referee, moves, viewers):
     to_move = None if referee.outcome else referee.to_move
     legal = [] if referee.outcome else sorted(referee.legal_moves(), key=moves.get)
     mask = env.observe(env.agent_selection)["action_mask"]
@@ -64,7 +64,7 @@ def assert_agree(env, referee, moves, viewers, every_deduction):
             "outcome": referee.outcome,
             "winners": referee.winners,
         }
-        if "hands_known" in expected and not every_deduction:
+        if "hands_known" in expected:
             assert_deductions_are_sound(view, referee, seat)
             expected |= {key: view[key] for key in ("hands_known", "hands_ruled_out")}
         assert view == expected
@@ -74,7 +74,7 @@ def assert_agree(env, referee, moves, viewers, every_deduction):
         assert spec.measure.of(game) == referee.measure()
 
 
-def step_together(spec, rules, players, variants, options, seed, choose, every_deduction=False):
+def step_together(spec, rules, players, variants, options, seed, choose):
     """Plays one game, in which `choose(referee, chooser)` names each move, and returns its outcome.
 
     Views are slow to make, so all of them are compared at the deal and at the end, and one at each step between.
@@ -84,14 +84,12 @@ def step_together(spec, rules, players, variants, options, seed, choose, every_d
     referee, chooser = rules.Referee(Chance(seed), players, variants, options), random.Random(seed)
     moves, everybody = {name: action for action, name in enumerate(rules.MOVES)}, [None, *range(players)]
     viewers = random.Random(f"viewers {seed}")
-    assert_agree(env, referee, moves, everybody, every_deduction)
+    assert_agree(env, referee, moves, everybody)
     while not referee.outcome:
         name = choose(referee, chooser)
         referee.play(name)
         env.step(moves[name])
-        assert_agree(
-            env, referee, moves, everybody if referee.outcome else [viewers.choice(everybody)], every_deduction
-        )
+        assert_agree(env, referee, moves, everybody if referee.outcome else [viewers.choice(everybody)])
     return referee.outcome
 
 
@@ -178,18 +176,6 @@ def test_task_tricks_agrees_with_its_referee(players):
     reached = outcomes(TASK_TRICKS, task_tricks, players, settings, ways_to_play)
     # With four or five players every card is played, so the last trick settles any task that is left.
     assert set(reached) == {"all tasks done", "task won by another"} | ({"out of tricks"} if players == 3 else set())
-
-
-@pytest.mark.xdist_group("task_tricks")
-@pytest.mark.xfail(
-    raises=AssertionError,
-    strict=True,
-    reason="a view makes only some of the deductions, and a card that it deduces to be in a hand stays among those "
-    "that are ruled out of others",
-)
-def test_a_view_of_task_tricks_rules_out_just_the_unknown_cards_that_a_hand_cannot_hold():
-    for seed in range(5):
-        step_together(TASK_TRICKS, task_tricks, 5, [], {"tasks": 1}, seed, away_from_the_tasks, every_deduction=True)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ import numpy as np
 from cardcoop_env import Array, Setup
 from cardcoop_env.arguments import is_whole
 from cardcoop_env.authoring import Row, rule
+from cardcoop_env.declare.spec import warn_if_no_progress
 
 DEFAULT_BUDGET, MAX_BUDGET = 256, 100_000
 FIRST_ROUND = 4  # the fewest samples for every move before any is dropped
@@ -24,6 +25,7 @@ def checked_budget(setup: Setup, budget: int) -> int:
         raise ValueError(f"{setup.name} has nothing to win, so there is nothing to search for")
     if not is_whole(budget) or not 1 <= budget <= MAX_BUDGET:
         raise ValueError(f"the search budget must be a whole number from 1 to {MAX_BUDGET}, not {budget!r}")
+    warn_if_no_progress(setup.spec)
     return int(budget)
 
 

@@ -9,13 +9,14 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from cardcoop_env.compiler.bits import members
 from cardcoop_env.compiler.jit import rule
 from cardcoop_env.compiler.objects import attach
 from cardcoop_env.compiler.records import Array, Int, Row, annotations_of
 from cardcoop_env.declare.axes import CARD
 from cardcoop_env.declare.cards import JOKER, STANDARD_DECK
 from cardcoop_env.declare.fields import OPEN_HANDS
-from cardcoop_env.declare.game import PLAYING, Game, words_for
+from cardcoop_env.declare.game import PLAYING, words_for
 from cardcoop_env.declare.moves import Move
 from cardcoop_env.declare.options import OPEN_HANDS_OPTION
 from cardcoop_env.declare.places.kinds import Marks, declared_in
@@ -26,7 +27,7 @@ from cardcoop_env.declare.places.place import Place, PlaceRow, bring_in
 from cardcoop_env.declare.places.plan import Area, Plan, Tally
 from cardcoop_env.declare.places.resampling import resample_of
 from cardcoop_env.declare.places.sampling import scratch_dtypes
-from cardcoop_env.declare.places.table import NONE, Table, all_seats, card_at, size_of
+from cardcoop_env.declare.places.table import NONE, Table, all_seats
 from cardcoop_env.declare.rules import Places, Rules, unwritten
 
 Rule = Callable[..., Any]
@@ -62,14 +63,14 @@ def derived(spec: Any, plan: Plan) -> dict[str, Any]:
 
 @cache
 def _own_code() -> bytes:
-    return b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    return b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].glob("**/*.py")))
 
 
 def _record(plan: Plan, settings: Iterable[str]) -> type:
     """A subclass of the author's state, with the fields that hold its places."""
     written, constants = annotations_of(plan.state), plan.constants
     for name in declared_in(plan.state):
-        if name in annotations_of(Game) or hasattr(np.record, name):
+        if hasattr(np.record, name):
             raise ValueError(f"every record has something called {name} already; choose another name")
     fields = {name: Int for name in (*settings, OPEN_HANDS) if name not in written} | plan.fields
     # Compiled code is cached by the record's type, so the last field's name stands for all that is attached to it.
@@ -99,7 +100,7 @@ def _accessor(area: Area) -> Rule:
 
     @rule
     def place(game: Table) -> Place:
-        return Place(game, first)
+        return Place(game, first, first)
 
     @rule
     def places(game: Table) -> PlaceRow:
@@ -138,6 +139,7 @@ def _reset_of(plan: Plan, own_reset: Rule) -> Rule:
         if deck != NONE:
             bring_in(game, deck, cards)
         own_reset(game)
+        game._notes.sum_up()
         game._blind = 0
 
     reset.__module__ = own_reset.__module__  # runs are identified by the modules of their rules
@@ -152,6 +154,7 @@ def _step_of(own_step: Rule, judge: Rule, moves: Sequence[Move]) -> Rule:
         game._last_action, game._last_seat = action, game.seat
         game._blind = all_seats(game) ^ 1 << game.seat if is_secret[action] else 0
         own_step(game, action)
+        game._notes.sum_up()
         game._judged, game._next_seat = game.outcome == PLAYING, game.seat
         if game._judged:
             judge(game)
@@ -193,11 +196,12 @@ def _places_of(plan: Plan) -> Places:
     @rule
     def locate_cards(game: Table, where: Row) -> None:
         for place in range(game._PLACES):
-            for index in range(size_of(game, place) if numbers[place] else 0):
-                copy = card_at(game, place, index)
-                while where[copy] and game._NEXT_COPY[copy] != NONE:
-                    copy = game._NEXT_COPY[copy]
-                where[copy] = numbers[place]
+            for word in range(game._WORDS if numbers[place] else 0):
+                for member in members(game._sets[place, word]):
+                    copy = game._FIRST_COPY[64 * word + member]
+                    while where[copy] and game._NEXT_COPY[copy] != NONE:
+                        copy = game._NEXT_COPY[copy]
+                    where[copy] = numbers[place]
 
     hidden = plan.hidden_tallies
     secrets = [f"{tally.name} {index}" for tally in hidden for index in (tally.by.numbers if tally.by else [0])]

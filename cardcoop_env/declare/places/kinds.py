@@ -10,6 +10,8 @@ from cardcoop_env.declare.axes import SEAT, SEATS, Axis
 class Declared:
     """A place or a counter. In rules, the attribute gives the `Place` or the number, or one for each thing of `by`."""
 
+    seen_by = "everyone"
+
     def __init__(self, by: Axis | None, meaning: str) -> None:
         if not (by is None or isinstance(by, Axis)):
             raise ValueError(f'`by` must be SEATS or an axis, such as Axis("pile", 4), not {by!r}')
@@ -27,7 +29,6 @@ class Declared:
 
 
 class PlaceKind(Declared):
-    seen_by = "everyone"
     keeps_order = False
 
     def __init__(
@@ -97,8 +98,6 @@ class Hands(PlaceKind):
 
 
 class Counter(Declared):
-    seen_by = "everyone"
-
     def __init__(
         self,
         low: int | Axis | Sequence[str],

@@ -96,7 +96,7 @@ class _Dealer:
                 raise ValueError(f"{self._labels[place]} must have {size - len(due)} cards, not {size}")
         if self._plan.deck_area:
             place = self._plan.deck_area.first
-            cards, start = list(Place(self._game, place)), self._game._START[place]
+            cards, start = list(Place(self._game, place, place)), self._game._START[place]
             for depth, card in enumerate(self._draws, 1):
                 index = self._index(place, cards, card, len(cards) - depth, DECK)
                 cards[index], cards[-depth] = cards[-depth], cards[index]

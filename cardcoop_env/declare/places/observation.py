@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from cardcoop_env.compiler.bits import members
+from cardcoop_env.compiler.bits import lowest, members
 from cardcoop_env.compiler.buffers import elements_of, local_record, write_set
 from cardcoop_env.compiler.errors import RulesError
 from cardcoop_env.compiler.jit import trusted
@@ -14,11 +14,10 @@ from cardcoop_env.compiler.records import Array, Row
 from cardcoop_env.declare.axes import Axis, other_seats, seats
 from cardcoop_env.declare.fields import Field
 from cardcoop_env.declare.game import left_of, places_from
-from cardcoop_env.declare.places.claims import LEAST, PLACE
 from cardcoop_env.declare.places.kinds import FaceDown, Marks, Pile
-from cardcoop_env.declare.places.notes import PUBLIC, certain_card, row_of, token_at
+from cardcoop_env.declare.places.notes import CLAIMED, KNOWN, POSSIBLE, PUBLIC, row_of, token_at
 from cardcoop_env.declare.places.plan import Area, Plan, Tally
-from cardcoop_env.declare.places.table import NONE, Table, card_at, sees, size_of, widened
+from cardcoop_env.declare.places.table import NONE, Table, listed_at, nth_in_set, sees, size_of, unsigned, widened
 
 MOST = 127  # that one element can count or name
 Writer = Callable[[Table, int, Array, int], None]
@@ -36,30 +35,28 @@ class Derived(NamedTuple):
 @trusted
 def card_known(game: Table, seat: int, place: int, index: int) -> int:
     """The card at an index if the seat sees or remembers it, and otherwise `NONE`."""
-    return card_at(game, place, index) if sees(game, seat, place) else int(game._notes.known_card(seat, place, index))
+    if not sees(game, seat, place):
+        return int(game._notes.known_card(seat, place, index))
+    return listed_at(game, place, index) if game._KEEPS_ORDER[place] else nth_in_set(game, game._sets[place], index)
 
 
 @trusted
 def ruled_out(game: Table, seat: int, place: int, words: Array) -> None:
-    """Makes the set of the cards that a seat neither sees nor knows, but knows not to be in a place."""
-    row = row_of(game, seat)
-    if sees(game, seat, place) or size_of(game, place) == 0:
+    """Makes the set of the cards that a seat neither sees nor knows, but knows not to be in a hidden place."""
+    summaries = game._summaries[row_of(game, seat)]
+    if size_of(game, place) == 0 or sees(game, seat, place):
         return
-    for other in range(game._PLACES):
-        for index in range(0 if sees(game, seat, other) else size_of(game, other)):
-            token = token_at(game, other, index)
-            for word in range(game._WORDS if certain_card(game, row, token) == NONE else 0):
-                words[word] |= game._masks[row, token, word]
     for word in range(game._WORDS):
-        for other in range(game._PLACES if game._NO_COPIES else 0):
-            words[word] &= ~game._sets[other, word] if sees(game, seat, other) and not game._IS_MARKS[other] else -1
-        for index in range(size_of(game, place)):
-            words[word] &= ~game._masks[row, token_at(game, place, index), word]
+        possible = located = 0
+        for other in range(game._HIDDEN):
+            seen = -1 if sees(game, seat, other) else 0
+            possible |= summaries[other, POSSIBLE, word] & ~seen
+            located |= summaries[other, KNOWN, word] | (game._sets[other, word] & seen if game._NO_COPIES else 0)
+        words[word] = possible & ~located & ~summaries[place, POSSIBLE, word]
     for word in range(0 if game._NO_COPIES else game._WORDS):
-        for index in range(size_of(game, place)):
-            for member in members(game._masks[row, token_at(game, place, index), word]):
-                for other in range(game._WORDS):
-                    words[other] &= ~game._COPIES[64 * word + member, other]
+        for member in members(summaries[place, POSSIBLE, word] | summaries[place, KNOWN, word]):
+            for other in range(game._WORDS):
+                words[other] &= ~game._COPIES[64 * word + member, other]
 
 
 @trusted
@@ -78,45 +75,56 @@ def _write_size(game: Table, seat: int, place: int, elements: Array, start: int)
 
 
 @trusted
-def _add_cards(game: Table, seat: int, place: int, elements: Array, start: int) -> None:
-    for index in range(size_of(game, place)):
-        card = card_known(game, seat, place, index)
-        if card != NONE:
-            elements[start + game._COLUMN[card]] = min(elements[start + game._COLUMN[card]] + 1, MOST)
+def _add_card(game: Table, card: int, elements: Array, start: int) -> None:
+    if card != NONE:
+        elements[start + game._COLUMN[card]] = min(elements[start + game._COLUMN[card]] + 1, MOST)
 
 
 @trusted
-def _write_cards(game: Table, seat: int, place: int, elements: Array, start: int) -> None:
-    if game._NO_COPIES and sees(game, seat, place):
+def _write_all(game: Table, seat: int, place: int, elements: Array, start: int) -> None:
+    """For a place that the seat sees."""
+    if game._NO_COPIES:
         write_set(elements, start, game._sets[place], game._COLUMNS)
-    else:
-        _add_cards(game, seat, place, elements, start)
+    for word in range(0 if game._NO_COPIES else game._WORDS):
+        for member in members(game._sets[place, word]):
+            _add_card(game, 64 * word + member, elements, start)
+
+
+@trusted
+def _write_if_seen(game: Table, seat: int, place: int, elements: Array, start: int) -> None:
+    if sees(game, seat, place):
+        _write_all(game, seat, place, elements, start)
+
+
+@trusted
+def _write_known(game: Table, seat: int, place: int, elements: Array, start: int) -> None:
+    if sees(game, seat, place):
+        _write_all(game, seat, place, elements, start)
+    elif not game._NO_COPIES:
+        for index in range(size_of(game, place)):
+            _add_card(game, game._notes.known_card(seat, place, index), elements, start)
+    elif size_of(game, place):
+        write_set(elements, start, game._summaries[row_of(game, seat), place, KNOWN], game._COLUMNS)
 
 
 @trusted
 def _write_ruled_out(game: Table, seat: int, place: int, elements: Array, start: int) -> None:
-    words = local_record(game._SET).words
-    ruled_out(game, seat, place, words)
-    _write_flags(game, words, elements, start)
+    if size_of(game, place):
+        words = local_record(game._SET).words
+        ruled_out(game, seat, place, words)
+        _write_flags(game, words, elements, start)
 
 
 @trusted
 def _write_claimed(game: Table, seat: int, place: int, elements: Array, start: int) -> None:
-    words, found = local_record(game._SET).words, False
-    for claim in range(game._claims):
-        if game._claim_terms[claim, PLACE] == place and game._claim_terms[claim, LEAST] > 0:
-            found = True
-            for word in range(game._WORDS):
-                words[word] |= game._claim_sets[claim, word]
-    if found:
-        _write_flags(game, words, elements, start)
+    _write_flags(game, game._summaries[PUBLIC, place, CLAIMED], elements, start)
 
 
 @trusted
 def _write_card(game: Table, card: int, elements: Array, start: int, index: int) -> None:
     """Fills the `index`-th entry of a field that `_card_field` made."""
     if game._COLUMNS <= MOST:
-        elements[start + index] = 0 if card == NONE else 1 + game._COLUMN[card]
+        elements[start + index] = 0 if card == NONE else 1 + (card if game._NO_COPIES else game._COLUMN[card])
     elif card != NONE:
         elements[start + index * game._COLUMNS + game._COLUMN[card]] = 1
 
@@ -125,6 +133,15 @@ def _write_card(game: Table, card: int, elements: Array, start: int, index: int)
 def _write_top(game: Table, seat: int, place: int, elements: Array, start: int) -> None:
     if size_of(game, place):
         _write_card(game, card_known(game, seat, place, size_of(game, place) - 1), elements, start, 0)
+
+
+@trusted
+def _write_only(game: Table, seat: int, place: int, elements: Array, start: int) -> None:
+    """`_write_top` for a public place of one card."""
+    card = NONE
+    for word in range(game._WORDS):
+        card = 64 * word + lowest(game._sets[place, word]) if game._sets[place, word] else card
+    _write_card(game, card, elements, start, 0)
 
 
 @trusted
@@ -160,9 +177,10 @@ def _for_places(area: Area, name: str, field: Field, write: PlaceWriter, by: Axi
 
     @trusted
     def write_each(game: Table, seat: int, elements: Array, start: int) -> None:
-        for row in range(min(rows, game.players - skipped) if by_seat else rows):
-            place = first + (left_of(game, seat, skipped + row) if by_seat else row)
-            write(game, seat, place, elements, start + row * width)
+        for row in range(rows):  # a loop of constant length is unrolled, which is much faster
+            if not by_seat or skipped + row < game.players:
+                place = first + (left_of(game, seat, skipped + row) if by_seat else row)
+                write(game, seat, unsigned(place), elements, start + row * width)
 
     return Derived(name, field, write_each)
 
@@ -178,7 +196,7 @@ def _merged(area: Area, name: str, field: Field) -> Derived:
             for word in range(game._WORDS):
                 words[word] |= game._sets[place, word]
             if not game._NO_COPIES:
-                _add_cards(game, seat, place, elements, start)
+                _write_all(game, seat, place, elements, start)
         if game._NO_COPIES:
             write_set(elements, start, words, game._COLUMNS)
 
@@ -191,6 +209,8 @@ def _area_fields(plan: Plan, area: Area) -> Iterator[Derived]:
     about = f"{kind.meaning} " * bool(kind.meaning)
     known = f"{about}The cards that you see or remember in {name}."
 
+    write_cards = _write_known if noted else _write_if_seen if area.is_hidden else _write_all
+
     def each(name: str, field: Field, write: PlaceWriter, by: Axis | None = by) -> Derived:
         return _for_places(area, name, field, write, by)
 
@@ -200,16 +220,16 @@ def _area_fields(plan: Plan, area: Area) -> Iterator[Derived]:
             meaning = f"The cards that each slot of {name} may hold, by what everybody knows."
             yield each(f"{name}_possible", Field.flags(meaning, *axes, kind.slots, plan.cards), _write_possible)
     elif area.room == 1:
-        yield each(name, _card_field(plan, known, *axes), _write_top)
+        yield each(name, _card_field(plan, known, *axes), _write_top if area.is_hidden else _write_only)
     elif isinstance(kind, Pile):
         yield each(f"{area.singular}_top", _card_field(plan, f"{about}The top card of {name}.", *axes), _write_top)
         yield _merged(area, name, _cards_field(plan, area, f"All the cards in {name}."))
     elif kind.seen_by == "holder":
-        yield each(f"your_{area.singular}", _cards_field(plan, area, f"{about}Your cards."), _write_cards, None)
+        yield each(f"your_{area.singular}", _cards_field(plan, area, f"{about}Your cards."), _write_all, None)
         if others := other_seats(plan.players):
-            yield each(f"other_{name}", _cards_field(plan, area, known, others), _write_cards, others)
+            yield each(f"other_{name}", _cards_field(plan, area, known, others), write_cards, others)
     elif noted or not isinstance(kind, FaceDown):
-        yield each(name, _cards_field(plan, area, known, *axes), _write_cards)
+        yield each(name, _cards_field(plan, area, known, *axes), write_cards)
         if isinstance(kind, FaceDown):
             top = _card_field(plan, f"The top card of {name}, if you know it.", *axes)
             yield each(f"{area.singular}_top", top, _write_top)
@@ -269,17 +289,22 @@ def _tally_field(tally: Tally) -> Derived:
     indices, values = np.array(by.numbers if by else [0]), tally.values[kind.optional :]
     entries = np.array([0, *(values.index(value) + 1 if value in values else -1 for value in range(max(values) + 1))])
     entries[0] = 0 if kind.optional else -1
-    least, most = min(tally.values), max(tally.values)
+    rows, least, most = len(indices), min(tally.values), max(tally.values)
+    has_gaps = is_named and values != tuple(range(len(values)))
     fault = f"the counter `{tally.name}` holds a value that it was not declared to hold"
 
     @trusted
     def write(game: Table, seat: int, elements: Array, start: int) -> None:
-        for row in range(min(len(indices), game.players) if by_seat else len(indices)):
-            value = read(game, left_of(game, seat, row) if by_seat else indices[row])
-            if not least <= value <= most or (is_named and entries[value + 1] < 0):
+        for row in range(rows):
+            if by_seat and row >= game.players:
+                continue
+            value = read(game, unsigned(left_of(game, seat, row)) if by_seat else indices[row])
+            if not least <= value <= most or (has_gaps and entries[value + 1] < 0):
                 raise RulesError(fault)
+            if holds_seat and value != NONE:
+                value = places_from(game, seat, value)
             if is_named:
-                value = 1 + places_from(game, seat, value) if holds_seat and value != NONE else entries[value + 1]
+                value = entries[value + 1] if has_gaps else value + 1
             if not wide:
                 elements[start + row] = value
             elif value:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from typing import Any
 
-from cardcoop_env.compiler.bits import count, members
+from cardcoop_env.compiler.bits import count, highest, lowest, members
 from cardcoop_env.compiler.buffers import local_record
 from cardcoop_env.compiler.checks import require
 from cardcoop_env.compiler.jit import compiled_form, rule, trusted
@@ -15,18 +15,19 @@ from cardcoop_env.declare.places.table import (
     EVERYONE,
     NONE,
     Table,
+    add_copy,
     all_seats,
-    bit,
-    card_at,
     collect,
     count_among,
     holds,
-    index_of,
+    insert_into,
     is_card,
-    put_in,
+    list_set,
+    listed_at,
+    nth_in_set,
+    remove_copy,
+    remove_from,
     size_of,
-    sorted_index,
-    take_out,
     viewers,
     widened,
 )
@@ -61,10 +62,9 @@ def bring_in(game: Table, place: int, cards: Array) -> None:
     stop = start + size
     for word in range(game._WORDS):
         for member in members(cards[word]):
-            card = game._cards[stop] = game._FIRST_COPY[64 * word + member]
+            game._cards[stop] = 64 * word + member if game._NO_COPIES else game._FIRST_COPY[64 * word + member]
             stop += 1
-            game._sets[place, card >> 6] |= 0 if game._NO_COPIES else bit(card)
-        game._sets[place, word] |= cards[word] if game._NO_COPIES else 0
+        game._sets[place, word] |= cards[word]
     game._sizes[place] = stop - start
     _shuffle(game, game._cards[start + size : stop])
     game._notes.bring_in(place, size, cards)
@@ -77,27 +77,7 @@ def _random_card(game: Table, place: int, to: int, cards: Array) -> int:
     return widened(take_from(game, cards, len(cards))) if named == NONE else widened(cards[named])
 
 
-@rule
-def _transfer(game: Table, place: int, index: int, to: int, at: int, openly: bool) -> int:
-    """Moves the card at an index, and returns the set of the seats that saw it."""
-    require(game._IS_MARKS[place] == game._IS_MARKS[to], "`Marks` hold no real cards; use `add` and `discard`")
-    card, size = card_at(game, place, index), size_of(game, to) - (to == place)
-    require(size < game._ROOM[to], FULL)
-    if game._KEEPS_ORDER[to]:
-        at = size if at == TOP else at
-        require(0 <= at <= size, "`at` is beyond the cards of the place")
-    else:
-        require(to != place, "a card was moved to the place that holds it")
-        at = sorted_index(game, to, card)
-    witnesses = all_seats(game) if openly else viewers(game, place) | viewers(game, to)
-    if not game._IS_MARKS[place]:
-        game._notes.before_move(place, index, card, to, at, witnesses)
-    take_out(game, place, index)
-    put_in(game, to, at, card)
-    return witnesses
-
-
-@compiled_class("game", "number")
+@compiled_class("game", "number", "first")
 class Place:
     """Some cards in one game, as rules get them: `game.deck`, or `game.hands[seat]`.
 
@@ -111,8 +91,38 @@ class Place:
     Where a method takes `cards`, give a range, a tuple, a place, or a generator such as `card for card in ...`.
     """
 
-    def __init__(self, game: Table, number: int) -> None:
-        self.game, self.number = game, number
+    def __init__(self, game: Table, number: int, first: int) -> None:
+        # `first` is the first place of its declaration. Compiled code knows that, and so what kind of place this is.
+        self.game, self.number, self.first = game, number, first
+
+    @property
+    @trusted
+    def keeps_order(self) -> bool:
+        """Whether its cards lie in an order."""
+        return self.game._KEEPS_ORDER[self.first] != 0
+
+    @property
+    @trusted
+    def is_hidden(self) -> bool:
+        """Whether it is a hand or lies face down."""
+        return self.first < self.game._HIDDEN
+
+    @property
+    @trusted
+    def _is_marks(self) -> bool:
+        return self.game._IS_MARKS[self.first] != 0
+
+    @property
+    @trusted
+    def _is_face_down(self) -> bool:
+        return self.is_hidden and not self.game._IS_HAND[self.first]
+
+    @property
+    @trusted
+    def _viewers(self) -> int:
+        if self.game._IS_HAND[self.first]:
+            return viewers(self.game, self.number)
+        return 0 if self.is_hidden else all_seats(self.game)
 
     @trusted
     def __len__(self) -> int:
@@ -128,20 +138,48 @@ class Place:
 
     @rule
     def __getitem__(self, index: int) -> int:
-        return card_at(self.game, self.number, self._checked(index))
+        return self._card_at(self._checked(index))
 
     def __iter__(self) -> Iterator[int]:
-        return iter([self[index] for index in range(len(self))])
+        cards = local_list()
+        return map(int, cards[: self._list_into(cards)])
 
     @trusted
-    def _list_into(self, numbers: Array) -> int:
+    def _card_at(self, index: int) -> int:
+        if self.keeps_order:
+            return listed_at(self.game, self.number, index)
+        return nth_in_set(self.game, self.game._sets[self.number], index)
+
+    @trusted
+    def _list_into(self, cards: Array) -> int:
+        if not self.keeps_order:
+            return list_set(self.game, self.game._sets[self.number], cards)
         for index in range(len(self)):
-            numbers[index] = card_at(self.game, self.number, index)
+            cards[index] = listed_at(self.game, self.number, index)
         return len(self)
 
-    @rule
-    def _item(self, number: int) -> int:
-        return number
+    @property
+    @trusted
+    def _fits_cursor(self) -> bool:
+        """Whether a loop can keep its set in the cursor. Otherwise it makes a list, and keeps an index and a length."""
+        return not self.keeps_order and self.game._NO_COPIES and self.game._WORDS <= 2
+
+    @trusted
+    def _start(self, room: Array) -> tuple[int, int]:
+        words = self.game._sets[self.number]
+        if self._fits_cursor:
+            return words[0], words[self.game._WORDS - 1] if self.game._WORDS == 2 else 0
+        return 0, self._list_into(room)
+
+    @trusted
+    def _next(self, room: Array, cursor: tuple[int, int]) -> tuple[bool, int, tuple[int, int]]:
+        low, high = cursor
+        if not self._fits_cursor:
+            return low < high, widened(room[low]) if low < high else NONE, (low + 1, high)
+        if self.game._WORDS == 1:
+            return low != 0, lowest(low), (low & (low - 1), 0 * high)
+        card = lowest(low) if low else 64 + lowest(high)
+        return low | high != 0, card, (low & (low - 1), high & (high - (low == 0)))
 
     @rule
     def _checked(self, index: int) -> int:
@@ -150,61 +188,106 @@ class Place:
 
     @rule
     def _slot(self, index: int) -> int:
-        require(self.game._KEEPS_ORDER[self.number] != 0, "this place keeps no order; name a card, or give it `slots`")
+        require(self.keeps_order, "this place keeps no order; name a card, or give it `slots`")
         return self._checked(index)
 
     @rule
     def _index_of(self, card: int) -> int:
+        """Where its topmost copy lies. In a place with no order, it is 0."""
         require(card in self, "a place was asked for a card that it does not hold")
-        return index_of(self.game, self.number, card)
+        index = len(self) - 1 if self.keeps_order else 0
+        while index > 0 and self._card_at(index) != card:
+            index -= 1
+        return index
+
+    @trusted
+    def _take_out(self, index: int, card: int) -> None:
+        game = self.game
+        if self.keeps_order:
+            remove_from(game._cards, game._START[self.number], len(self), index)
+        remove_copy(game, game._sets[self.number], card)
+        game._sizes[self.number] -= 1
+
+    @trusted
+    def _put_in(self, index: int, card: int) -> None:
+        game = self.game
+        if self.keeps_order:
+            insert_into(game._cards, game._START[self.number], len(self), index, card)
+        add_copy(game, game._sets[self.number], card)
+        game._sizes[self.number] += 1
+
+    @rule
+    def _transfer(self, index: int, card: int, to: "Place", at: int, openly: bool, alone: bool = True) -> int:
+        """Moves the card, which lies at `index` if there is an order. Returns the set of the seats that saw it."""
+        game, size = self.game, len(to) - (to.number == self.number)
+        require(self._is_marks == to._is_marks, "`Marks` hold no real cards; use `add` and `discard`")
+        require(not to._is_marks or card not in to, "a card was moved to `Marks` that have it already")
+        require(to.keeps_order or to.number != self.number, "a card was moved to the place that holds it")
+        require(size < game._ROOM[to.first], FULL)
+        at = size if at == TOP else at
+        require(0 <= at <= size, "`at` is beyond the cards of the place")
+        witnesses = all_seats(game) if openly else self._viewers | to._viewers
+        if self.is_hidden or to.is_hidden:
+            game._notes.before_move(self, index, card, to, at, witnesses, alone)
+        self._take_out(index, card)
+        to._put_in(at, card)
+        return witnesses
 
     @property
     @trusted
     def top(self) -> int:
         """The last card, or `NO_CARD` if there is none."""
-        return card_at(self.game, self.number, len(self) - 1) if self else NONE
+        if not self.keeps_order and self.game._NO_COPIES and self.game._WORDS == 1:
+            return highest(self.game._sets[self.number, 0])
+        return self._card_at(len(self) - 1) if self else NONE
 
     @rule
     def count(self, card: int) -> int:
         """How many copies of a card it holds."""
-        return sum(held == card for held in self)
+        return count_among(self.game, self.number, self.game._COPIES[card]) if card in self else 0
 
     @rule
     def move(self, card: int, to: "Place", openly: bool = False, at: int = TOP) -> None:
         """Moves a card to another place. Where that keeps an order, it goes on top, or to the index `at`."""
-        witnesses = _transfer(self.game, self.number, self._index_of(card), to.number, at, openly)
+        witnesses = self._transfer(self._index_of(card), card, to, at, openly)
         self.game._blind |= all_seats(self.game) & ~witnesses
 
     @rule
     def move_slot(self, slot: int, to: "Place", openly: bool = False, at: int = TOP) -> int:
         """Like `move`, for the card at an index of a place that keeps an order. Returns the card."""
-        card = self[slot]
-        _transfer(self.game, self.number, self._slot(slot), to.number, at, openly)
+        card = self._card_at(self._slot(slot))
+        self._transfer(self._slot(slot), card, to, at, openly)
         return card
 
     @rule
     def move_all(self, to: "Place") -> None:
-        """Moves all its cards, which keep any order that they had."""
+        """Moves all its cards. They keep any order that they had."""
         require(self.number != to.number, "`move_all` needs another place")
-        while self:
-            _transfer(self.game, self.number, 0, to.number, TOP, False)
+        if self.keeps_order or not self.is_hidden or not to.keeps_order:
+            for card in self:
+                self._transfer(0, card, to, TOP, False, alone=False)
+        while self:  # a hand goes in a random order, since the order of its cards' numbers would tell what they are
+            self.draw(to)
 
     @rule
     def draw(self, to: "Place", openly: bool = False, at: int = TOP) -> int:
         """Like `move`, for the top card, or for a random one if the place keeps no order. Returns the card."""
         require(len(self) > 0, "`draw` was asked for a card of an empty place; test it first, or use `deal`")
-        game, index = self.game, len(self) - 1
-        if game._KEEPS_ORDER[self.number]:
-            start = game._START[self.number]
-            named = _named_index(self.number, to.number, game._cards[start : start + len(self)])
-            if named != NONE:
-                game._cards[start + index], game._cards[start + named] = self[named], self[index]
-        else:
-            cards = local_list()
-            index = self._index_of(_random_card(game, self.number, to.number, cards[: self._list_into(cards)]))
-        card = card_at(game, self.number, index)
-        _transfer(game, self.number, index, to.number, at, openly)
+        card = self._next_card(to)
+        self._transfer(len(self) - 1, card, to, at, openly)
         return card
+
+    @trusted
+    def _next_card(self, to: "Place") -> int:
+        game, top = self.game, len(self) - 1
+        if not self.keeps_order:
+            cards = local_list()
+            return _random_card(game, self.number, to.number, cards[: self._list_into(cards)])
+        cards = game._cards[game._START[self.number] : game._START[self.number] + len(self)]
+        named = _named_index(self.number, to.number, cards)
+        if named != NONE:
+            cards[top], cards[named] = cards[named], cards[top]
+        return self._card_at(top)
 
     @rule
     def deal(self, to: "Place", number: int) -> None:
@@ -216,8 +299,7 @@ class Place:
     def shuffle(self) -> None:
         """Shuffles a `FaceDown`. The seats still know which cards went into it."""
         game, start = self.game, self.game._START[self.number]
-        hidden = game._VIEWERS[self.number] == 0 and not game._IS_HAND[self.number]
-        require(hidden, "only a `FaceDown` can be shuffled; move the cards to one first")
+        require(self._is_face_down, "only a `FaceDown` can be shuffled; move the cards to one first")
         _shuffle(game, game._cards[start : start + len(self)])
         game._notes.shuffled(self.number)
 
@@ -228,8 +310,7 @@ class Place:
         In a game that calls this, no card is in play until then. Everybody knows which cards they are.
         """
         game, start = self.game, len(self)
-        hidden = game._VIEWERS[self.number] == 0 and not game._IS_HAND[self.number]
-        require(hidden, "only a `FaceDown` can be filled; deal from one to the other places")
+        require(self._is_face_down, "only a `FaceDown` can be filled; deal from one to the other places")
         new = local_record(game._SET).words
         collect(game, cards, new)
         for place in range(game._PLACES):
@@ -242,28 +323,28 @@ class Place:
     @rule
     def _seats(self, seat: int) -> int:
         require(seat == EVERYONE or 0 <= seat < self.game.players, "a card was shown to a seat that is not in the game")
-        require(not self.game._IS_MARKS[self.number], "`Marks` are public already")
+        require(self.is_hidden, "only a hand or a `FaceDown` has anything to show or to announce")
         return all_seats(self.game) if seat == EVERYONE else 1 << seat
 
     @rule
     def show(self, card: int, seat: int = EVERYONE) -> None:
         """Shows a card to everybody, or to one seat. It stays where it is."""
-        self.game._notes.shown(self.number, self._index_of(card), self._seats(seat))
-        self.game._blind |= all_seats(self.game) & ~(self._seats(seat) | viewers(self.game, self.number))
+        self.game._notes.shown(self.number, self._index_of(card), card, self._seats(seat))
+        self.game._blind |= all_seats(self.game) & ~(self._seats(seat) | self._viewers)
 
     @rule
     def show_slot(self, slot: int, seat: int = EVERYONE) -> None:
         """Like `show`, for the card at an index. `deck.show_slot(-1, seat)` is a peek at the top card."""
-        self.game._notes.shown(self.number, self._slot(slot), self._seats(seat))
+        self.game._notes.shown(self.number, self._slot(slot), self[slot], self._seats(seat))
 
     @rule
     def show_all(self, seat: int = EVERYONE) -> None:
         """Like `show`, for all its cards."""
-        self.game._notes.shown(self.number, NONE, self._seats(seat))
+        self.game._notes.shown(self.number, 0, NONE, self._seats(seat))
 
     @rule
     def _count_into(self, cards: Any, words: Array) -> int:
-        require(not self.game._IS_MARKS[self.number], "`Marks` are public already")
+        require(self.is_hidden, "only a hand or a `FaceDown` has anything to show or to announce")
         collect(self.game, cards, words)
         return count_among(self.game, self.number, words)
 
@@ -298,7 +379,7 @@ class Place:
     @rule
     def announce_slots(self, cards: Iterable[int]) -> int:
         """Everybody learns which of its slots hold one of these cards, as from a hint in Hanabi. Returns how many."""
-        require(self.game._KEEPS_ORDER[self.number] != 0, "this place keeps no order; give it `slots`")
+        require(self.keeps_order, "this place keeps no order; give it `slots`")
         words = local_record(self.game._SET).words
         held = self._count_into(cards, words)
         self.game._notes.sorted_out(self.number, words)
@@ -307,12 +388,11 @@ class Place:
     @rule
     def add(self, card: int) -> None:
         """Adds a card to `Marks`, unless they have it."""
-        require(self.game._IS_MARKS[self.number] != 0, "only `Marks` have `add`; `move` a card from where it is")
+        require(self._is_marks, "only `Marks` have `add`; `move` a card from where it is")
         require(is_card(self.game, card), "`add` was given a number that is no card of the deck")
         if card not in self:
             require(len(self) < self.game._ROOM[self.number], FULL)
-            last = self.game._KEEPS_ORDER[self.number]
-            put_in(self.game, self.number, len(self) if last else sorted_index(self.game, self.number, card), card)
+            self._put_in(len(self), card)
 
     @rule
     def add_random(self, cards: Iterable[int]) -> int:
@@ -320,7 +400,7 @@ class Place:
         lacking, length = local_list(), 0
         for card in cards:
             lacking[length] = card
-            length += card not in self
+            length += is_card(self.game, card) and card not in self
         require(length > 0, "`add_random` has no card left to add")
         card = _random_card(self.game, NONE, self.number, lacking[:length])
         self.add(card)
@@ -329,9 +409,9 @@ class Place:
     @rule
     def discard(self, card: int) -> None:
         """Takes a card out of `Marks`, if they have it."""
-        require(self.game._IS_MARKS[self.number] != 0, "only `Marks` have `discard`; `move` the card to another place")
+        require(self._is_marks, "only `Marks` have `discard`; `move` the card to another place")
         if card in self:
-            take_out(self.game, self.number, index_of(self.game, self.number, card))
+            self._take_out(self._index_of(card), card)
 
 
 @compiled_class("game", "first", "size")
@@ -348,7 +428,7 @@ class PlaceRow:
     @rule
     def __getitem__(self, index: int) -> Place:
         require(0 <= index < self.size, "a place was asked for by a seat or an index that the game does not have")
-        return Place(self.game, self.first + index)
+        return Place(self.game, self.first + index, self.first)
 
     def __iter__(self) -> Iterator[Place]:
         return (self[index] for index in range(self.size))
@@ -359,11 +439,10 @@ class PlaceRow:
         return min((index for index in range(self.size) if card in self[index]), default=NONE)
 
     @trusted
-    def _list_into(self, numbers: Array) -> int:
-        for index in range(self.size):
-            numbers[index] = index
-        return self.size
+    def _start(self, room: Array) -> tuple[int, int]:
+        return self.first, self.first + self.size
 
-    @rule
-    def _item(self, number: int) -> Place:
-        return Place(self.game, self.first + number)
+    @trusted
+    def _next(self, room: Array, cursor: tuple[int, int]) -> tuple[bool, Place, tuple[int, int]]:
+        number, stop = cursor
+        return number < stop, Place(self.game, number, self.first), (number + 1, stop)

@@ -1,8 +1,9 @@
 """Where a game's places and counters lie in its record."""
 
 import ast
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Annotated, Any
 
 import numpy as np
@@ -13,12 +14,16 @@ from cardcoop_env.compiler.lists import LONGEST_LIST
 from cardcoop_env.compiler.records import Array, Int, Row
 from cardcoop_env.declare.axes import CARD, SEAT, Axis, Deck, seats
 from cardcoop_env.declare.places.kinds import Counter, Declared, FaceDown, Hands, Marks, PlaceKind, declared_in
+from cardcoop_env.declare.places.notes import SUMMARIES
 from cardcoop_env.declare.places.table import NONE
 
-CLAIMS_PER_SEAT = 16
+Short = Annotated[int, "i2"]
+CLAIMS_PER_SEAT = 10
 _CLAIMING = {"announce_any", "announce_count"}
 _NOTED = {"fill", "show", "show_slot", "show_all", "announce_none", "announce_slots", *_CLAIMING}
-_DESTINATION = {"move": 1, "move_slot": 1, "move_all": 0, "draw": 0, "deal": 0}  # the index of that argument
+# The methods that can leave a seat with something to remember, and the index of the argument that says where or who.
+_DESTINATION = dict.fromkeys(["move", "move_slot", "show", "show_slot"], 1)
+_DESTINATION |= dict.fromkeys(["move_all", "draw", "deal", "show_all"], 0)
 
 
 @dataclass(frozen=True)
@@ -87,15 +92,22 @@ class Plan:
         self.cards, self.words = deck.cards.distinct(), -(-len(deck) // 64)
         self.areas: list[Area] = []
         self.tallies: list[Tally] = []
-        for name, kind in declared_in(state).items():
-            self._add(name, kind)
+        declared = declared_in(state)
+        for name in sorted(declared, key=lambda name: declared[name].seen_by == "everyone"):
+            self._add(name, declared[name])
         self.places = sum(len(area.numbers) for area in self.areas)
+        self.hidden_places = sum(len(area.numbers) for area in self.areas if area.is_hidden)
+        self.areas.sort(key=lambda area: list(declared).index(area.name))
+        self.tallies.sort(key=lambda tally: list(declared).index(tally.name))
         self.deck_area = next((area for area in self.areas if isinstance(area.kind, FaceDown) and not area.by), None)
         self.hands = next((area for area in self.areas if isinstance(area.kind, Hands)), None)
 
         graph = CallGraph(rules)
-        self.fills_itself = "fill" in graph.names
-        self.takes_notes = not _NOTED.isdisjoint(graph.names) or any(map(self._may_hide_a_card, graph.functions))
+        self.fills_itself = any(_fills_a_place(function) for function in graph.functions if _is_authors(function))
+        hides = any(self._may_hide_a_card(function) for function in graph.functions if _is_authors(function))
+        self.takes_notes = hides or not _NOTED.isdisjoint(graph.names)
+        # What a seat sees does not say which copies are left, so with copies each keeps its own account.
+        self.note_rows = 1 + players * (hides or len(self.cards) < len(deck))
         self.takes_claims = not _CLAIMING.isdisjoint(graph.names)
         if self.areas and not self.deck_area and not self.fills_itself:
             raise ValueError("its cards have nowhere to start; declare a deck, as in `deck = FaceDown()`")
@@ -117,13 +129,14 @@ class Plan:
 
     def _may_hide_a_card(self, function: Callable[..., Any]) -> bool:
         """Whether a rule might hide a card that somebody saw. It says no only where the source makes that plain."""
-        if set(_DESTINATION).isdisjoint(function.__code__.co_names) or function.__module__.startswith("cardcoop_env.d"):
-            return False
-        tree = syntax_of(function)
-        return tree is None or not all(self._hides_nothing(*call) for call in _method_calls(tree))
+        if not (tree := syntax_of(function)):
+            return not set(_DESTINATION).isdisjoint(function.__code__.co_names)
+        return not all(self._hides_nothing(*call) for call in _method_calls(tree, _DESTINATION))
 
     def _hides_nothing(self, method: ast.Attribute, call: ast.Call) -> bool:
         given = call.args[_DESTINATION[method.attr] :]
+        if method.attr.startswith("show"):
+            return not given and not call.keywords
         source, to = self._area_named(method.value), self._area_named(given[0]) if given else None
         if to and not to.is_hidden:
             return True
@@ -146,32 +159,40 @@ class Plan:
     def fields(self) -> dict[str, Any]:
         """The annotations that it adds to the record. `Table` says what they hold."""
         cards, words, places = len(self.deck), self.words, max(self.places, 1)
-        room, small = max(1, sum(area.room * len(area.numbers) for area in self.areas)), "i1" if cards < 128 else "i2"
+        hidden, small = max(self.hidden_places, 1), "u1" if cards < 256 else "u2"
         fields: dict[str, Any] = {}
         for tally in self.tallies:
             element = "i1" if max(tally.values) < 128 else "i2"
             fields[tally.name] = Annotated[Row, element, max(tally.by.numbers) + 1] if tally.by else Int
-        fields |= dict.fromkeys(["_last_action", "_last_seat", "_blind", "_judged", "_next_seat"], Int)
-        fields |= {"_sets": Annotated[Row, "i8", (places, words)], "_sizes": Annotated[Row, "i2", places]}
-        fields["_cards"] = Annotated[Row, small, room]
+        fields |= dict.fromkeys(["_last_action", "_last_seat", "_judged", "_next_seat"], Short) | {"_blind": Int}
+        fields |= {"_sets": Annotated[Row, "i8", (places, words)], "_sizes": Annotated[Row, small, places]}
         if self.takes_notes:
             claims = CLAIMS_PER_SEAT * self.players if self.takes_claims else 1
-            fields |= {"_tokens": Annotated[Row, small, room], "_private_notes": Int, "_claims": Int}
+            fields["_changed"] = Int
+            fields |= dict.fromkeys(["_private_notes", "_tokens_used", "_tokens_made", "_claims"], Short)
+            fields["_tokens"] = Annotated[Row, small, self._starts(lambda area: area.is_hidden)[-1] + 1]
+            fields["_pool"] = Annotated[Row, small, cards]
+            fields["_summaries"] = Annotated[Row, "i8", (self.note_rows, hidden, SUMMARIES, words)]
             fields["_seen_by"] = Annotated[Row, "i1" if self.players < 8 else "i8", cards]
+            fields["_masks"] = Annotated[Row, "i8", (self.note_rows, cards, words)]
             fields["_claim_terms"] = Annotated[Row, "i2", (claims, 3)]
             fields["_claim_sets"] = Annotated[Row, "i8", (claims, words)]
-            fields["_masks"] = Annotated[Row, "i8", (1 + self.players, cards, words)]
+        fields["_cards"] = Annotated[Row, small, self._starts(lambda area: area.kind.keeps_order)[-1] + 1]
         return fields
+
+    def _starts(self, included: Callable[[Area], bool]) -> list[int]:
+        """Where each place's stretch starts in an array for some of the places, and then its whole length."""
+        return [0, *accumulate(area.room * included(area) for area in map(self.area_of, range(self.places)))]
 
     @property
     def constants(self) -> dict[str, Any]:
         """The constants that `Table` lists."""
         names, areas = self.deck.names, [self.area_of(place) for place in range(self.places)]
         copies = [[copy for copy, other in enumerate(names) if other == name] for name in names]
-        rooms = [area.room for area in areas]
         by_place = {
-            "_START": np.cumsum([0, *rooms])[:-1].tolist(),
-            "_ROOM": rooms,
+            "_START": self._starts(lambda area: area.kind.keeps_order),
+            "_TOKEN_START": self._starts(lambda area: area.is_hidden),
+            "_ROOM": [area.room for area in areas],
             "_VIEWERS": [_viewers(area, place - area.first) for place, area in enumerate(areas)],
             "_IS_HAND": [isinstance(area.kind, Hands) for area in areas],
             "_IS_MARKS": [isinstance(area.kind, Marks) for area in areas],
@@ -181,6 +202,8 @@ class Plan:
             "_CARDS": len(names),
             "_WORDS": self.words,
             "_PLACES": self.places,
+            "_HIDDEN": self.hidden_places,
+            "_NOTE_ROWS": self.note_rows,
             "_COLUMNS": len(self.cards),
             "_NO_COPIES": len(self.cards) == len(names),
             **{name: np.array(values or [0], np.int64) for name, values in by_place.items()},
@@ -198,7 +221,19 @@ def _viewers(area: Area, holder: int) -> int:
     return {"everyone": -1, "nobody": 0, "holder": 1 << holder, "others": ~(1 << holder)}[area.kind.seen_by]
 
 
-def _method_calls(tree: ast.AST) -> Iterator[tuple[ast.Attribute, ast.Call]]:
+def _is_authors(function: Callable[..., Any]) -> bool:
+    return not function.__module__.startswith("cardcoop_env.")
+
+
+def _fills_a_place(function: Callable[..., Any]) -> bool:
+    """An array has a `fill` too, which is given a number."""
+    if not (tree := syntax_of(function)):
+        return "fill" in function.__code__.co_names
+    given = (argument for _, call in _method_calls(tree, ["fill"]) for argument in (*call.args, *call.keywords))
+    return any(not isinstance(argument, ast.Constant | ast.UnaryOp) for argument in given)
+
+
+def _method_calls(tree: ast.AST, names: Container[str]) -> Iterator[tuple[ast.Attribute, ast.Call]]:
     for node in ast.walk(tree):
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr in _DESTINATION:
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr in names:
             yield node.func, node

@@ -17,11 +17,21 @@ from cardcoop_env.compiler.jit import rule, subroutine, trusted
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.declare.game import PLAYING, TRUNCATED, clear_moves, count_moves, scale
 from cardcoop_env.declare.places import claims, notes, sampling
-from cardcoop_env.declare.places.notes import PUBLIC, certain_card, is_followed, token_at
+from cardcoop_env.declare.places.notes import PUBLIC, certain_card, token_at
 from cardcoop_env.declare.places.observation import counter_access
 from cardcoop_env.declare.places.plan import Plan, Tally
 from cardcoop_env.declare.places.sampling import Deal
-from cardcoop_env.declare.places.table import FORGOTTEN, NONE, Table, all_seats, bit, card_at, includes, sees, size_of
+from cardcoop_env.declare.places.table import (
+    FORGOTTEN,
+    NONE,
+    Table,
+    add_copy,
+    all_seats,
+    card_at,
+    sees,
+    size_of,
+    viewers,
+)
 from cardcoop_env.declare.streams import below, branch, random_bits
 
 ATTEMPTS = 2000
@@ -30,58 +40,66 @@ Redraw = Callable[..., None]
 
 
 @trusted
+def _hidden_from(game: Table, seats: int, words: Array) -> int:
+    """Makes the set of the cards in the hidden places that none of these seats sees, and says how many they are."""
+    total = 0
+    for place in range(game._HIDDEN):
+        if not viewers(game, place) & seats:
+            total += size_of(game, place)
+            for word in range(game._WORDS):
+                words[word] |= game._sets[place, word] if game._NO_COPIES else 0
+                for member in members(0 if game._NO_COPIES else game._sets[place, word]):
+                    add_copy(game, words, game._FIRST_COPY[64 * word + member])
+    return total
+
+
+@trusted
 def _spots_without_notes(game: Table, seat: int, deal: Deal) -> None:
     unseen = local_record(game._SET).words
-    for place in range(game._PLACES):
-        for index in range(0 if sees(game, seat, place) else size_of(game, place)):
-            copy = card_at(game, place, index)
-            while includes(unseen, copy):
-                copy = game._NEXT_COPY[copy]
-            unseen[copy >> 6] |= bit(copy)
-            deal.spots += 1
+    deal.spots = _hidden_from(game, 1 << seat, unseen)
     for spot in range(deal.spots):
-        for word in range(game._WORDS):
-            deal.masks[spot, word] = unseen[word]
+        _copy_set(game, deal.masks[spot], unseen)
 
 
 @subroutine
 def _spots_by_notes(game: Table, seat: int, deal: Deal) -> None:
     _tidy_notes(game, seat, deal.masks)
-    in_sight, row = local_record(game._SET).words, notes.row_of(game, seat)
-    for place in range(game._PLACES if game._NO_COPIES else 0):
-        for word in range(game._WORDS if sees(game, seat, place) and not game._IS_MARKS[place] else 0):
-            in_sight[word] |= game._sets[place, word]
-    for place in range(game._PLACES):
+    unseen, masks = local_record(game._SET).words, game._masks[notes.row_of(game, seat)]
+    _hidden_from(game, 1 << seat, unseen)
+    for place in range(game._HIDDEN):
         for index in range(0 if sees(game, seat, place) else size_of(game, place)):
-            for word in range(game._WORDS):
-                deal.masks[deal.spots, word] = game._masks[row, token_at(game, place, index), word] & ~in_sight[word]
+            for word in range(game._WORDS):  # with copies, the seat has a row of its own, which leaves out what it sees
+                deal.masks[deal.spots, word] = masks[token_at(game, place, index), word] & (
+                    unseen[word] if game._NO_COPIES else -1
+                )
             deal.spots += 1
 
 
 @trusted
 def _tidy_notes(game: Table, seat: int, scratch: Array) -> None:
-    """Numbers the tokens as they lie, and sorts those that are not followed. The old order could tell of the past."""
-    for turn in range(2 if game._private_notes else 1):
-        row, token = (1 + seat) * turn, 0
-        for place in range(game._PLACES):
+    """Numbers the tokens as they lie, and sorts those of places with no order. The old order could tell of the past."""
+    for turn in range(2 if notes.keeps_private_notes(game) else 1):
+        masks, token = game._masks[(1 + seat) * turn], 0
+        for place in range(game._HIDDEN):
             first = token
-            for index in range(0 if game._IS_MARKS[place] else size_of(game, place)):
-                mask, at = game._masks[row, token_at(game, place, index)], token
-                while at > first and not is_followed(game, place) and _precedes(game, mask, scratch[at - 1]):
+            for index in range(size_of(game, place)):
+                mask, at = masks[token_at(game, place, index)], token
+                while at > first and not game._KEEPS_ORDER[place] and _precedes(game, mask, scratch[at - 1]):
                     _copy_set(game, scratch[at], scratch[at - 1])
                     at -= 1
                 _copy_set(game, scratch[at], mask)
                 token += 1
-        for at in range(token):
-            _copy_set(game, game._masks[row, at], scratch[at])
+        for at in range(game._CARDS):
+            for word in range(game._WORDS):
+                masks[at, word] = scratch[at, word] if at < token else 0
     token = 0
-    for place in range(game._PLACES):
-        for index in range(0 if game._IS_MARKS[place] else size_of(game, place)):
+    for place in range(game._HIDDEN):
+        for index in range(size_of(game, place)):
             scratch[token, 0] = game._seen_by[token_at(game, place, index)]
-            game._tokens[game._START[place] + index] = token
+            game._tokens[game._TOKEN_START[place] + index] = token
             token += 1
-    for at in range(token):
-        game._seen_by[at] = scratch[at, 0]
+    for at in range(game._CARDS):
+        game._seen_by[at], game._pool[at] = scratch[at, 0] if at < token else 0, 0
 
 
 @trusted
@@ -101,38 +119,39 @@ def _copy_set(game: Table, target: Array, source: Array) -> None:
 @subroutine
 def _imagine_notes(game: Table, viewer: int) -> None:
     """Replaces what the other seats remember by what is public, what they see, and the slots that they were shown."""
-    for seat in range(game.players if game._private_notes else 0):
+    for seat in range(game.players if notes.keeps_private_notes(game) else 0):
         if seat != viewer:
-            for place in range(game._PLACES):
-                if not game._IS_MARKS[place]:
-                    _copy_public_notes(game, 1 + seat, place)
+            _copy_public_notes(game, 1 + seat)
             notes.look_around(game, seat)
-            for place in range(game._PLACES):
-                for index in range(
-                    size_of(game, place) if game._KEEPS_ORDER[place] and not sees(game, seat, place) else 0
-                ):
-                    if has(game._seen_by[token_at(game, place, index)], seat):
+            for place in range(game._HIDDEN):
+                for index in range(size_of(game, place) if game._KEEPS_ORDER[place] else 0):
+                    if has(game._seen_by[token_at(game, place, index)], seat) and not sees(game, seat, place):
                         notes.learn(game, 1 + seat, place, index, card_at(game, place, index))
+            for place in range(game._HIDDEN):
+                notes.summarise(game, 1 + seat, place)
 
 
 @trusted
-def _copy_public_notes(game: Table, row: int, place: int) -> None:
+def _copy_public_notes(game: Table, row: int) -> None:
     """The masks are widened to whole sets of copies, and to the sample's own cards, so that the sample fits them."""
-    shared = local_record(game._SET).words
-    for index in range(size_of(game, place)):
-        token, card = token_at(game, place, index), card_at(game, place, index)
-        mask = game._masks[row, token]
-        _copy_set(game, mask, game._masks[PUBLIC, token])
+    masks, hidden = game._masks[row], local_record(game._SET).words
+    _hidden_from(game, 0, hidden)
+    for token in range(game._CARDS):
+        _copy_set(game, masks[token], game._masks[PUBLIC, token])
         for word in range(0 if game._NO_COPIES else game._WORDS):
             for member in members(game._masks[PUBLIC, token, word]):
                 for other in range(game._WORDS):
-                    mask[other] |= game._COPIES[64 * word + member, other]
-        for word in range(game._WORDS):
-            mask[word] |= game._COPIES[card, word] if is_followed(game, place) else 0
-            shared[word] |= mask[word] | game._COPIES[card, word]
-    for index in range(0 if is_followed(game, place) else size_of(game, place)):
-        if certain_card(game, row, token_at(game, place, index)) == NONE:
-            _copy_set(game, game._masks[row, token_at(game, place, index)], shared)
+                    masks[token, other] |= game._COPIES[64 * word + member, other]
+    for place in range(game._HIDDEN):
+        shared = local_record(game._SET).words
+        for index in range(size_of(game, place)):
+            mask, card = masks[token_at(game, place, index)], card_at(game, place, index)
+            for word in range(game._WORDS):
+                mask[word] = (mask[word] | game._COPIES[card, word] * game._KEEPS_ORDER[place]) & hidden[word]
+                shared[word] |= (mask[word] | game._COPIES[card, word]) & hidden[word]
+        for index in range(0 if game._KEEPS_ORDER[place] else size_of(game, place)):
+            if certain_card(game, row, token_at(game, place, index)) == NONE:
+                _copy_set(game, masks[token_at(game, place, index)], shared)
 
 
 @trusted

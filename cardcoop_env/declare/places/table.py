@@ -1,16 +1,18 @@
 """The part of a record that holds the cards, and the rules that all the others here build on.
 
-Places are numbered from 0. Each has a stretch of `_cards`, which lists its cards from the bottom up if it keeps an
-order, and otherwise from the lowest. Rules know a card by the number of its first copy.
+Places are numbered from 0, the hidden ones first. Each has a set of its cards and, if it keeps an order, a stretch of
+`_cards` that lists them from the bottom up. Rules know a card by the number of its first copy. A place with two copies
+has the first two in its set, whichever others lie elsewhere, so nothing tells copies apart.
 """
 
 from typing import Any
 
 import numpy as np
 
-from cardcoop_env.compiler.bits import has, signed
+from cardcoop_env.compiler.bits import count, has, members, nth, signed
 from cardcoop_env.compiler.checks import require
-from cardcoop_env.compiler.jit import compiled_form, rule, trusted
+from cardcoop_env.compiler.jit import compiled_form, rule, subroutine, trusted
+from cardcoop_env.compiler.lists import local_list
 from cardcoop_env.compiler.records import Array, Row
 from cardcoop_env.declare.game import Game
 
@@ -36,7 +38,12 @@ class Table(Game):
     # Only a game that takes notes has these. See `notes.py` and `claims.py`.
     _masks: Array
     _tokens: Array
+    _pool: Row
+    _tokens_used: int
+    _tokens_made: int
     _seen_by: Row
+    _summaries: Array
+    _changed: int
     _private_notes: int
     _claims: int
     _claim_sets: Array
@@ -47,10 +54,13 @@ class Table(Game):
     _CARDS: int
     _WORDS: int
     _PLACES: int
+    _HIDDEN: int  # how many of them are not declared public
+    _NOTE_ROWS: int
     _NO_COPIES: bool
     _DEAL: np.dtype[Any]
     _SET: np.dtype[Any]
     _START: Row  # by place
+    _TOKEN_START: Row
     _ROOM: Row
     _VIEWERS: Row
     _IS_HAND: Row
@@ -69,9 +79,19 @@ def widened(number: int) -> int:
     return int(np.int64(number))
 
 
+def unsigned(index: int) -> int:
+    """An index that is not negative. Compiled code then spares the test for one that counts from the end."""
+    return index
+
+
+@compiled_form(unsigned)
+def _unsigned(index: int) -> int:
+    return index & 0x7FFFFFFF
+
+
 @trusted
 def size_of(game: Table, place: int) -> int:
-    return widened(game._sizes[place])
+    return widened(game._sizes[unsigned(place)])
 
 
 @trusted
@@ -90,11 +110,6 @@ def sees(game: Table, seat: int, place: int) -> bool:
     return has(viewers(game, place), seat)
 
 
-@trusted
-def is_public(game: Table, place: int) -> bool:
-    return viewers(game, place) == all_seats(game)
-
-
 def bit(card: int) -> int:
     """A card's bit within its word of a set."""
     return signed(1 << (int(card) & 63))
@@ -107,7 +122,7 @@ def _bit(card: int) -> int:
 
 @trusted
 def includes(words: Array, card: int) -> bool:
-    return bool(words[card >> 6] & bit(card) != 0)
+    return bool(words[unsigned(card) >> 6] & bit(card) != 0)
 
 
 @trusted
@@ -117,75 +132,83 @@ def is_card(game: Table, card: int) -> bool:
 
 @trusted
 def holds(game: Table, place: int, card: int) -> bool:
-    return 0 <= card < game._CARDS and bool(game._sets[place, card >> 6] & bit(card) != 0)
+    return is_card(game, card) and bool(game._sets[unsigned(place), card >> 6] & bit(card) != 0)
 
 
 @trusted
+def add_copy(game: Table, words: Array, card: int) -> None:
+    while not game._NO_COPIES and includes(words, card):
+        card = game._NEXT_COPY[card]
+    words[unsigned(card) >> 6] |= bit(card)
+
+
+@trusted
+def remove_copy(game: Table, words: Array, card: int) -> None:
+    while not game._NO_COPIES and game._NEXT_COPY[card] != NONE and includes(words, game._NEXT_COPY[card]):
+        card = game._NEXT_COPY[card]
+    words[unsigned(card) >> 6] &= ~bit(card)
+
+
+@trusted
+def list_set(game: Table, words: Array, cards: Array) -> int:
+    """Lists a place's set from the lowest card, and returns the length."""
+    length = 0
+    for word in range(game._WORDS):
+        for member in members(words[word]):
+            card = copy = 64 * word + member
+            while copy != NONE and is_card(game, card) and includes(words, copy):
+                cards[length], length = card, length + 1
+                copy = NONE if game._NO_COPIES else game._NEXT_COPY[copy]
+    return length
+
+
+@trusted
+def nth_in_set(game: Table, words: Array, index: int) -> int:
+    if not game._NO_COPIES:
+        cards = local_list()
+        list_set(game, words, cards)
+        return widened(cards[index])
+    word = 0
+    while word < game._WORDS - 1 and index >= count(words[word]):
+        word, index = word + 1, index - count(words[word])
+    return 64 * word + nth(words[word], index)
+
+
+@trusted
+def listed_at(game: Table, place: int, index: int) -> int:
+    """`card_at` for a place that keeps an order."""
+    return widened(game._cards[unsigned(game._START[place] + index)])
+
+
+@subroutine
 def card_at(game: Table, place: int, index: int) -> int:
-    return widened(game._cards[game._START[place] + index])
-
-
-@trusted
-def index_of(game: Table, place: int, card: int) -> int:
-    """The index of the card's topmost copy, or -1."""
-    found = -1
-    for index in range(size_of(game, place)):
-        found = index if card_at(game, place, index) == card else found
-    return found
-
-
-@trusted
-def sorted_index(game: Table, place: int, card: int) -> int:
-    """Where a card belongs in a place that keeps no order."""
-    lower = 0
-    for index in range(size_of(game, place)):
-        lower += card_at(game, place, index) < card
-    return lower
+    return listed_at(game, place, index) if game._KEEPS_ORDER[place] else nth_in_set(game, game._sets[place], index)
 
 
 @trusted
 def remove_from(row: Array, start: int, size: int, index: int) -> None:
     for at in range(start + index, start + size - 1):
         row[at] = row[at + 1]
-    row[start + size - 1] = 0
+    row[unsigned(start + size - 1)] = 0
 
 
 @trusted
 def insert_into(row: Array, start: int, size: int, index: int, value: int) -> None:
     for at in range(start + size, start + index, -1):
         row[at] = row[at - 1]
-    row[start + index] = value
-
-
-@trusted
-def take_out(game: Table, place: int, index: int) -> None:
-    card = card_at(game, place, index)
-    remove_from(game._cards, game._START[place], size_of(game, place), index)
-    game._sizes[place] -= 1
-    if game._NO_COPIES or index_of(game, place, card) < 0:
-        game._sets[place, card >> 6] &= ~bit(card)
-
-
-@trusted
-def put_in(game: Table, place: int, index: int, card: int) -> None:
-    insert_into(game._cards, game._START[place], size_of(game, place), index, card)
-    game._sizes[place] += 1
-    game._sets[place, card >> 6] |= bit(card)
+    row[unsigned(start + index)] = value
 
 
 @trusted
 def count_among(game: Table, place: int, words: Array) -> int:
-    """How many of a place's cards are in a set."""
-    total = 0
-    for index in range(size_of(game, place)):
-        total += includes(words, card_at(game, place, index))
-    return total
+    """How many of a place's cards are in a set, which has all the copies of its cards."""
+    return sum(count(game._sets[place, word] & words[word]) for word in range(game._WORDS))
 
 
 @rule
 def collect(game: Table, cards: Any, words: Array) -> None:
-    """Adds every copy of each of the cards to a set."""
+    """Adds every copy of each of the cards to a set. The further copies' own numbers are passed over."""
     for card in cards:
         require(0 <= card < game._CARDS, "a number that is no card of the deck was given as one")
-        for word in range(game._WORDS):
+        for word in range(game._WORDS if is_card(game, card) else 0):
             words[word] |= game._COPIES[card, word]
