@@ -247,3 +247,15 @@ def test_the_game_imports_only_the_authoring_names():
     ours = {name for name in modules if name.startswith("cardcoop") and not name.startswith("cardcoop_hanabi")}
     assert ours == {"cardcoop_env.authoring"}
     assert "hanabi" not in cc.games()
+
+
+@pytest.mark.parametrize("with_hands", [True, False])
+def test_the_order_of_the_draws_can_be_named_and_is_not_in_samples(with_hands):
+    deck = np.random.default_rng(5).permutation(SPEC.deck.names).tolist()
+    env = cc.make(SPEC, num_players=2)
+    env.reset(seed=0, options={"hands": [deck[:5], deck[5:10]], "deck": deck[10:20]} if with_hands else {"deck": deck})
+    sample = env.resample("player_0", seed=0)
+    assert env.view(None)["hands"] == [deck[:5], deck[5:10]] and sample.position().game.stacked == 0
+    for seat in 0, 1:
+        make_moves(env, "play card 1")
+        assert env.view(None)["hands"][seat][-1] == deck[10 + seat]

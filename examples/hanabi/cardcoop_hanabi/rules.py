@@ -36,6 +36,7 @@ class Hanabi(Game):
 
     deck: Annotated[Row, "i1", DECK_SIZE]  # its first `deck_size` cards, in no order that matters
     deck_size: Int
+    stacked: Int  # how many of its last cards were named, and are drawn in order
     hints_left: Int
     lives_left: Int
     turns_left: Int  # falls only once the deck is empty
@@ -71,7 +72,7 @@ def reset(game: Hanabi) -> None:
 @rule
 def stock(game: Hanabi, cards: int) -> None:
     """Makes the deck of just these cards, leaving no trace of what it was."""
-    game.deck_size = count(cards)
+    game.deck_size, game.stacked = count(cards), 0
     for index in range(DECK_SIZE):
         game.deck[index] = 0
     for index, card in enumerate(members(cards)):
@@ -93,8 +94,8 @@ def full_hand(game: Hanabi) -> int:
 
 @rule
 def draw(game: Hanabi, seat: int) -> None:
-    hold(game, seat, take_from(game, game.deck, game.deck_size))
-    game.deck_size -= 1
+    hold(game, seat, game.deck[game.deck_size - 1] if game.stacked else take_from(game, game.deck, game.deck_size))
+    game.deck_size, game.stacked = game.deck_size - 1, max(0, game.stacked - 1)
 
 
 @rule

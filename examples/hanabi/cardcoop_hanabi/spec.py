@@ -9,8 +9,23 @@ def _arrange(game: rules.Hanabi, named: Named) -> None:
     for seat, hand in enumerate(named.lists_by_seat("hands", rules.full_hand(game))):
         for card in hand or ():
             rules.hold(game, seat, FIRST_COPY[card])
+    draws = named.cards("deck", None) or []
     rules.stock(game, EVERY_CARD & ~named.taken)
+    missing = game.players * rules.full_hand(game) - sum(game.hand_sizes[seat] for seat in range(game.players))
+    if 0 < game.deck_size < missing:
+        raise ValueError("too few cards are left for the hands; name fewer cards, or all of them")
+    if game.deck_size == 0:  # every card is named, so any hand that is not gets the deck's first
+        _stack(game, draws)
+        draws = []
     rules.set_up(game)
+    _stack(game, draws)
+
+
+def _stack(game: rules.Hanabi, cards: list[int]) -> None:
+    """Puts cards on top of the deck, to be drawn in this order."""
+    for card in reversed(cards):
+        game.deck[game.deck_size] = FIRST_COPY[card]
+        game.deck_size, game.stacked = game.deck_size + 1, game.stacked + 1
 
 
 SPEC = GameSpec(
@@ -39,7 +54,7 @@ SPEC = GameSpec(
     moves=words.MOVES,
     places=observation.PLACES,
     symmetries=DECK.suits_alike(),
-    start=Start(_arrange),
+    start=Start(_arrange, deck=True),
     measure=Measure("score", rules.score),
     words=Words(words.RULES, words.view, words.describe, words.name_move, words.guide, words.consequences),
     picture=picture.scene,
