@@ -11,21 +11,23 @@ import numpy as np
 import pytest
 
 import cardcoop_env as cc
+from cardcoop_agents import make_agent
 from cardcoop_env import authoring as a
+from cardcoop_env.core.views import fields_in_words
 from cardcoop_experiments import new_game
+from tests import handwritten_game
 from tests.commands import cardcoop, refused, rows_of
 
 pytestmark = [pytest.mark.usefixtures("scratch"), pytest.mark.xdist_group("authoring")]
 NUMBERS = itertools.count()
 
 
-def edited(old="", new=""):
-    """The name of a new game in the working folder, with one edit."""
-    name = f"mine{next(NUMBERS)}"
-    cardcoop("new", name)
-    source = Path(name, "__init__.py")
-    assert old in source.read_text()
-    source.write_text(source.read_text().replace(old, new))
+def edited(old="", new="", game=handwritten_game):
+    """The name of a copy of the game in the working folder, with one edit."""
+    name, source = f"mine{next(NUMBERS)}", Path(game.__file__).read_text()
+    assert old in source
+    Path(name).mkdir()
+    Path(name, "__init__.py").write_text(source.replace(old, new).replace(game.SPEC.name, name))
     return name
 
 
@@ -104,6 +106,39 @@ def test_a_mistake_stops_a_benchmark_with_one_line_that_names_it(old, new, hint)
 )
 def test_check_finds_what_no_bound_can(old, new, hint):
     assert hint in cardcoop("check", edited(old, new), status=1).out
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "hint"),
+    [
+        ("deck = a.FaceDown()", "deck: a.FaceDown", "a value, not a type"),
+        ("deck = a.FaceDown()", "deck = a.FaceUp()", "nowhere to start"),
+        ("discards_left = a.Public(0, 16)", "seat = a.Public(0, 16)", "a field seat already"),
+        ("best=0", 'best="target"', "unknown option target"),
+        ("[PLAY, DISCARD]", "[PLAY, DISCARD, PLAY]", "listed twice"),
+        ("[PLAY, DISCARD]", '[a.Verb("{} {} {}", *[DECK.cards] * 3)]', "4,096 moves, and may have 1 to 1,024"),
+        ("    deck=DECK,", "    deck=DECK, stuck=3,", "stuck must be one of the outcomes"),
+        ("not rising or", "rising.top is None or", "nothing is `NONE`"),
+        ("    game.discards_left = game.discards", "    import random; random.random()", "`below(game, n)`"),
+    ],
+)
+def test_a_mistake_in_a_game_of_places_is_refused_with_the_spec(old, new, hint):
+    assert hint in refused("check", edited(old, new, new_game))
+
+
+def test_a_game_with_no_score_and_no_progress_is_told_so(caplog):
+    for game, expected in (new_game.SPEC, 0), (handwritten_game.SPEC, 2):
+        make_agent("search", cc.Setup(replace(game)))
+        cc.make_batch(replace(game), 1, reward="shaped")
+        assert caplog.text.count("neither a `score` nor a `progress`") == expected
+
+
+def test_a_category_is_shown_by_its_name():
+    seen = a.Field.category("The phase.", ["bidding", "playing"], none=-1)
+    observation = type("Seen", (), {"__annotations__": {"phase": Annotated[int, seen]}})
+    setup = cc.Setup(replace(handwritten_game.SPEC, observation=observation))
+    names = [fields_in_words(setup, np.array([value]), 0)["phase"] for value in (-1, 0, 1)]
+    assert names == [None, "bidding", "playing"]
 
 
 def test_check_turns_the_checks_on():

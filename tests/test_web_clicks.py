@@ -69,7 +69,7 @@ def test_so_too_in_games_from_elsewhere(reference, scratch, monkeypatch):
 
 
 def test_with_no_words_others_are_told_what_changed_and_not_the_moves_name(scratch):
-    match = new_match(cc.Setup("cardcoop_experiments.new_game:SPEC"))
+    match = new_match(cc.Setup("tests.handwritten_game:SPEC"))
     match.reset(0)
     card = match.view("player_0")["hand"][0]
     match.step(match.parse_action(f"discard {card}"))
