@@ -41,18 +41,24 @@ def card_known(game: Table, seat: int, place: int, index: int) -> int:
 
 
 @trusted
+def _unknown(game: Table, seat: int, word: int) -> int:
+    """One word of the set of the cards that a seat neither sees nor knows."""
+    summaries, possible, located = game._summaries[row_of(game, seat)], 0, 0
+    for place in range(game._HIDDEN):
+        possible |= summaries[place, POSSIBLE, word]
+        located |= summaries[place, KNOWN, word]
+        located |= game._sets[place, word] if game._NO_COPIES and sees(game, seat, place) else 0
+    return possible & ~located
+
+
+@trusted
 def ruled_out(game: Table, seat: int, place: int, words: Array) -> None:
     """Makes the set of the cards that a seat neither sees nor knows, but knows not to be in a hidden place."""
     summaries = game._summaries[row_of(game, seat)]
     if size_of(game, place) == 0 or sees(game, seat, place):
         return
     for word in range(game._WORDS):
-        possible = located = 0
-        for other in range(game._HIDDEN):
-            seen = -1 if sees(game, seat, other) else 0
-            possible |= summaries[other, POSSIBLE, word] & ~seen
-            located |= summaries[other, KNOWN, word] | (game._sets[other, word] & seen if game._NO_COPIES else 0)
-        words[word] = possible & ~located & ~summaries[place, POSSIBLE, word]
+        words[word] = _unknown(game, seat, word) & ~summaries[place, POSSIBLE, word]
     for word in range(0 if game._NO_COPIES else game._WORDS):
         for member in members(summaries[place, POSSIBLE, word] | summaries[place, KNOWN, word]):
             for other in range(game._WORDS):

@@ -107,7 +107,7 @@ def viewers(game: Table, place: int) -> int:
 
 @trusted
 def sees(game: Table, seat: int, place: int) -> bool:
-    return has(viewers(game, place), seat)
+    return has(game._VIEWERS[unsigned(place)], seat) | (game._IS_HAND[unsigned(place)] & game.open_hands != 0)
 
 
 def bit(card: int) -> int:
