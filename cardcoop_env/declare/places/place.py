@@ -239,6 +239,9 @@ class Place:
         """The last card, or `NO_CARD` if there is none."""
         if not self.keeps_order and self.game._NO_COPIES and self.game._WORDS == 1:
             return highest(self.game._sets[self.number, 0])
+        if self.keeps_order:
+            card = self._card_at(max(0, len(self) - 1))  # reading it either way spares a branch
+            return card if self else NONE
         return self._card_at(len(self) - 1) if self else NONE
 
     @rule

@@ -30,10 +30,10 @@ def reset(game: Table) -> None:
 
 @a.rule
 def legal_moves(game: Table) -> None:
-    for pile in range(len(PILES)):
-        top, direction = game.piles[pile].top, 1 if pile < 2 else -1
-        for card in game.hands[game.seat]:
-            ahead = (card - top) * direction
+    for card in game.hands[game.seat]:
+        for pile in range(len(PILES)):
+            top = game.piles[pile].top
+            ahead = card - top if pile < 2 else top - card
             a.allow(game, PLAY(card, pile), (top == a.NO_CARD) | (ahead > 0) | (ahead == -10))
     a.allow(game, END_TURN, game.owed == 0)
 
