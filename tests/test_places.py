@@ -6,7 +6,7 @@ through every shuffle and every hidden choice, and keeps those that look to a se
 
 from collections import Counter
 from functools import cache
-from itertools import permutations
+from itertools import combinations, permutations
 from random import Random
 
 import numpy as np
@@ -17,7 +17,7 @@ import cardcoop_env as cc
 from cardcoop_env import authoring as a
 from cardcoop_env.compiler.records import plain_dtype
 from cardcoop_env.core.drivers import drivers_for
-from cardcoop_env.core.game_arrays import resample_games, take_rows
+from cardcoop_env.core.game_arrays import deal_games, resample_games, take_rows
 from cardcoop_env.core.position import Position
 from cardcoop_env.declare.places import resampling
 
@@ -237,3 +237,74 @@ def test_whatever_happens_no_possible_deal_is_ruled_out_and_no_sample_looks_diff
         resample_games(game.setup, samples[100:200], (seat + 1) % 3, 1, 0)
         resample_games(game.setup, samples[:100], seat, 7, 0)
         assert (samples[:100] == game.samples(seat, 1)).all()
+
+
+BURY, BID = a.Verb("bury {}", a.Deck(DIFFERENT).cards), a.Verb("bid {}", a.Axis("amount", "012"), secret=True)
+
+
+class Auction(a.Game):
+    deck = a.FaceDown()
+    hands = a.Hands()
+    bid = a.Private(0, 2)
+    die = a.Secret(1, 2)
+
+
+@a.rule
+def deal_two_each(game):
+    game.die = 1
+    for hand in game.hands:
+        game.deck.deal(hand, 2)
+
+
+@a.rule
+def bury_or_bid(game):
+    for card in game.hands[game.seat]:
+        a.allow(game, BURY(card))
+    a.allow(game, BID(2))
+
+
+@a.rule
+def take_turn(game, action):
+    if action in BURY:
+        game.hands[game.seat].move(BURY.of(action), game.deck, at=0)
+    else:
+        game.bid[game.seat] = BID.of(action)
+
+
+@a.rule
+def holds_the_f(game):
+    if 5 in game.hands[0]:
+        a.lose(game, 1)
+
+
+def auction_after(move, hand):
+    """The position after one move, and samples of it for seat 1. Nothing here is compiled."""
+    rules = a.Rules(deal_two_each, bury_or_bid, take_turn, judge=holds_the_f)
+    spec = a.GameSpec(
+        name="x", players=(2,), state=Auction, deck=a.Deck(DIFFERENT), rules=rules, moves=[BURY, BID], outcomes={1: ""}
+    )
+    setup = cc.Setup(spec)
+    games = deal_games(setup, 0, range(1), cards={"hands": [list(hand), ["C", "D"]]}).astype(plain_dtype(spec.state))
+    drivers_for(spec).apply_move(games[0], spec.move_names.index(move))
+    samples = np.repeat(games, 60)
+    for number, game in enumerate(samples):
+        game.stream = number
+        spec.rules.resample(game, 1)
+    return Position(setup, games), [Position(setup, samples, row).view(None) for row in range(len(samples))]
+
+
+@pytest.mark.parametrize(("move", "told"), [("bury A", "bury a hidden card"), ("bid 2", "bid a hidden amount")])
+def test_a_secret_move_is_in_no_other_seats_view_or_sample(move, told):
+    true, samples = auction_after(move, "AB")
+    assert [true.view(seat)["last_move"] for seat in (None, 0, 1)] == [f"player_0: {one}" for one in (move, move, told)]
+    assert (true.view(1)["bid"], true.view(1)["die"]) == ([None, 0], None)
+    assert {view["last_move"] for view in samples} == {f"player_0: {told}"}
+    assert {(*view["bid"], view["die"]) for view in samples} == {(bid, 0, die) for bid in range(3) for die in (1, 2)}
+
+
+@pytest.mark.parametrize("hand", ["AB", "AF"])
+def test_every_sample_gets_the_true_games_verdict(hand):
+    true, samples = auction_after("bid 2", hand)
+    assert (true.view(1)["outcome"] is not None) == ("F" in hand)
+    expected = {pair for pair in combinations("ABEF", 2) if ("F" in pair) == ("F" in hand)}
+    assert {tuple(view["hands"][0]) for view in samples} == expected

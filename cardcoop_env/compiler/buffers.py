@@ -302,19 +302,6 @@ def _load_mask(call: CallSite) -> None:
         )
 
 
-def prefetch(records: Array, row: int, size: int) -> None:
-    """Starts to fetch the first `size` bytes, a constant, of a row into the cache. The row need not exist."""
-
-
-@intrinsic(prefetch, returns_none)
-def _prefetch(call: CallSite) -> None:
-    address, number = call.address(0, row=1), ir.IntType(32)
-    kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
-    fetch = cgutils.get_or_insert_function(call.builder.module, kind, "llvm.prefetch.p0")
-    for line in range(0, call.types[2].literal_value, 64):  # to be written, kept in every cache, and as data
-        call.builder.call(fetch, [call.builder.gep(address, [INT64(line)]), number(1), number(3), number(1)])
-
-
 def assume_no_aliasing() -> None:
     """Promises that the calling function's arrays do not overlap, as `restrict` does in C.
 

@@ -23,7 +23,6 @@ from cardcoop_env.compiler.buffers import (
     local_ints,
     local_record,
     open_row,
-    prefetch,
     store_mask,
     store_record,
 )
@@ -47,7 +46,6 @@ from cardcoop_env.declare.streams import branch
 
 MOVER = -1  # in place of a viewer's seat: whichever seat is to move
 DEAL, WAIT = -1, -2  # in place of an action for `advance`: start a new game, or make no move
-MOST_PREFETCHED = 1152  # bytes
 
 Loop = Callable[..., Any]
 
@@ -293,8 +291,6 @@ class Drivers:
         new_game, apply_move, update_legal = self.new_game, self.apply_move, self.update_legal
         write_observation, progress = self.write_observation, self.spec.rules.progress
         moves, mask_words = self.moves, self.mask_words
-        # A game of places has a large record, which the processor does not fetch ahead by itself.
-        fetched = min(dtype_of(self.spec.state).itemsize, MOST_PREFETCHED) if self.spec.plan else 0
 
         @driver(self.spec.checked)
         def advance(
@@ -323,7 +319,6 @@ class Drivers:
             assume_no_aliasing()
             for row in range(uint64(start), uint64(stop)):  # unsigned, so that Numba does not test for a negative index
                 game, action = games[row], actions[row]
-                prefetch(games, int(int64(row)) + 1, fetched)
                 if action >= 0:
                     if shaped:
                         for seat in range(game.players):
