@@ -308,3 +308,11 @@ def test_every_sample_gets_the_true_games_verdict(hand):
     assert (true.view(1)["outcome"] is not None) == ("F" in hand)
     expected = {pair for pair in combinations("ABEF", 2) if ("F" in pair) == ("F" in hand)}
     assert {tuple(view["hands"][0]) for view in samples} == expected
+
+
+def test_the_observation_shows_what_a_seat_remembers_and_can_be_made_uncompiled():
+    true, _ = auction_after("bury A", "AB")
+    seen = np.zeros(1, plain_dtype(true.setup.spec.observation))[0]
+    true.setup.spec.rules.observe(true.game, 0, seen)
+    assert (seen.your_hand.tolist(), seen.deck.tolist()) == ([0, 1, 0, 0, 0, 0], [1, 0, 0, 0, 0, 0])
+    assert (seen.deck_size, seen.hand_sizes.tolist(), seen.deck_top) == (3, [1, 2], 0)

@@ -200,8 +200,9 @@ def store_record(record: Any, rows: Array, row: int, min_width: int) -> None:
 
 
 def elements_of(record: Any) -> Array:
-    """An all-int8 record as one array."""
-    return np.frombuffer(record, np.int64)
+    """An all-int8 record from `local_record` or `open_row` as one array, through which it can be written."""
+    elements: Array = record.base.view(np.int64)
+    return elements
 
 
 @intrinsic(elements_of, lambda record: types.NestedArray(types.int8, (record.size,)))
