@@ -114,6 +114,7 @@ def test_check_finds_what_no_bound_can(old, new, hint):
         ("deck = a.FaceDown()", "deck: a.FaceDown", "a value, not a type"),
         ("deck = a.FaceDown()", "deck = a.FaceUp()", "nowhere to start"),
         ("discards_left = a.Public(0, 16)", "seat = a.Public(0, 16)", "a field seat already"),
+        ("default=7,", "default=7, secret=True,", "declare `discards = Secret(low, high)`"),
         ("best=0", 'best="target"', "unknown option target"),
         ("[PLAY, DISCARD]", "[PLAY, DISCARD, PLAY]", "listed twice"),
         ("[PLAY, DISCARD]", '[a.Verb("{} {} {}", *[DECK.cards] * 3)]', "4,096 moves, and may have 1 to 1,024"),

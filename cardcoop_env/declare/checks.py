@@ -24,7 +24,7 @@ from cardcoop_env.declare.fields import OPEN_HANDS, Layout
 from cardcoop_env.declare.game import MAX_MOVES, Game
 from cardcoop_env.declare.moves import Move, normalized
 from cardcoop_env.declare.options import Option
-from cardcoop_env.declare.places.kinds import Declared, declared_in
+from cardcoop_env.declare.places.kinds import Declared, Secret, declared_in
 from cardcoop_env.declare.rules import no_judge, unwritten
 from cardcoop_env.declare.symmetries import SymmetryGroup
 
@@ -106,8 +106,12 @@ def _code(spec: Any) -> Iterator[str]:
             yield "its state declares no places, so it needs an observation, `observe` and `resample` of its own"
         if spec.rules.judge is not no_judge:
             yield "only a game of places can have a `judge`; end this one in `step`"
-    elif spec.observation is not object and spec.rules.observe is unwritten:
+        return
+    if spec.observation is not object and spec.rules.observe is unwritten:
         yield "it has an observation of its own, so it needs an `observe` to fill that"
+    for name, option in spec.options.items():
+        if option.secret and spec.rules.resample is unwritten and not isinstance(getattr(spec.state, name, 0), Secret):
+            yield f"the option {name} is secret, so declare `{name} = Secret(low, high)`; samples would keep its value"
 
 
 def _silent_mistakes(spec: Any) -> Iterator[str]:
