@@ -58,6 +58,7 @@ from cardcoop_env.declare.cards import (
     whole_suit,
     with_ranks,
 )
+from cardcoop_env.declare.compiled_parts import Measure, Places, Rules, Score
 from cardcoop_env.declare.fields import Field
 from cardcoop_env.declare.game import (
     PLAYING,
@@ -78,7 +79,6 @@ from cardcoop_env.declare.options import OPEN_HANDS_OPTION, Dial, Option, Option
 from cardcoop_env.declare.places.kinds import FaceDown, FaceUp, Hands, Marks, Pile, Private, Public, Secret
 from cardcoop_env.declare.places.place import Place
 from cardcoop_env.declare.places.table import NONE
-from cardcoop_env.declare.rules import Measure, Places, Rules, Score
 from cardcoop_env.declare.spec import Chronicle, Clock, GameSpec, View, Words
 from cardcoop_env.declare.start import Named, Start
 from cardcoop_env.declare.streams import below, deal, pick, random_bits, take_from

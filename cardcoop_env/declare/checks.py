@@ -20,12 +20,12 @@ from cardcoop_env.compiler.fingerprints import CallGraph
 from cardcoop_env.compiler.jit import is_rule
 from cardcoop_env.compiler.records import annotations_of, packed_dtype
 from cardcoop_env.declare.chance import foreign_chance
+from cardcoop_env.declare.compiled_parts import no_judge, unwritten
 from cardcoop_env.declare.fields import OPEN_HANDS, Layout
 from cardcoop_env.declare.game import MAX_MOVES, Game
 from cardcoop_env.declare.moves import Move, normalized
 from cardcoop_env.declare.options import Option
 from cardcoop_env.declare.places.kinds import Declared, Secret, declared_in
-from cardcoop_env.declare.rules import no_judge, unwritten
 from cardcoop_env.declare.symmetries import SymmetryGroup
 
 MAX_PLAYERS = 32

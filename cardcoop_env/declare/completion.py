@@ -6,11 +6,11 @@ from typing import Annotated, Any
 
 from cardcoop_env.compiler.records import Row
 from cardcoop_env.declare.checks import check_written
+from cardcoop_env.declare.compiled_parts import STEPS, Measure, Rules, no_progress
 from cardcoop_env.declare.game import MOVE_WORDS, words_for
 from cardcoop_env.declare.places.derive import derived
 from cardcoop_env.declare.places.kinds import declared_in
 from cardcoop_env.declare.places.plan import Plan
-from cardcoop_env.declare.rules import STEPS, Measure, Rules, no_progress
 from cardcoop_env.declare.verbs import numbered
 
 _PARTS = ("state", "observation", "places", "start", "measure")

@@ -10,10 +10,10 @@ from typing import Any, Literal, SupportsIndex
 from cardcoop_env.declare.axes import Deck, Symmetry
 from cardcoop_env.declare.cards import STANDARD_DECK
 from cardcoop_env.declare.checks import check_spec, naming_faults
+from cardcoop_env.declare.compiled_parts import STEPS, Measure, Places, Rules, Score, no_progress
 from cardcoop_env.declare.completion import as_written, complete
 from cardcoop_env.declare.options import Dial, Option, Options, Variant
 from cardcoop_env.declare.places.plan import Plan
-from cardcoop_env.declare.rules import STEPS, Measure, Places, Rules, Score, no_progress
 from cardcoop_env.declare.start import Start
 
 View = dict[str, Any]

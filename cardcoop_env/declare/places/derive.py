@@ -15,6 +15,7 @@ from cardcoop_env.compiler.objects import attach
 from cardcoop_env.compiler.records import Array, Int, Row, annotations_of
 from cardcoop_env.declare.axes import CARD
 from cardcoop_env.declare.cards import JOKER, STANDARD_DECK
+from cardcoop_env.declare.compiled_parts import Places, Rules, unwritten
 from cardcoop_env.declare.fields import OPEN_HANDS
 from cardcoop_env.declare.game import PLAYING, words_for
 from cardcoop_env.declare.moves import Move
@@ -28,7 +29,6 @@ from cardcoop_env.declare.places.plan import Area, Plan, Tally
 from cardcoop_env.declare.places.resampling import resample_of
 from cardcoop_env.declare.places.sampling import scratch_dtypes
 from cardcoop_env.declare.places.table import NONE, Table, all_seats
-from cardcoop_env.declare.rules import Places, Rules, unwritten
 
 Rule = Callable[..., Any]
 
