@@ -1,7 +1,8 @@
 """The calls by which agents and experiments run games. They import nothing else from `core`."""
 
 from cardcoop_env.core.episodes import Episodes, MoveLog
-from cardcoop_env.core.imagination import imagined_games, own_actions
+from cardcoop_env.core.game_arrays import observations_of, scores_of, states_of, take_rows
+from cardcoop_env.core.imagination import imagined_games, own_actions, own_scores, resampled
 from cardcoop_env.core.inputs import Inputs
 from cardcoop_env.core.learner_batch import LearnerBatch
 from cardcoop_env.core.match import Match
@@ -21,8 +22,14 @@ __all__ = [
     "Turn",
     "imagined_games",
     "move_of",
+    "observations_of",
     "outcome_name",
     "own_actions",
+    "own_scores",
     "play_deals",
+    "resampled",
+    "scores_of",
+    "states_of",
+    "take_rows",
     "turn_in",
 ]

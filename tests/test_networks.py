@@ -10,6 +10,7 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 import torch
+from cardcoop_experiments.training.critic_inputs import CriticInputs
 
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent
@@ -23,7 +24,6 @@ from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.store.sheets import read_csv
 from cardcoop_experiments.training import race
 from cardcoop_experiments.training import train as run_loop
-from cardcoop_experiments.training.critic_inputs import CriticInputs
 from cardcoop_experiments.training.recipe import recipe_for
 from tests.commands import cardcoop, refused
 from tests.torch_settings import USERS_SETTINGS, torch_state

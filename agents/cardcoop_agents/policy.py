@@ -1,7 +1,7 @@
 """Stores and loads trained policies, as safetensors plus JSON. Nothing here unpickles."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
@@ -18,33 +18,33 @@ from cardcoop_agents.teams.facts import fact_names
 from cardcoop_env import Array, Setup, files
 from cardcoop_env.engine import Agent
 
-FORMATS = {"facts": 1, "plain": 2, "symmetric": 3}  # from format 2 on, a policy names its network
+FORMATS = {"facts": 1, "plain": 2, "symmetric": 3, "lookahead": 4}  # from format 2 on, a policy names its network
 
 
-def compatibility(setup: Setup, network: str) -> dict[str, Any]:
+def compatibility(setup: Setup, network: str, weights: Mapping[str, Array]) -> dict[str, Any]:
     """What must be the same where a policy is trained and where it plays."""
     return {
         "game": setup.name,
         "game_version": setup.spec.version,
         "players": setup.players,
         "layout_hash": setup.layout_hash,
-    } | _inputs_of(setup, network)
+    } | _inputs_of(setup, network, weights)
 
 
-def _inputs_of(setup: Setup, network: str) -> dict[str, Any]:
+def _inputs_of(setup: Setup, network: str, weights: Mapping[str, Array]) -> dict[str, Any]:
     if network == "facts":
         return {"facts": fact_names(setup.name)}
-    inputs = setup.encoding.size if network == "plain" else inputs_digest(setup)
+    inputs = setup.encoding.size if network == "plain" else inputs_digest(setup, weights)
     return {"network": network, "inputs": inputs}
 
 
 def policy_files(
     setup: Setup, network: str, weights: Mapping[str, Array], record: Mapping[str, Any]
 ) -> dict[str, files.Content]:
-    stored = safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in weights.items()})
+    stored = safetensors.numpy.save({name: np.asarray(array, order="C") for name, array in weights.items()})
     header = {
         "format": FORMATS[network],
-        **compatibility(setup, network),
+        **compatibility(setup, network, weights),
         "sha256": files.digest_of(stored),
         **record,
     }
@@ -65,14 +65,14 @@ def load_policy(folder: Path, setup: Setup) -> tuple[str, dict[str, Array]]:
     network = str(header.get("network", "facts"))
     if network not in FORMATS or header.get("format") != FORMATS[network]:
         raise ValueError(
-            f"the policy in {folder} is not in policy format 1, 2 or 3, which are those that this release reads"
+            f"the policy in {folder} is not in policy format 1, 2, 3 or 4, which are those that this release reads"
         )
-    for key, needed in compatibility(setup, network).items():
+    if header.get("sha256") != files.digest_of(stored):
+        raise ValueError(f"the policy in {folder} is damaged: its weights do not match the checksum in policy.json")
+    for key, needed in compatibility(setup, network, weights).items():
         if header.get(key) != needed:
             hint = " (open_hands changes the layout)" if key == "layout_hash" else ""
             raise ValueError(f"the policy in {folder} has {key} {header.get(key)}, and this game needs {needed}{hint}")
-    if header.get("sha256") != files.digest_of(stored):
-        raise ValueError(f"the policy in {folder} is damaged: its weights do not match the checksum in policy.json")
     return network, weights
 
 
@@ -82,9 +82,14 @@ def trained_agent(setup: Setup, seed: int = 0, *, folder: str | PathLike[str]) -
         return FactsAgent(setup, weights)
     if not find_spec("torch"):
         raise ValueError(f"a {network} policy needs torch to play; in a clone of cardcoop, run: pip install '.[train]'")
-    from cardcoop_agents.networks import plain, symmetric
+    from cardcoop_agents.networks import lookahead_policy, plain, symmetric
 
-    return plain.PlainAgent(setup, weights) if network == "plain" else symmetric.SymmetricAgent(setup, weights)
+    agents: dict[str, Callable[[Setup, Mapping[str, Array]], Agent]] = {
+        "plain": plain.PlainAgent,
+        "symmetric": symmetric.SymmetricAgent,
+        "lookahead": lookahead_policy.LookaheadAgent,
+    }
+    return agents[network](setup, weights)
 
 
 def policy_folder(setup: Setup, agent: str = "ppo") -> Path:

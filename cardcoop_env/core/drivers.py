@@ -216,12 +216,28 @@ class Drivers:
         return observe_one
 
     @cached_property
-    def observe_all(self) -> Loop:
-        write_observation, places, cards = self.write_observation, self.spec.places, len(self.spec.deck)
+    def read_hidden(self) -> Loop:
+        places, cards = self.spec.places, len(self.spec.deck)
         locate, size = (places.locate, cards + len(places.secrets)) if places else (_locate_nothing, 1)
         shared, per_seat = (len(places.shared), len(places.per_seat)) if places else (0, 0)
         padded_size = size if self.spec.checked else -(-size // 16) * 16  # a multiple of 16 bytes stays in registers
         locations = np.dtype((np.record, [("where", "i1" if COMPILED else "i8", (padded_size,))]))
+
+        @rule
+        def read_hidden(game: Game, hidden: Array, row: int) -> None:
+            """Writes each card's place, and then the other secrets, into a row."""
+            found = local_record(locations)
+            locate(game, found.where)
+            store_record(found, hidden, row, size)
+            for card in range(min(cards, size)):
+                known = 0 <= found.where[card] <= shared + per_seat * game.players
+                require(known, "`locate` puts a card in a place beyond the spec's `places`")
+
+        return read_hidden
+
+    @cached_property
+    def observe_all(self) -> Loop:
+        write_observation, read_hidden = self.write_observation, self.read_hidden
 
         @driver(self.spec.checked)
         def observe_all(start: int, stop: int, games: Array, hidden: Array, observations: Array) -> None:
@@ -230,12 +246,7 @@ class Drivers:
             for row in range(uint64(start), uint64(stop)):
                 game = games[row]
                 if hidden.shape[1]:
-                    found = local_record(locations)
-                    locate(game, found.where)
-                    store_record(found, hidden, row, size)
-                    for card in range(min(cards, size)):
-                        known = 0 <= found.where[card] <= shared + per_seat * game.players
-                        require(known, "`locate` puts a card in a place beyond the spec's `places`")
+                    read_hidden(game, hidden, row)
                 for seat in range(game.players):
                     write_observation(game, seat, observations[row], seat)
 

@@ -5,7 +5,7 @@ import numpy as np
 from cardcoop_env.arguments import checked_count
 from cardcoop_env.compiler.records import Array, dtype_of
 from cardcoop_env.core.batch import Batch
-from cardcoop_env.core.game_arrays import observations_of
+from cardcoop_env.core.game_arrays import observations_of, resample_games, take_rows
 from cardcoop_env.core.relabel import group_of
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.turn import Turn
@@ -35,6 +35,22 @@ def own_actions(setup: Setup, games: Array, actions: Array) -> Array:
     true_actions = group_of(setup).relabel_with_masks(observations, masks, games["relabelled_by"] - 1)
     own: Array = ((true_actions == actions[:, None]) & (masks != 0)).argmax(axis=1)
     return own
+
+
+def own_scores(setup: Setup, games: Array, scores: Array) -> Array:
+    """Scores of the true actions in imagined games, in the order in which their movers number the actions."""
+    if not games["relabelled_by"].any():
+        return scores
+    observations, masks = observations_of(setup, games)
+    true_actions = group_of(setup).relabel_with_masks(observations, masks, games["relabelled_by"] - 1)
+    return np.where(masks, np.take_along_axis(scores, true_actions.astype(np.int64), 1), scores.min())
+
+
+def resampled(setup: Setup, games: Array, samples: int, key: int) -> Array:
+    """Records of so many samples of each game in turn, from its mover's view."""
+    drawn = take_rows(games, np.arange(len(games)).repeat(samples))
+    resample_games(setup, drawn, drawn["seat"], key, np.arange(len(drawn)))
+    return drawn
 
 
 def imagine(setup: Setup, turn: Turn, samples: int, seed: int | None = None) -> Batch:

@@ -15,6 +15,7 @@ from cardcoop_experiments.store.records import Record
 LONGEST_NAME = 30
 MARKERS = "osD^vP"
 EFFECT = "points of win rate"
+MEASURE_COLUMNS = "measure", "measure_low", "measure_high"  # of a learning curve
 WIN_RATE = "win rate, % (95% interval)"
 
 
@@ -144,6 +145,22 @@ def curves(lines: Mapping[str, Sequence[Record]], along: str, x_label: str, titl
     axes.set(xlabel=x_label, ylabel=WIN_RATE, title=title)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     figure.legend(loc="outside right upper")
+    return figure
+
+
+def learning_curve(points: Sequence[Record], measure: str, title: str) -> Figure:
+    """The win rate and the game's measure against training steps, each with its interval."""
+    figure = Figure((10.5, 4.2), layout="constrained")
+    rates, measures = figure.subplots(1, 2, sharex=True)
+    _draw_curves(rates, {"policy": points}, "steps")
+    rates.set(xlabel="training steps", ylabel=WIN_RATE)
+    measured = [point for point in points if point.get("measure") is not None]
+    steps, mean, low, high = ([point[key] for point in measured] for key in ("steps", *MEASURE_COLUMNS))
+    measures.plot(steps, mean, marker=".")
+    measures.fill_between(steps, low, high, alpha=0.2, linewidth=0)
+    measures.set(xlabel="training steps", ylabel=f"mean of {literal(measure)}")
+    measures.grid(alpha=0.3)
+    figure.suptitle(title)
     return figure
 
 

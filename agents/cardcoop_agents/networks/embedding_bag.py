@@ -1,6 +1,6 @@
 """An embedding bag for hashed features. On a CPU it is several times faster than torch's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from math import gcd
 from typing import Any
@@ -19,6 +19,7 @@ from cardcoop_env.kernels import assume_no_aliasing, driver, load_vector, store_
 SEEDED = 3 << 16  # this many of a table's first weights are drawn from torch's global random stream
 IN_REGISTERS = 32  # a sum of more floats than this does not fit in a processor's registers, so it is taken in parts
 EPSILON = 1e-5  # added to a variance
+SCALES = "_scales"
 
 
 @cache
@@ -173,3 +174,26 @@ class EmbeddingBag(nn.Module):
 
     def forward(self, bags: Bags) -> Tensor:
         return sum_bags(self.table, bags, self._is_normed)[0]
+
+
+def stored_weights(network: nn.Module, in_bytes: bool = False) -> dict[str, Tensor]:
+    """The weights as a policy holds them: in float16, and without the rows that no feature has.
+
+    With `in_bytes`, a table is stored as int8, and each of its rows has a scale.
+    """
+    weights = network.state_dict()
+    for name, part in network.named_modules():
+        if isinstance(part, EmbeddingBag):
+            weights[f"{name}.table"] = table = part.table.detach()[: part.rows_in_use]
+            if in_bytes:
+                scales = (table.abs().amax(1, keepdim=True) / 127).clamp(min=1e-4).half()
+                weights[f"{name}.table"] = (table / scales).round().clamp(-127, 127).to(torch.int8)
+                weights[f"{name}.table{SCALES}"] = scales
+    return {name: one.half() if one.is_floating_point() and one.ndim else one for name, one in weights.items()}
+
+
+def weights_from_stored(stored: Mapping[str, Array]) -> dict[str, Tensor]:
+    weights = {name: torch.tensor(array) for name, array in stored.items()}
+    for name in [name for name in weights if name.endswith(SCALES)]:
+        weights[name.removesuffix(SCALES)] = weights[name.removesuffix(SCALES)] * weights.pop(name).float()
+    return weights

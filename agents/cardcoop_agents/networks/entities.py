@@ -6,6 +6,7 @@ A card of a deck with suits is two entities, its suit and its rank. The rest fol
 import hashlib
 from collections.abc import Iterable
 from itertools import product
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,11 @@ from cardcoop_env.authoring import Int, dtype_of
 from cardcoop_env.declare.axes import CARD, RANK, SUIT, Thing
 from cardcoop_env.declare.symmetries import Permutation, generated_by
 
+FEATURE_SET = 2  # set 1 has no numbers and no joins; a stored policy says which set it was trained on
 ORDERED = (RANK, CARD)
+MOST_RANKS = 14  # an ordered kind with more entities is a run of numbers, such as the cards 2 to 99
+NEAR_NUMBERS = 10
+BANDS = 16  # where numbers stand for themselves, those in one of so many bands are alike
 MAX_PLACE_ORBITS = 7  # places that fall into more orbits than this, such as 18 stacks, are treated as alike
 NEAR_RANKS = 2
 MIN_BOARD_SYMMETRIES = 4  # a kind with this many relabellings is taken to be the cells of a board
@@ -51,13 +56,18 @@ def relabellings(setup: Setup) -> list[Permutation]:
 class Entities:
     """Numbers a game's entities. `table` has an `Entity` for each, and `relations` a `Relation` for each pair."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, feature_set: int = FEATURE_SET) -> None:
         self._deck, parts, group = setup.spec.deck, setup.layout.parts, relabellings(setup)
         named = [thing for move in setup.spec.moves for thing in move.things]
         observed = [thing for part in parts for axis in (*part.axes, part.field.of) if axis for thing in axis]
         self._sizes: dict[str, int] = {}
         for kind, number in self._split([*named, *observed]):
             self._sizes[kind] = max(self._sizes.get(kind, 0), number + 1)
+        self._numbered = [kind for kind in ORDERED if feature_set > 1 and self._sizes.get(kind, 0) > MOST_RANKS]
+        # A symmetry that reverses the numbers would make a rising pile look like a falling one.
+        group = [
+            one for one in group if all(list(one.get(kind, ())) == sorted(one.get(kind, ())) for kind in self._numbered)
+        ]
         self._permutations = {kind: _permutations(group, kind, size) for kind, size in self._sizes.items()}
         self._places = {axis.name for part in parts if part.field.kind != "flags" for axis in part.axes} - set(ORDERED)
         self.suits_differ = len(self._permutations.get(SUIT, ())) == 1
@@ -74,6 +84,10 @@ class Entities:
     def kinds(self, numbers: Iterable[int]) -> set[str]:
         return {self._all[number][0] for number in numbers}
 
+    def are_alike(self, kind: str) -> bool:
+        """Whether the symmetries exchange entities of the kind."""
+        return len(self._permutations.get(kind, ())) > 1
+
     def _split(self, things: Iterable[Thing]) -> Iterable[tuple[str, int]]:
         suits, ranks = len(self._deck.suits), len(self._deck.ranks)
         for thing in things:
@@ -88,6 +102,8 @@ class Entities:
         orbits = [min(new[number] for new in self._permutations[kind]) for number in range(size)]
         if kind in self._places and len(set(orbits)) > MAX_PLACE_ORBITS:
             orbits = [0] * size
+        if kind in self._numbered:
+            orbits = [number * BANDS // size for number in range(size)]
         return [Entity(start, start + size, orbit) for orbit in orbits]
 
     def _relation(self, kind: str, first: int, second_kind: str, second: int) -> Relation:
@@ -97,11 +113,15 @@ class Entities:
             relation, relevance = self._within_kind(kind, first, second, pair)
             relevance = NEAR if first == second else relevance
             step = second - first if kind in ORDERED else relation
+            if kind in self._numbered:
+                pair = step = relation
         return Relation(hashed(relation) << 3 | relevance, 2 * pair, 2 * step + 1)
 
     def _within_kind(self, kind: str, first: int, second: int, pair: int) -> tuple[int, int]:
         """A number for the relation, and its relevance."""
         size, permutations = self._sizes[kind], self._permutations[kind]
+        if kind in self._numbered:
+            return _between_numbers(first, second)
         if kind in ORDERED:
             return _between_ranks(first, second, len(self._deck.ranks) or size)
         if kind == SUIT:
@@ -115,6 +135,13 @@ class Entities:
 
 def _permutations(group: list[Permutation], kind: str, size: int) -> set[tuple[int, ...]]:
     return {(*one.get(kind, ()), *range(len(one.get(kind, ())), size)) for one in group}
+
+
+def _between_numbers(first: int, second: int) -> tuple[int, int]:
+    """Near numbers are related by their distance, and others by ever wider bins of it."""
+    distance = abs(second - first)
+    binned = distance if distance <= NEAR_NUMBERS else NEAR_NUMBERS + 1 + int(4 * log(distance / NEAR_NUMBERS))
+    return (binned if second > first else -binned), NEAR if distance <= NEAR_NUMBERS else FAR
 
 
 def _between_ranks(first: int, second: int, ranks: int) -> tuple[int, int]:

@@ -24,7 +24,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64  # an unsigned index spares compiled code the check for a negative one
 
-from cardcoop_agents.networks.entities import NEAR, RELATED, RELEVANCE
+from cardcoop_agents.networks.entities import FEATURE_SET, NEAR, RELATED, RELEVANCE
 from cardcoop_agents.networks.tables import MAX_ARITY, NONE, Anchor, Atom, Frame, Tables, tables_for
 from cardcoop_env import Array, Setup
 from cardcoop_env.authoring import rule
@@ -80,7 +80,8 @@ def add_feature(bags: Bags, end: int, key: int, weight: float) -> int:
 
 
 @rule
-def _atoms_at(tables: Tables, seen: Array, element: int) -> tuple[int, int]:
+def atoms_at(tables: Tables, seen: Array, element: int) -> tuple[int, int]:
+    """The range of the atoms that an element of the observation states."""
     value = uint64(tables.value_offsets[element] + seen[element])
     return tables.atom_starts[value], tables.atom_starts[value + uint64(1)]
 
@@ -92,10 +93,14 @@ def decode(tables: Tables, seen: Array, scratch: Position) -> Position:
     for entity in range(len(scratch.tags)):
         scratch.tags[entity] = 0
     for element in range(len(seen)):
-        start, stop = _atoms_at(tables, seen, element)
+        start, stop = atoms_at(tables, seen, element)
         for extra in range(ATOMS_PER_ELEMENT):  # writing as many as there may be is faster than a branch
             scratch.atoms[uint64(atoms + extra)] = start + extra
         atoms += stop - start
+    for join in tables.joins:
+        value = join.offset + seen[join.first] * join.stride + seen[join.second]
+        scratch.atoms[atoms] = tables.atom_starts[value]
+        atoms += tables.atom_starts[value + 1] - tables.atom_starts[value]
     for index in scratch.atoms[:atoms]:
         atom: Atom = tables.atoms[index]
         scratch.relevant[uint64(relevant)] = index
@@ -169,7 +174,7 @@ def _add_position(tables: Tables, position: Position, seen: Array, bags: Bags, e
     for index in position.atoms:
         atom: Atom = tables.atoms[index]
         if atom.follows != NONE:
-            start, stop = _atoms_at(tables, seen, atom.follows)
+            start, stop = atoms_at(tables, seen, atom.follows)
             for place in range(atom.arity if stop > start else 0):
                 end = _add_transition(tables, atom.predicate, tables.atoms[start], int(atom.entities[place]), bags, end)
     return end
@@ -209,7 +214,7 @@ def _add_frame(tables: Tables, position: Position, seen: Array, frame: Frame, ba
             continue
         is_member = anchor.member != NONE
         element = _nth_member(seen, anchor.element, anchor.member) if is_member else anchor.element
-        start, stop = _atoms_at(tables, seen, element)
+        start, stop = atoms_at(tables, seen, element)
         for atom in tables.atoms[start:stop]:
             for place in range(atom.arity if is_member else atom.value_arity):
                 end = _add_anchor(tables, position, frame.verb, anchor.role, int(atom.entities[place]), bags, end)
@@ -247,15 +252,15 @@ def empty_bags(bags: int, capacity: int) -> Bags:
 
 
 def scratch_for(tables: Tables) -> Position:
-    lists = np.zeros((3, ATOMS_PER_ELEMENT * len(tables.value_offsets) + 1), np.uint32)
+    lists = np.zeros((3, ATOMS_PER_ELEMENT * len(tables.value_offsets) + len(tables.joins) + 1), np.uint32)
     return Position(*lists, *np.zeros((3, len(tables.entities) + 1), np.int64))  # the last entity is the padding
 
 
 class FeatureExtractor:
     """Turns a batch of observations and masks into `Features`."""
 
-    def __init__(self, setup: Setup) -> None:
-        self._tables = tables_for(setup)
+    def __init__(self, setup: Setup, feature_set: int = FEATURE_SET) -> None:
+        self._tables = tables_for(setup, feature_set)
         self._scratch = scratch_for(self._tables)
         self._capacity_per_row = 128  # doubled whenever it proves too small
 

@@ -6,16 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from cardcoop_agents.networks.entities import FEATURE_SET
 from cardcoop_agents.networks.features import FEATURE_BITS
 from cardcoop_agents.networks.tables import NONE, tables_for
 from cardcoop_env import Array, Setup
 
+_FIRST_SCORE = "players.0.score.weight"
 _RENAMED = {".position_clues.": ".position_features.", ".move_clues.": ".move_features.", ".secrets.": ".inputs."}
 
 
-def inputs_digest(setup: Setup) -> str:
+def inputs_digest(setup: Setup, weights: Mapping[str, Array]) -> str:
     """Changes whenever a feature would stand for something else. `policy.json` holds it, so its recipe is fixed."""
-    tables, low = tables_for(setup), setup.layout.low
+    feature_set = weights.get("_extra_state", weights.get("team._extra_state", FEATURE_SET))
+    tables, low = tables_for(setup, int(np.asarray(feature_set).item())), setup.layout.low
     atoms, frames, entities, relations = tables.atoms, tables.frames, tables.entities, tables.relations
     anchors = np.full((len(frames), 3 * max(frames["anchors_stop"] - frames["anchors_start"]) + 1), NONE, np.int64)
     for row, frame in zip(anchors, frames, strict=True):
@@ -41,7 +44,8 @@ def migrate_policy(header: dict[str, Any], weights: dict[str, Array]) -> tuple[d
 def migrate_weights(stored: Mapping[str, Any], for_play: bool) -> dict[str, Any]:
     """Release 0.2 had other names for the embedding bags, and did not list the features that share a full one's rows.
 
-    Any feature may then have been trained on a shared row, so in play all get one. Training meets its own again.
+    Any feature may then have been trained on a shared row, so in play all get one. Training meets its own again. Its
+    teams all read the first set of features.
     """
     weights = dict(stored)
     for old, new in _RENAMED.items():
@@ -51,4 +55,6 @@ def migrate_weights(stored: Mapping[str, Any], for_play: bool) -> dict[str, Any]
             known: Array = weights[f"{bag}_extra_state"]
             shares = for_play and known[0] == len(known) - 1
             weights[f"{bag}sharing"] = np.setdiff1d(np.arange(1 << FEATURE_BITS), known[1:]) if shares else known[:0]
+    for team in [name.removesuffix(_FIRST_SCORE) for name in weights if name.endswith(_FIRST_SCORE)]:
+        weights[f"{team}_extra_state"] = np.array(1)
     return weights

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from cardcoop_agents.inputs import checked_inputs
-from cardcoop_agents.networks.embedding_bag import EmbeddingBag
+from cardcoop_agents.networks.embedding_bag import EmbeddingBag, stored_weights, weights_from_stored
+from cardcoop_agents.networks.entities import FEATURE_SET
 from cardcoop_agents.networks.features import FeatureExtractor, Features
 from cardcoop_agents.networks.layers import gate_positions, position_of_each_move, score_moves
 from cardcoop_agents.networks.torch_settings import playing
@@ -19,6 +20,11 @@ from cardcoop_env.engine import Turn
 POSITION_ROWS, MOVE_ROWS = 3072, 6144  # of the embedding bags; a policy stores only those in use
 POSITION_EXTRA = 32  # how much wider a position's embedding is than a move's
 ILLEGAL = -1e9
+
+
+class Embedded(NamedTuple):
+    positions: Tensor
+    moves: Tensor  # a row for each legal move
 
 
 class Player(nn.Module):
@@ -38,16 +44,23 @@ class Player(nn.Module):
         self.move_gate.weight.data *= 0.1
         nn.init.ones_(self.move_gate.bias)
 
-    def forward(self, features: Features, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Each legal move's score, a summary of each position and its moves, and the new memory."""
-        (position,) = gate_positions(self.position_features(features.positions), self.position, self.position_gate)
-        if self.memory:
-            memory = self.memory(position, memory)
-            position = position + memory
-        moves = self.move_features(features.moves)
+    def embed(self, features: Features) -> Embedded:
+        (positions,) = gate_positions(self.position_features(features.positions), self.position, self.position_gate)
+        return Embedded(positions, self.move_features(features.moves))
+
+    def score_moves(self, embedded: Embedded, starts: Array) -> tuple[Tensor, Tensor]:
+        """Each legal move's score, and a summary of each position and its moves."""
         layers = self.move_gate, self.move_shift, self.move, self.summary_to_move, self.score
-        scores, summary = score_moves(moves, position, features.starts, *layers)
-        return scores, summary, memory
+        scores, summaries = score_moves(embedded.moves, embedded.positions, starts, *layers)
+        return scores, summaries
+
+    def forward(self, features: Features, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The scores, the summaries and the new memory."""
+        positions, moves = self.embed(features)
+        if self.memory:
+            memory = self.memory(positions, memory)
+            positions = positions + memory
+        return *self.score_moves(Embedded(positions, moves), features.starts), memory
 
 
 class Decisions(NamedTuple):
@@ -58,15 +71,35 @@ class Decisions(NamedTuple):
     actions: Array  # of each legal move
 
 
+def logits_of(scores: Tensor, decisions: Decisions, actions: int) -> Array:
+    """The legal moves' scores, spread out over all the actions."""
+    logits = np.full((len(decisions.starts) - 1, actions), ILLEGAL, np.float32)
+    logits[position_of_each_move(decisions.starts), decisions.actions] = scores.numpy()
+    return logits
+
+
 class Team(nn.Module):
     """One `Player` for all seats or, with `own_weights`, one for each."""
 
     def __init__(self, setup: Setup, width: int, has_memory: bool = False, own_weights: bool = False) -> None:
         super().__init__()
-        self.has_memory, self._extractor = has_memory, FeatureExtractor(setup)
+        self._setup, self.has_memory = setup, has_memory
+        self.set_extra_state(torch.tensor(FEATURE_SET))
         self.summary_size, self._memory_size = 2 * width + POSITION_EXTRA, (width + POSITION_EXTRA) * has_memory
         self._players = [Player(width, has_memory) for _ in range(setup.players if own_weights else 1)]
         self.players = nn.ModuleList(self._players)
+
+    def get_extra_state(self) -> Tensor:
+        return torch.tensor(self._feature_set)
+
+    def set_extra_state(self, state: Tensor) -> None:
+        """Stored weights go on reading the features that they were trained on."""
+        self._feature_set, self._extractor = int(state), FeatureExtractor(self._setup, int(state))
+
+    @property
+    def shared_player(self) -> Player:
+        (player,) = self._players
+        return player
 
     def extract(self, observations: Array, masks: Array, seats: Array) -> Decisions:
         if len(self._players) == 1:
@@ -104,19 +137,14 @@ class Team(nn.Module):
         return next(self.parameters()).new_zeros(*shape, self._memory_size)
 
     def stored(self) -> dict[str, Tensor]:
-        """The weights as a policy holds them: in float16, and without the rows that no feature has."""
-        weights = self.state_dict()
-        for name, part in self.named_modules():
-            if isinstance(part, EmbeddingBag):
-                weights[f"{name}.table"] = part.table.detach()[: part.rows_in_use]
-        return {name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()}
+        return stored_weights(self)
 
     @classmethod
     def from_stored(cls, setup: Setup, stored: Mapping[str, Array]) -> "Team":
         has_memory, own_weights = (any(part in name for name in stored) for part in (".memory.", "players.1."))
         with torch.random.fork_rng([]):  # the first weights are replaced, and must not disturb a user's seed
             team = cls(setup, len(stored["players.0.move.weight"]), has_memory, own_weights)
-        team.float().eval().load_state_dict({name: torch.tensor(array) for name, array in stored.items()})
+        team.float().eval().load_state_dict(weights_from_stored(stored))
         return team
 
 
@@ -142,9 +170,7 @@ class SymmetricAgent:
             scores, _, self._memory[slots, seats] = self._team(decisions, self._memory[slots, seats])
         else:
             scores, _, _ = self._team(decisions, self._team.blank_memory(len(seats)))
-        logits = np.full(masks.shape, ILLEGAL, np.float32)
-        logits[position_of_each_move(decisions.starts), decisions.actions] = scores.numpy()
-        return logits
+        return logits_of(scores, decisions, self.setup.num_actions)
 
     @playing()
     def fork(self, slots: Array, seats: Array) -> "SymmetricAgent":

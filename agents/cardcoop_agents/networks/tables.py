@@ -4,13 +4,13 @@
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import combinations, product
 from math import log
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from cardcoop_agents.networks.entities import Entities, hashed
+from cardcoop_agents.networks.entities import FEATURE_SET, ORDERED, Entities, hashed
 from cardcoop_env import Array, GameSpec, Setup
 from cardcoop_env.authoring import Float, Int, dtype_of
 from cardcoop_env.declare.axes import CARD, SEAT, SUIT, Thing
@@ -21,6 +21,7 @@ NONE = -1
 EXACT_COUNTS = 8  # larger counts are put into ever wider bins
 MAX_ARITY = 4  # two cards are two suits and two ranks
 TAG_BITS = 16
+ATTRIBUTE_BITS, MOST_ATTRIBUTES = 3, 4  # a tag holds these above its other bits
 ROLES_PER_ARGUMENT = 4  # one for the argument itself, and three for what lies there
 Small = Annotated[int, "i1"]
 
@@ -35,7 +36,7 @@ class Atom(NamedTuple):
     value_arity: Small  # the first so many entities are the element's value, and the rest are its place in the field
     is_relevant: Small  # whether any move names an entity of the same kind as one of these
     is_focus: Small  # whether the position is also described relative to these entities, as to the led suit
-    tag: Annotated[int, "i4"]  # a bit that singles out the first entity, as the trump suit is, or 0
+    tag: Annotated[int, "i4"]  # singles out the first entity, as the trump suit is, or gives its attribute; else 0
     follows: Annotated[int, "i4"]  # the element that holds the card which this one was played after, or NONE
 
 
@@ -56,6 +57,15 @@ class Frame(NamedTuple):
     anchors_stop: Int
 
 
+class Join(NamedTuple):
+    """Two elements that tell of one thing, such as a card's colour and its number. Together they state an atom."""
+
+    first: Int
+    second: Int
+    offset: Int  # its atoms are found as an element's are, for the value `seen[first] * stride + seen[second]`
+    stride: Int
+
+
 class Tables(NamedTuple):
     """The atoms of an element's value are `atoms[atom_starts[n]:atom_starts[n + 1]]`, for n = its offset + the value.
 
@@ -70,6 +80,7 @@ class Tables(NamedTuple):
     anchors: Array
     entities: Array
     relations: Array
+    joins: Array
 
 
 def _statements(field: Field, value: int) -> list[tuple[object, float, list[Thing]]]:
@@ -90,6 +101,17 @@ def _singles_out(part: Part) -> bool:
     if part.field.of:
         return not part.axes and part.field.of.name in (SUIT, CARD, SEAT)
     return part.field.kind == "flags" and [axis.name for axis in part.axes] == [SUIT]
+
+
+def _is_attribute(part: Part, parts: list[Part], entities: Entities) -> bool:
+    """Whether the field gives a small count for each of some alike things that other fields name, as fireworks do.
+
+    Such things are known by that count, so that "a red card" reads as "a card whose firework is at 3".
+    """
+    field, kind = part.field, part.axes[0].name if len(part.axes) == 1 else SEAT
+    named = {SUIT if other.field.of.name == CARD else other.field.of.name for other in parts if other.field.of}
+    is_small_count = field.kind == "count" and field.high - field.low < 1 << ATTRIBUTE_BITS
+    return is_small_count and kind in named - {SEAT, *ORDERED} and entities.are_alike(kind)
 
 
 def _is_focus(part: Part, index: int) -> bool:
@@ -117,7 +139,9 @@ def _follows(parts: list[Part], part: Part, index: int, named: list[Thing]) -> i
     return next((element for place in named for element in _contents(sequences, place)), NONE)
 
 
-def _atoms_by_value(parts: list[Part], entities: Entities, named_kinds: set[str]) -> Iterator[list[Atom]]:
+def _atoms_by_value(
+    parts: list[Part], attributes: list[Part], entities: Entities, named_kinds: set[str]
+) -> Iterator[list[Atom]]:
     """The atoms of each value of each element, in order."""
     tagging, padding = list(filter(_singles_out, parts)), [len(entities.table)] * MAX_ARITY
     for part in parts:
@@ -127,6 +151,8 @@ def _atoms_by_value(parts: list[Part], entities: Entities, named_kinds: set[str]
             is_focus = entities.suits_differ and _is_focus(part, index)
             for value in range(part.field.low, part.field.high + 1):
                 atoms = []
+                if part in attributes:
+                    tag = value - part.field.low << TAG_BITS + ATTRIBUTE_BITS * attributes.index(part)
                 for statement, weight, named in _statements(part.field, value):
                     about = entities.numbers([*named, *place])
                     atom = Atom(
@@ -142,6 +168,30 @@ def _atoms_by_value(parts: list[Part], entities: Entities, named_kinds: set[str]
                     )
                     atoms.append(atom)
                 yield atoms
+
+
+def _joined_elements(parts: list[Part]) -> Iterator[tuple[int, int]]:
+    """Elements at the same place of two fields that name things of different kinds, other than seats."""
+    for first, second in combinations([part for part in parts if part.field.of and part.axes], 2):
+        kinds = {part.field.of.name for part in (first, second) if part.field.of}
+        if len(kinds - {SEAT}) == 2 and list(map(list, first.axes)) == list(map(list, second.axes)):
+            yield from zip(range(first.start, first.stop), range(second.start, second.stop), strict=True)
+
+
+def _joined_atoms(firsts: list[Atom], seconds: list[Atom]) -> list[Atom]:
+    """One atom about both values and their place, if both elements name something and there is room for it all."""
+    if not firsts or not seconds or firsts[0].arity + seconds[0].value_arity > MAX_ARITY:
+        return []
+    (first,), (second,) = firsts, seconds
+    joined = first._replace(
+        predicate=hashed(first.predicate, second.predicate),
+        entities=[*second.entities[: second.value_arity], *first.entities][:MAX_ARITY],
+        arity=first.arity + second.value_arity,
+        value_arity=first.value_arity + second.value_arity,
+        is_relevant=first.is_relevant or second.is_relevant,
+        follows=NONE,
+    )
+    return [joined]
 
 
 def _anchors_by_frame(move: Move, parts: list[Part], entities: Entities) -> Iterator[list[Anchor]]:
@@ -170,17 +220,18 @@ def _kinds_named(anchors: list[Anchor], layout: Layout, entities: Entities) -> s
     return entities.kinds(named)
 
 
-_made: dict[tuple[GameSpec, int, int], Tables] = {}  # an evaluation makes its agents anew for each block of deals
+_made: dict[tuple[GameSpec, int, int, int], Tables] = {}  # an evaluation makes its agents anew for each block
 
 
-def tables_for(setup: Setup) -> Tables:
-    if (key := (setup.spec, setup.players, setup.open_seats)) not in _made:
-        _made[key] = _tables(setup)
+def tables_for(setup: Setup, feature_set: int = FEATURE_SET) -> Tables:
+    if (key := (setup.spec, setup.players, setup.open_seats, feature_set)) not in _made:
+        _made[key] = _tables(setup, feature_set)
     return _made[key]
 
 
-def _tables(setup: Setup) -> Tables:
-    entities, layout = Entities(setup), setup.layout
+def _tables(setup: Setup, feature_set: int) -> Tables:
+    entities, layout = Entities(setup, feature_set), setup.layout
+    joinable = layout.parts if feature_set > 1 else []
     anchors: list[Anchor] = []
     frames, frame_starts = [], [0]
     for move in setup.spec.moves:
@@ -188,8 +239,14 @@ def _tables(setup: Setup) -> Tables:
             frames.append(Frame(hashed(move.verb, len(move.things)), len(anchors), len(anchors) + len(own)))
             anchors += own
         frame_starts.append(len(frames))
-    by_value = list(_atoms_by_value(layout.parts, entities, _kinds_named(anchors, layout, entities)))
+    attributes = [part for part in joinable if _is_attribute(part, joinable, entities)][:MOST_ATTRIBUTES]
+    by_value = list(_atoms_by_value(layout.parts, attributes, entities, _kinds_named(anchors, layout, entities)))
     values = layout.high.astype(np.int64) - layout.low + 1
+    by_element, joins = [by_value[stop - size : stop] for stop, size in zip(values.cumsum(), values, strict=True)], []
+    for first, second in _joined_elements(joinable):
+        offset = len(by_value) - layout.low[first] * values[second] - layout.low[second]
+        joins.append(Join(first, second, offset, values[second]))
+        by_value += [_joined_atoms(*pair) for pair in product(by_element[first], by_element[second])]
     return Tables(
         value_offsets=values.cumsum() - values - layout.low,
         atom_starts=np.cumsum([0, *map(len, by_value)], dtype=np.int64),
@@ -199,4 +256,5 @@ def _tables(setup: Setup) -> Tables:
         anchors=np.array(anchors, dtype_of(Anchor)),
         entities=entities.table,
         relations=entities.relations,
+        joins=np.array(joins, dtype_of(Join)),
     )

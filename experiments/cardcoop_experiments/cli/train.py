@@ -33,18 +33,23 @@ def train(
     game: Game,
     out: Annotated[Path, typer.Option(help="The run's folder. The same command resumes there.", show_default=False)],
     network: Annotated[
-        Literal["plain", "symmetric", "facts"] | None,
-        typer.Option(help="Default: facts if the game's team has any, and else symmetric.", show_default=False),
+        Literal["plain", "symmetric", "lookahead", "facts"] | None,
+        typer.Option(help="Default: facts if the game's team has any, and else lookahead.", show_default=False),
     ] = None,
     memory: Annotated[bool, typer.Option("--memory", help="Give each seat a recurrent memory (symmetric).")] = False,
     own_weights: Annotated[
         bool, typer.Option("--own-weights", help="Give each seat its own weights (symmetric).")
     ] = False,
     players: Players = None,
-    variant: Annotated[list[str] | None, typer.Option(help="Repeatable, to train on a mix. Default: base.")] = None,
+    variant: Annotated[
+        list[str] | None, typer.Option(help="Repeatable, to train on a mix, which may include a task. Default: base.")
+    ] = None,
     labelled: Annotated[bool, typer.Option("--labelled", help="Mix base and each Easier or Harder variant.")] = False,
     option: Options = None,
     steps: Annotated[int | None, typer.Option(min=1, help=BY_GAME)] = None,
+    minutes: Annotated[
+        float | None, typer.Option(min=0.01, max=100_000, help="CPU time to train for, in place of --steps.")
+    ] = None,
     seed: Seed = 0,
     imitate: Annotated[
         float | None,
@@ -74,6 +79,7 @@ def train(
         curriculum=_parse_curriculum(curriculum) if curriculum else None,
         seed=seed,
         steps=steps,
+        minutes=minutes,
         imitate=imitate,
         reward=reward,
         learning_rate=learning_rate,
@@ -84,11 +90,11 @@ def train(
     )
     require_train_extra()
 
-    from cardcoop_experiments.training.train import kept_point
+    from cardcoop_experiments.training.train import kept_point, summary_of
     from cardcoop_experiments.training.train import train as run_training
 
     best = kept_point(recipe, run_training(recipe, out, device, overwrite))
-    print(f"The kept policy, from step {best['steps']:,}, won {best['win_rate']:.1%} of the evaluation deals.")
+    print(f"The kept policy is from step {best['steps']:,}. On the evaluation deals: {summary_of(recipe, best)}.")
     folder = str(out) if len(out.parts) > 1 else os.path.join(os.curdir, out)  # a bare name may be an agent's
     settings = [word for pair in option or () for word in ("--option", pair)]
     command = shlex.join(["cardcoop", "benchmark", given, "--players", str(count), *settings, "--agent", folder])

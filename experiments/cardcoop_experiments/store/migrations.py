@@ -31,7 +31,10 @@ def migrate_training(folder: Path, asked: Record, setup: Setup, stored: Record) 
 
 
 def _training_identity_1(recipe: Record, setup: Setup) -> str:
-    left_out = _NEWER_THAN_FACTS if recipe["network"] == "facts" else ()
+    left_out = [
+        *(_NEWER_THAN_FACTS if recipe["network"] == "facts" else ()),
+        *([] if recipe["minutes"] else ["minutes"]),
+    ]
     settings = {name: value for name, value in recipe.items() if name not in left_out}
     return files.digest_of(json.dumps([settings, setup.spec.version, setup.layout_hash]))[:16]
 

@@ -20,7 +20,7 @@ from cardcoop_experiments.store.records import Record, identity_of, new_record
 from cardcoop_experiments.store.sheets import as_csv, read_csv
 from cardcoop_experiments.training.learner import Learner
 from cardcoop_experiments.training.recipe import Recipe, recipe_for
-from cardcoop_experiments.training.train import LEARNERS, LEARNING, seed_for
+from cardcoop_experiments.training.train import LEARNERS, LEARNING, compile_for, seed_for
 
 RACE, FORMAT = Kind("race", "race.json"), 2
 SHARES = (0.025, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0)  # of a run's time, at which it is scored
@@ -37,8 +37,8 @@ def _new_learner(recipe: Recipe) -> Learner:
 @torch_settings.training()
 def timed_curve(recipe: Recipe, seconds: float) -> list[Record]:
     """The clock counts building the learner and learning. It leaves out compiling and scoring."""
-    _new_learner(replace(recipe, rollout=2)).learn_from_one_rollout()  # compiles
-    started = time.process_time()
+    compile_for(recipe, "cpu")
+    started, timed = time.process_time(), replace(recipe, minutes=seconds / 60)
     learner = _new_learner(recipe)
     spent, rollout, curve = time.process_time() - started, 0.0, []
     for share in SHARES:
@@ -46,8 +46,7 @@ def timed_curve(recipe: Recipe, seconds: float) -> list[Record]:
             started = time.process_time()
             learner.learn_from_one_rollout()
             spent += (rollout := time.process_time() - started)
-            # The schedules count steps, so the recipe gets as many as are expected to fit in the time.
-            learner.recipe = replace(recipe, steps=round(learner.num_timesteps * seconds / spent))
+            learner.recipe = timed.paced(learner.num_timesteps, spent)
         wins = int(evaluate(recipe.setups()[0], learner.agent, DEALS, DEAL_SEED).won.sum())
         point = {"steps": learner.num_timesteps, "cpu_seconds": round(spent, 1)}
         rate = statistics.rate(wins, DEALS).columns("win_rate")

@@ -1,6 +1,7 @@
 """What a training run is to do, and each game's defaults."""
 
 import tomllib
+from copy import copy
 from dataclasses import asdict, dataclass, field, replace
 from importlib.resources import files
 from typing import Any
@@ -8,12 +9,12 @@ from typing import Any
 from cardcoop_agents.policy import FORMATS
 from cardcoop_agents.teams import facts_of
 from cardcoop_agents.teams.scripted import required_script
-from cardcoop_env import Setup, spec
+from cardcoop_env import Setup, spec, tasks
 from cardcoop_env.arguments import checked_count
 from cardcoop_experiments.plan import require_winnable
 from cardcoop_experiments.store.records import game_identity, identity_of
 
-MAX_WIDTH = 1024
+MAX_WIDTH, MAX_MINUTES = 1024, 100_000
 SHORTEST_FADE = 300_000  # steps; with fewer, the shaped reward is gone before the first games have ended
 
 
@@ -24,11 +25,13 @@ class Recipe:
     Attributes:
         game: The name of a game or a task.
         players: The player count.
-        variants: The variants to train on, which are dealt in rotation.
+        variants: The variants to train on, which are dealt in rotation. A task of the game may be among them, and
+            is then dealt as often as all the variants together.
         options: The game's options.
         curriculum: For an option, the values that it takes in turn over the first half of the run.
         seed: The seed of the weights and of the deals.
         steps: The decisions to train on, rounded up to whole rollouts.
+        minutes: CPU time to train for, in place of `steps`, or 0.
         imitate: For `facts`, the share of the steps, at the start, that imitate the scripted team.
         reward: `shaped` or `sparse`.
         learning_rate: PPO's at the start. It falls linearly over the run.
@@ -38,10 +41,10 @@ class Recipe:
         epochs: The passes over each rollout.
         games: How many games are played at once.
         rollout: The steps of each game between updates.
-        minibatch: Its size. `symmetric` ignores this, and takes one step of all the games.
+        minibatch: Its size. `symmetric` and `lookahead` ignore this, and take one step of all the games.
         evaluation_games: The deals behind each point of the curve.
-        network: `plain`, `symmetric` or `facts`.
-        width: The size of `plain`'s two hidden layers, or of `symmetric`'s embedding of a move.
+        network: `plain`, `symmetric`, `lookahead` or `facts`.
+        width: The size of `plain`'s two hidden layers, or of the other networks' embedding of a move.
         fade: For `symmetric`, the share of the run over which the shaped reward turns sparse. With 0 it never does.
         memory: For `symmetric`, whether each seat has a recurrent memory.
         own_weights: For `symmetric`, whether each seat has weights of its own.
@@ -70,6 +73,7 @@ class Recipe:
     fade: float = 0.0
     memory: bool = False
     own_weights: bool = False
+    minutes: float = 0.0
 
     def __post_init__(self) -> None:
         if self.network not in FORMATS:
@@ -78,6 +82,8 @@ class Recipe:
             raise ValueError(f"the {self.network} network learns from scratch; only facts imitates")
         if (self.memory or self.own_weights or self.fade) and self.network != "symmetric":
             raise ValueError("only the symmetric network gives a seat its own memory or weights, or fades its reward")
+        if not 0 <= self.minutes <= MAX_MINUTES:
+            raise ValueError(f"minutes must be from 0 to {MAX_MINUTES:,}, not {self.minutes!r}")
         checked_count("width", self.width, MAX_WIDTH)
         if self.imitate:
             required_script(spec(self.game).name)
@@ -95,6 +101,14 @@ class Recipe:
         """The learner plays every seat or, in a competitive game, one against the game's team."""
         return {"seat": None if spec(self.game).kind == "competitive" else "all", "reward": self.reward}
 
+    def paced(self, steps: int, seconds: float) -> "Recipe":
+        """Schedules count steps. So a run by `minutes` gets as many `steps` as fit in it at the pace so far."""
+        if not self.minutes or not steps:
+            return self
+        paced = copy(self)  # `replace` would check every stage again
+        vars(paced)["steps"] = max(round(steps * 60 * self.minutes / seconds), steps)
+        return paced
+
     def share_left(self, steps: int) -> float:
         """The share of the run that is left after so many steps, and at least 0.02."""
         return max(1 - steps / self.steps, 0.02)
@@ -111,7 +125,10 @@ class Recipe:
         """What is dealt in a stage of the curriculum or, by default, after it."""
         stage = self.stages if stage is None else stage
         eased = {name: values[stage] for name, values in self.curriculum.items() if stage < len(values)}
-        return [Setup(self.game, self.players, variant, **self.options | eased) for variant in self.variants]
+        named_tasks = [name for name in self.variants if name in tasks() and spec(name).name == spec(self.game).name]
+        mix = [(name, {}) for name in self.variants if name not in named_tasks]
+        mix += [("base", spec(task).presets) for task in named_tasks] * max(len(mix), 1)
+        return [Setup(self.game, self.players, name, **{**presets, **self.options, **eased}) for name, presets in mix]
 
     def identity(self) -> str:
         """Equal for two recipes that would train alike, on a game that has not been edited."""
@@ -125,11 +142,15 @@ def recipe_for(game: str, players: int | None = None, **choices: Any) -> Recipe:
         game: The name of a game that can be won, or of a task.
         players: By default, the game's usual number.
         **choices: Any other fields of `Recipe`, of which None keeps the default. The default `network` is `facts` if
-            the game's team has facts, and otherwise `symmetric`.
+            the game's team has facts, and otherwise `lookahead`.
     """
     game, name = (found := require_winnable(game)).full_name, found.name
     given = {key: value for key, value in choices.items() if value is not None}
-    network = given.setdefault("network", "facts" if facts_of(name) else "symmetric")
+    if given.get("minutes") and "steps" in given:
+        raise ValueError("give the length of a run in steps or in minutes, and not in both")
+    if "network" not in given and not facts_of(name) and (given.get("memory") or given.get("own_weights")):
+        given["network"] = "symmetric"
+    network = given.setdefault("network", "facts" if facts_of(name) else "lookahead")
     defaults = tomllib.loads((files(__package__) / "defaults.toml").read_text("utf-8")).get(network, {})
     usual = defaults.get("all", {}) | defaults.get(name, {}) | defaults.get(game, {})
     given["options"] = usual.get("options", {}) | given.get("options", {})

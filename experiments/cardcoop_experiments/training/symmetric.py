@@ -13,32 +13,19 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from cardcoop_agents import Agent
-from cardcoop_agents.networks.embedding_bag import EmbeddingBag
-from cardcoop_agents.networks.features import Bags
-from cardcoop_agents.networks.layers import score_positions
+from cardcoop_agents.networks.critic import Critic
+from cardcoop_agents.networks.features import Bags, empty_bags
 from cardcoop_agents.networks.symmetric import Decisions, SymmetricAgent, Team
 from cardcoop_agents.networks.torch_settings import without_mkldnn
 from cardcoop_env import Array, Setup
 from cardcoop_env.engine import LearnerBatch
-from cardcoop_experiments.training.critic_inputs import CriticInputs
 from cardcoop_experiments.training.optimizer import AdamAndMuon
 from cardcoop_experiments.training.ppo_loss import Choices, Targets, ppo_loss, sample_moves
 from cardcoop_experiments.training.recipe import Recipe
 
-CRITIC_ROWS, CRITIC_WIDTH = 1024, 64
 VALUE_WEIGHT = 0.5
 WARM_UP_STEPS = 50_000
 MEMORY_SPAN = 8  # steps through which a memory's gradient flows
-
-
-class Critic(nn.Module):
-    def __init__(self, summary_size: int) -> None:
-        super().__init__()
-        self.inputs = EmbeddingBag(CRITIC_ROWS, CRITIC_WIDTH, std=0.0)
-        self.summary, self.value = nn.Linear(summary_size, CRITIC_WIDTH), nn.Linear(CRITIC_WIDTH, 1)
-
-    def forward(self, summaries: Tensor, critic_inputs: Bags) -> Tensor:
-        return score_positions(self.inputs(critic_inputs), summaries, self.summary, self.value)[0]
 
 
 class Inputs(NamedTuple):
@@ -46,6 +33,7 @@ class Inputs(NamedTuple):
     critic_inputs: Bags
     seats: Array
     memories: Tensor  # by game and seat, or an empty row for each game
+    outlooks: Bags = empty_bags(0, 0)  # for the lookahead network
 
 
 class Transition(NamedTuple):
@@ -53,6 +41,7 @@ class Transition(NamedTuple):
     choices: Choices
     values: Array
     rewards: Array
+    won: Array
     not_done: Array
 
 
@@ -60,12 +49,15 @@ class SymmetricLearner:
     def __init__(self, recipe: Recipe, seed: int, device: str) -> None:
         self.recipe, self.num_timesteps, self._device, setup = recipe, 0, get_device(device), recipe.setups()[0]
         self._games = LearnerBatch(recipe.game, recipe.games, **recipe.seating, **setup.keywords)
-        self.batch, self._critic_inputs = self._games.batch, CriticInputs(setup)
+        self.batch = self._games.batch
         self.set_random_seed(seed)
-        self._team = Team(setup, recipe.width, recipe.memory, recipe.own_weights)
-        self._critic = Critic(self._team.summary_size)
-        self._networks = nn.ModuleDict({"team": self._team, "critic": self._critic}).to(self._device)
+        self._networks = self._make_networks(setup).to(self._device)
         self._optimizer = AdamAndMuon(self._networks)
+
+    def _make_networks(self, setup: Setup) -> nn.Module:
+        self._team = Team(setup, self.recipe.width, self.recipe.memory, self.recipe.own_weights)
+        self._critic = Critic(setup, self._team.summary_size)
+        return nn.ModuleDict({"team": self._team, "critic": self._critic})
 
     @property
     def trained(self) -> tuple[nn.Module, Optimizer]:
@@ -100,12 +92,13 @@ class SymmetricLearner:
             self._learn(rollout, self._advantages(rollout))
         self.num_timesteps += self.recipe.games * self.recipe.rollout
 
+    def _shaping(self) -> float:
+        return self.recipe.shaping_at(self.num_timesteps)
+
     def _observe(self, memories: Tensor) -> Inputs:
         step = self._games.current
         decisions = self._team.extract(step.observation, step.action_mask, step.seat)
-        critic_inputs = self._critic_inputs(self.batch.state(), step.seat)
-        self._critic.inputs.look_up(critic_inputs)
-        return Inputs(decisions, critic_inputs, step.seat.astype(int), memories)
+        return Inputs(decisions, self._critic.extract(self.batch.state(), step.seat), step.seat.astype(int), memories)
 
     def _forward(self, inputs: Inputs, memories: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The score of every legal move, each position's value, and the memories afterwards."""
@@ -127,10 +120,10 @@ class SymmetricLearner:
         scores, values, memories = self._forward(inputs, inputs.memories)
         choices = sample_moves(scores, inputs.decisions.starts)
         step = self._games.step(inputs.decisions.actions[choices.moves])
-        shaping = self.recipe.shaping_at(self.num_timesteps)
+        shaping = self._shaping()
         rewards, not_done = shaping * step.reward + (1 - shaping) * step.won.astype(np.float32), step.outcome == 0
         self._inputs = self._observe(self._carried_over(memories, not_done))
-        return Transition(inputs, choices, values.cpu().numpy(), rewards, not_done)
+        return Transition(inputs, choices, values.cpu().numpy(), rewards, step.won, not_done)
 
     @torch.no_grad()
     def _advantages(self, rollout: list[Transition]) -> Array:

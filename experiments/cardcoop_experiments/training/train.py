@@ -3,22 +3,24 @@
 import sys
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from dataclasses import asdict
+from contextlib import closing, suppress
+from dataclasses import asdict, replace
 from functools import partial
 from math import ceil
 from pathlib import Path
 
 import torch
 from rich.console import Console
+from rich.markup import escape
 from rich.progress import Progress
 from stable_baselines3.common.logger import configure
 
 from cardcoop_agents.networks import torch_settings
 from cardcoop_agents.policy import load_policy, policy_files
+from cardcoop_env import spec
 from cardcoop_env.seeds import Purpose, key_for
 from cardcoop_experiments import plots, statistics
-from cardcoop_experiments.evaluation import evaluate
+from cardcoop_experiments.evaluation import Outcomes, evaluate
 from cardcoop_experiments.store.folder import Kind, Output, Store, open_store
 from cardcoop_experiments.store.migrations import migrate_training
 from cardcoop_experiments.store.records import Record, new_record
@@ -26,6 +28,7 @@ from cardcoop_experiments.store.sheets import as_csv, read_csv
 from cardcoop_experiments.training.checkpoint import History, is_whole, load_checkpoint, save_checkpoint
 from cardcoop_experiments.training.facts import FactsLearner
 from cardcoop_experiments.training.learner import Learner
+from cardcoop_experiments.training.lookahead import LookaheadLearner
 from cardcoop_experiments.training.plain import PlainLearner
 from cardcoop_experiments.training.recipe import Recipe
 from cardcoop_experiments.training.symmetric import SymmetricLearner
@@ -33,11 +36,14 @@ from cardcoop_experiments.training.symmetric import SymmetricLearner
 LEARNERS: dict[str, Callable[[Recipe, int, str], Learner]] = {
     "plain": PlainLearner,
     "symmetric": SymmetricLearner,
+    "lookahead": LookaheadLearner,
     "facts": FactsLearner,
 }
 TRAINING, FORMAT = Kind("training run", "train.json"), 2
 CHECKPOINT, CURVE, LOGS = "checkpoint.safetensors", "curve.csv", "tensorboard"
 CHECKPOINT_SECONDS = 30
+EVALUATING_SHARE = 0.05  # of a run by minutes, beyond which points of its curve are left out
+CURVE_COLUMNS = "steps", "win_rate", "ci_low", "ci_high", "cpu_seconds", *plots.MEASURE_COLUMNS
 LEARNING, EVALUATING, STANDARDISING = range(3)
 
 
@@ -47,22 +53,30 @@ def seed_for(recipe: Recipe, use: int, steps: int = 0) -> int:
 
 
 def _evaluate(recipe: Recipe, learner: Learner) -> Record:
-    """The win rate over the trained variants, always on the same deals, which training never sees."""
-    games, seed = ceil(recipe.evaluation_games / len(recipe.variants)), seed_for(recipe, EVALUATING)
-    wins = [
-        int(evaluate(setup, learner.agent, games, seed + index).won.sum())
-        for index, setup in enumerate(recipe.setups())
-    ]
-    rate = statistics.rate(sum(wins), games * len(wins))
-    return {"steps": learner.num_timesteps, **rate.columns("win_rate")}
+    """The win rate and the mean measure over the trained variants, always on deals that training never sees."""
+    setups, seed = recipe.setups(), seed_for(recipe, EVALUATING)
+    games = ceil(recipe.evaluation_games / len(setups))
+    played = Outcomes.joined([evaluate(one, learner.agent, games, seed + index) for index, one in enumerate(setups)])
+    rate = statistics.rate(int(played.won.sum()), len(played.won))
+    measures = played.measure[played.won] if setups[0].spec.measure.wins_only else played.measure
+    measure = dict(zip(plots.MEASURE_COLUMNS, statistics.Moments().add(measures).mean() or [None] * 3, strict=True))
+    return {"steps": learner.num_timesteps, **rate.columns("win_rate"), **measure}
 
 
-def _evaluation_is_due(recipe: Recipe, curve: list[Record], steps: int, points: int) -> bool:
-    """At the start, at the end, and on entering each of the equal stretches between."""
-    if not curve:
-        return True
-    last, stretch = int(curve[-1]["steps"]), ceil(recipe.steps / points)
-    return steps // stretch > last // stretch or last < recipe.steps <= steps
+def compile_for(recipe: Recipe, device: str) -> None:
+    """Takes a learner through its motions, so that a run by the clock does not pay for compiling."""
+    brief = replace(recipe, steps=1, minutes=0, games=8, rollout=2, minibatch=16, evaluation_games=1)
+    learner = LEARNERS[recipe.network](brief, 0, device)
+    learner.set_logger(configure(None, []))
+    for _ in range(2):  # some of the work is done only late in a run
+        learner.learn_from_one_rollout()
+    _evaluate(brief, learner)
+
+
+def summary_of(recipe: Recipe, point: Record) -> str:
+    """A point of the curve in words, such as "wins 3.5%, score 21.2"."""
+    measure = "" if point.get("measure") is None else f", {spec(recipe.game).measure.name} {point['measure']:.1f}"
+    return f"wins {point['win_rate']:.1%}{measure}"
 
 
 def kept_point(recipe: Recipe, curve: list[Record]) -> Record:
@@ -81,10 +95,10 @@ def _output(recipe: Recipe, command: str, best: dict[str, torch.Tensor], history
         "recipe": asdict(recipe),
     }
     weights = {name: tensor.cpu().numpy() for name, tensor in best.items()}
-    title = f"{recipe.game}, {recipe.players} players"
-    plot = plots.as_png(plots.curves({"policy": history.curve}, "steps", "training steps", title))
+    title, measure = f"{recipe.game}, {recipe.players} players", recipe.setups()[0].spec.measure.name
+    plot = plots.as_png(plots.learning_curve(history.curve, measure, title))
     return {
-        CURVE: as_csv(history.curve, list(history.curve[-1])),
+        CURVE: as_csv(history.curve, CURVE_COLUMNS),
         "curve.png": plot,
         **policy_files(recipe.setups()[0], recipe.network, weights, record),
     }
@@ -103,7 +117,7 @@ def train(
         points: About how many times the policy is evaluated.
 
     Returns:
-        The learning curve. Each point has `steps`, `cpu_seconds`, and `win_rate` with its interval.
+        The learning curve. Each point has `steps`, `cpu_seconds`, and `win_rate` and `measure` with their intervals.
 
     Raises:
         ValueError: If the folder holds a different run, or one that cannot resume.
@@ -123,9 +137,12 @@ def train(
                 f"{folder} has a policy and no {CHECKPOINT}, so it cannot resume; "
                 "choose another --out, or pass --overwrite to train anew"
             )
-        best, history = _learn(recipe, store, device, points)
-        store.finish(_output(recipe, store.record["command"], best, history))
-        return history.curve
+        if recipe.minutes:
+            compile_for(recipe, device)
+        with Progress(console=Console(stderr=True)) as progress, closing(_Run(recipe, store, device)) as run:
+            run.learn(points, progress)
+        store.finish(run.output())
+        return run.history.curve
 
 
 def _finished_curve(recipe: Recipe, store: Store) -> list[Record]:
@@ -137,48 +154,89 @@ def _finished_curve(recipe: Recipe, store: Store) -> list[Record]:
     return []
 
 
-def _learn(recipe: Recipe, store: Store, device: str, points: int) -> tuple[dict[str, torch.Tensor], History]:
-    """Trains to the end, saving as it goes. Returns the weights to keep."""
-    console, started, checkpoint = Console(stderr=True), time.process_time(), store.work / CHECKPOINT
-    with ExitStack() as stack:
-        learner = LEARNERS[recipe.network](recipe, seed_for(recipe, LEARNING), device)
-        best: dict[str, torch.Tensor] = {}
-        history = History()
-        if checkpoint.exists():
-            best, history = load_checkpoint(checkpoint, learner)
-            learner.set_random_seed(seed_for(recipe, LEARNING, history.steps))
-            console.print(f"Resuming at step {history.steps:,} of {recipe.steps:,}.")
+class _Run:
+    """A learner with its history, begun anew or resumed from the store's checkpoint."""
+
+    def __init__(self, recipe: Recipe, store: Store, device: str) -> None:
+        self.recipe, self._store, self._checkpoint, started = (
+            recipe,
+            store,
+            store.work / CHECKPOINT,
+            time.process_time(),
+        )
+        self._learner = learner = LEARNERS[recipe.network](recipe, seed_for(recipe, LEARNING), device)
+        self._best: dict[str, torch.Tensor] = {}
+        self.history = History()
+        if self._checkpoint.exists():
+            self._best, self.history = load_checkpoint(self._checkpoint, learner)
+            learner.set_random_seed(seed_for(recipe, LEARNING, self.history.steps))
+            total = recipe.paced(self.history.steps, self.history.cpu_seconds).steps
+            print(f"Resuming at step {self.history.steps:,} of {total:,}.", file=sys.stderr)
         else:
             learner.start(seed_for(recipe, STANDARDISING))
         logs = set(store.work.glob(f"{LOGS}/*"))
-        learner.set_logger(logger := configure(str(store.work / LOGS), ["tensorboard"]))
+        self._logger = configure(str(store.work / LOGS), ["tensorboard"])
+        learner.set_logger(self._logger)
         # TensorBoard names its own files, so those that have appeared are ours.
         store.own([CHECKPOINT, *(f"{LOGS}/{path.name}" for path in set(store.work.glob(f"{LOGS}/*")) - logs)])
-        stack.callback(logger.close)
-        started -= history.cpu_seconds
-        progress = stack.enter_context(Progress(console=console))
-        bar, saved = progress.add_task("Training", total=recipe.steps), time.monotonic()
-        stage = -1
+        self._started, self._saved = started - self.history.cpu_seconds, time.monotonic()
+        self._evaluations: list[float] = []  # the CPU time of each
+
+    def close(self) -> None:
+        self._logger.close()
+
+    @property
+    def _seconds(self) -> float:
+        return time.process_time() - self._started
+
+    def learn(self, points: int, progress: Progress) -> None:
+        """Trains to the end, saving as it goes."""
+        learner, bar, stage = self._learner, progress.add_task("Training"), -1
         while True:
             steps = learner.num_timesteps
-            due = _evaluation_is_due(recipe, history.curve, steps, points)
-            if due:
-                history.curve.append(
-                    {**_evaluate(recipe, learner), "cpu_seconds": round(time.process_time() - started, 1)}
-                )
-                logger.record("evaluation/win_rate", history.curve[-1]["win_rate"])
-                logger.dump(steps)
-                if kept_point(recipe, history.curve) is history.curve[-1]:
-                    best = {name: tensor.clone() for name, tensor in learner.weights().items()}
-            if due or time.monotonic() - saved > CHECKPOINT_SECONDS:
-                history.steps, history.cpu_seconds, saved = steps, time.process_time() - started, time.monotonic()
-                save_checkpoint(checkpoint, learner, best, history)
-            progress.update(bar, completed=steps, description=f"Training, winning {history.curve[-1]['win_rate']:.0%}")
+            # The last evaluation is part of a budget of time, so it is counted beforehand.
+            learner.recipe = recipe = self.recipe.paced(steps, self._seconds + max(self._evaluations, default=0))
+            if is_due := self._evaluation_is_due(points):
+                self._add_point()
+            if is_due or time.monotonic() - self._saved > CHECKPOINT_SECONDS:
+                self.history.steps, self.history.cpu_seconds, self._saved = steps, self._seconds, time.monotonic()
+                save_checkpoint(self._checkpoint, learner, self._best, self.history)
+            description = f"Training: {summary_of(recipe, self.history.curve[-1])}"
+            progress.update(bar, total=recipe.steps, completed=steps, description=escape(description))
             if steps >= recipe.steps:
-                return best, history
-            if due and steps:  # untrained weights are no policy
-                store.save(_output(recipe, store.record["command"], best, history))
+                return
+            if is_due and steps:  # untrained weights are no policy
+                self._store.save(self.output())
             if stage != recipe.stage_at(steps):
                 stage = recipe.stage_at(steps)
                 learner.batch.deal_from(recipe.setups(stage))
             learner.learn_from_one_rollout()
+
+    def _evaluation_is_due(self, points: int) -> bool:
+        """At the start, at the end, and on entering each of the equal stretches between."""
+        if not self.history.curve:
+            return True
+        last, steps, total = self.history.curve[-1], self._learner.num_timesteps, self._learner.recipe.steps
+        if steps >= total:
+            return bool(last["steps"] < steps)
+        if not self.recipe.minutes:
+            return bool(steps // ceil(total / points) > last["steps"] // ceil(total / points))
+        stretch, is_affordable = (
+            60 * self.recipe.minutes / points,
+            sum(self._evaluations) < EVALUATING_SHARE * self._seconds,
+        )
+        return is_affordable and bool(self._seconds // stretch > last["cpu_seconds"] // stretch)
+
+    def _add_point(self) -> None:
+        started, curve = self._seconds, self.history.curve
+        curve.append(point := {**_evaluate(self.recipe, self._learner), "cpu_seconds": round(self._seconds, 1)})
+        self._evaluations.append(self._seconds - started)
+        for name in "win_rate", "measure":
+            if point[name] is not None:
+                self._logger.record(f"evaluation/{name}", point[name])
+        self._logger.dump(point["steps"])
+        if kept_point(self.recipe, curve) is point:
+            self._best = {name: tensor.clone() for name, tensor in self._learner.weights().items()}
+
+    def output(self) -> Output:
+        return _output(self._learner.recipe, self._store.record["command"], self._best, self.history)

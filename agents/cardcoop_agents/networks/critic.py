@@ -1,13 +1,18 @@
-"""What the critic sees beyond the mover's observation. No policy ever reads it."""
+"""The critic, which also sees where every card is. Training shows it true games, and a search shows it samples."""
 
 import numpy as np
+from torch import Tensor, nn
 
+from cardcoop_agents.networks.embedding_bag import EmbeddingBag
 from cardcoop_agents.networks.entities import hashed, relabellings
 from cardcoop_agents.networks.features import Bags, Position, add_feature, decode, empty_bags, mix, scratch_for
+from cardcoop_agents.networks.layers import score_positions
 from cardcoop_agents.networks.tables import MAX_ARITY, NONE, Atom, Tables, tables_for
 from cardcoop_env import Array, Setup
 from cardcoop_env.declare.axes import CARD, SEAT
 from cardcoop_env.kernels import assume_no_aliasing, driver
+
+ROWS, WIDTH = 1024, 64
 
 
 @driver()
@@ -66,7 +71,9 @@ class CriticInputs:
         about_seats = [SEAT in (axis.name for axis in (*part.axes, part.field.of) if axis) for part in layout.parts]
         sources = np.where(np.array(about_seats)[layout.part_at], NONE, np.arange(layout.size))
         first_atoms = self._tables.atom_starts[self._tables.value_offsets + layout.low]
-        self._sources = sources.repeat(np.diff(first_atoms, append=len(self._tables.atoms)))
+        first_joined = self._tables.atom_starts[self._tables.value_offsets[-1] + layout.high[-1] + 1]
+        counts = np.diff([*first_atoms, first_joined, len(self._tables.atoms)])
+        self._sources = np.append(sources, NONE).repeat(counts)
 
     def __call__(self, states: Array, seats: Array) -> Bags:
         bags = empty_bags(len(states), len(states) * self._capacity)
@@ -74,3 +81,20 @@ class CriticInputs:
         seen = seen.reshape(-1, len(self._tables.value_offsets))
         _extract(self._tables, self._scratch, self._sources, self._keys, hidden, seen, seats, bags)
         return bags
+
+
+class Critic(nn.Module):
+    """Values a position from a player's summary of it, and from `CriticInputs`."""
+
+    def __init__(self, setup: Setup, summary_size: int, width: int = WIDTH) -> None:
+        super().__init__()
+        self._critic_inputs, self.inputs = CriticInputs(setup), EmbeddingBag(ROWS, width, std=0.0)
+        self.summary, self.value = nn.Linear(summary_size, width), nn.Linear(width, 1)
+
+    def extract(self, states: Array, seats: Array) -> Bags:
+        bags = self._critic_inputs(states, seats)
+        self.inputs.look_up(bags)
+        return bags
+
+    def forward(self, summaries: Tensor, critic_inputs: Bags) -> Tensor:
+        return score_positions(self.inputs(critic_inputs), summaries, self.summary, self.value)[0]
