@@ -8,7 +8,7 @@ from cardcoop_env.core.learner_batch import LearnerBatch
 from cardcoop_env.core.match import Match
 from cardcoop_env.core.position import Position, outcome_name
 from cardcoop_env.core.seating import move_of, play_deals, turn_in
-from cardcoop_env.core.turn import Agent, AgentFactory, Turn
+from cardcoop_env.core.turn import Agent, AgentFactory, Relay, Turn, is_repeatable
 
 __all__ = [
     "Agent",
@@ -19,8 +19,10 @@ __all__ = [
     "Match",
     "MoveLog",
     "Position",
+    "Relay",
     "Turn",
     "imagined_games",
+    "is_repeatable",
     "move_of",
     "observations_of",
     "outcome_name",

@@ -10,11 +10,11 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 import torch
-from cardcoop_experiments.training.critic_inputs import CriticInputs
 
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent
 from cardcoop_agents.networks import features
+from cardcoop_agents.networks.critic import CriticInputs
 from cardcoop_agents.networks.embedding_bag import EmbeddingBag
 from cardcoop_agents.networks.features import Bags, FeatureExtractor
 from cardcoop_agents.networks.formats import migrate_weights

@@ -55,6 +55,13 @@ class Forking(Clearing):
         Forking.forks.append((slots, seats, other := Forking(None, 0)))
         return other
 
+class Paid(Lowest):
+    repeatable = False
+
+class Wrapping(Lowest):
+    def __init__(self, setup, seed):
+        self.inner = Paid(setup, seed)
+
 def talker(setup, seed):
     return TextAgent(lambda prompt: 1 / 0, setup, seed)
 """
@@ -108,6 +115,8 @@ def test_compiled_search_makes_the_same_moves_whatever_its_labels():
         ("mine:Sliced", "mine:Sliced remembers"),
         ("casual", "casual remembers"),
         ("mine:talker", "cost money"),
+        ("mine:Paid", "cost money"),
+        ("mine:Wrapping", "cost money"),
         ("nobody", "unknown agent 'nobody'"),
     ],
 )

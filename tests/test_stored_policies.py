@@ -68,7 +68,7 @@ def test_a_policy_gives_its_released_scores(name, policy):
 
 @pytest.mark.parametrize("name", by_game(sorted({(name,) for name, _ in POLICIES})))
 def test_a_position_gives_its_released_features(name):
-    extract, digest = FeatureExtractor(setup_of(name)), hashlib.sha256()
+    extract, digest = FeatureExtractor(setup_of(name), feature_set=1), hashlib.sha256()
     for turn in turns(name):
         positions, moves, starts, actions = extract(turn.observation, turn.action_mask)
         bags = (part for bags in (positions, moves) for part in (bags.indices[: bags.offsets[-1]], bags.offsets))

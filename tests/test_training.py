@@ -122,7 +122,7 @@ def test_the_shipped_policy_plays_as_published(game, agent):
         ({"game_version": 9}, "game_version 9"),
         ({"layout_hash": "0"}, "layout_hash"),
         ({"players": 4}, "players 4"),
-        ({"format": 3}, "format 1, 2 or 3"),
+        ({"format": 3}, "format 1, 2, 3 or 4"),
         ({"sha256": "0"}, "checksum"),
     ],
 )

@@ -6,11 +6,13 @@ import json
 import re
 import sys
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from cardcoop_agents.planning.policy_search import PolicySearchAgent
 from cardcoop_agents.planning.search import ScriptedSearchAgent, SearchAgent
+from cardcoop_agents.planning.value_search import ValueSearchAgent, ValuingPolicy
 from cardcoop_agents.policy import policy_folder, shipped_agent, trained_agent
 from cardcoop_agents.random import RandomAgent
 from cardcoop_agents.teams import casual_of, facts_of, script_of
@@ -113,11 +115,27 @@ def agent_factory(name: str) -> AgentFactory:
     raise ValueError(f"unknown agent {name!r}; choose from {CHOICES}")
 
 
+@dataclass(frozen=True)
+class _SearchOver:
+    """The factory of a search over another factory's agent."""
+
+    factory: AgentFactory
+    budget: int
+    name: str
+    imagines = True
+
+    def __call__(self, setup: Setup, seed: int = 0) -> Agent:
+        is_policy = getattr(self.factory, "func", None) in (shipped_agent, trained_agent)
+        if is_policy and isinstance(policy := self.factory(setup, seed), ValuingPolicy):
+            return ValueSearchAgent(setup, seed, policy, self.budget)
+        return PolicySearchAgent(setup, seed, factory=self.factory, budget=self.budget, name=self.name)
+
+
 def _search_over(budget: int, name: str) -> AgentFactory:
     factory = agent_factory(name)
-    if factory is ScriptedAgent:
-        return partial(ScriptedSearchAgent, budget=budget)
-    return partial(PolicySearchAgent, factory=factory, budget=budget, name=name)
+    return (
+        partial(ScriptedSearchAgent, budget=budget) if factory is ScriptedAgent else _SearchOver(factory, budget, name)
+    )
 
 
 def _users_factory(name: str) -> AgentFactory:
@@ -164,11 +182,6 @@ def unfinished_training(name: str) -> str | None:
         if header["steps"] < header["recipe"]["steps"]:
             return f"the training in {name} is not finished: {header['steps']:,} of {header['recipe']['steps']:,} steps"
     return None
-
-
-def is_repeatable(agent: Agent) -> bool:
-    """Whether its games may be played again to check them. A wrapper of an agent that is paid for may not."""
-    return all(getattr(part, "repeatable", True) for part in (agent, *getattr(agent, "__dict__", {}).values()))
 
 
 def fingerprint(name: str, setup: Setup) -> str:

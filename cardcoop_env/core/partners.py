@@ -6,24 +6,18 @@ from importlib.metadata import entry_points
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from cardcoop_env.core.setup import Setup
-from cardcoop_env.core.turn import Agent, AgentFactory, Turn
+from cardcoop_env.core.turn import Agent, AgentFactory, Relay, Turn
 from cardcoop_env.seeds import Purpose, key_for
 
 Partner = str | Agent | AgentFactory
 Partners = Partner | Sequence[Partner] | None
 
 
-class _InSlotZero:
-    """Tells an agent that its slot is 0, as in a single environment. Its random choices depend on the slot."""
-
-    def __init__(self, agent: Agent) -> None:
-        self.agent, self.imagines = agent, getattr(agent, "imagines", False)
-
-    def act(self, turn: Turn) -> ArrayLike:
-        return self.agent.act(turn._replace(slot=np.zeros_like(turn.slot)))
+def _in_slot_zero(turn: Turn) -> Turn:
+    """As in a single environment. An agent's random choices depend on the slot."""
+    return turn._replace(slot=np.zeros_like(turn.slot))
 
 
 def make_partners(partners: Partners, setup: Setup, seed: int | None, single: bool = False) -> list[Agent]:
@@ -36,7 +30,10 @@ def make_partners(partners: Partners, setup: Setup, seed: int | None, single: bo
         raise ValueError("a pool of partners needs one or more agents")
     agents = [_made(one, setup, key_for(seed, Purpose.AGENTS, index) % 2**32) for index, one in enumerate(pool)]
     # An agent that was passed in as an object may serve other slots too, so it must see the true slot.
-    return [_InSlotZero(one) if single and one is not given else one for one, given in zip(agents, pool, strict=True)]
+    return [
+        Relay(one, _in_slot_zero) if single and one is not given else one
+        for one, given in zip(agents, pool, strict=True)
+    ]
 
 
 @cache

@@ -41,5 +41,24 @@ class Agent(Protocol):
         """One legal action for each row."""
 
 
+class Relay:
+    """An agent that changes each turn, and hands it on to another."""
+
+    def __init__(self, agent: Agent, change: Callable[[Turn], Turn]) -> None:
+        self.agent, self._change = agent, change
+
+    @property
+    def imagines(self) -> bool:
+        return getattr(self.agent, "imagines", False)
+
+    def act(self, turn: Turn) -> ArrayLike:
+        return self.agent.act(self._change(turn))
+
+
+def is_repeatable(agent: Agent) -> bool:
+    """Whether its games may be played again to check them. A wrapper of an agent that is paid for may not."""
+    return all(getattr(part, "repeatable", True) for part in (agent, *getattr(agent, "__dict__", {}).values()))
+
+
 AgentFactory = Callable[[Setup, int], Agent]
 """`factory(setup, seed)` makes an agent. The seed is unrelated to the deals."""

@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from cardcoop_agents import Agent, AgentFactory, Turn, agent_factory, make_agent
+from cardcoop_agents import AgentFactory, agent_factory, make_agent
 from cardcoop_agents.lookup import default_agent
-from cardcoop_agents.text.ledger import BlockLedger, Ledger
+from cardcoop_agents.text.ledger import BlockLedger
 from cardcoop_env import Array, Setup
 from cardcoop_env.arguments import checked_count
-from cardcoop_env.engine import play_deals
+from cardcoop_env.engine import Relay, play_deals
 from cardcoop_env.seeds import Purpose, key_for
 
 # Agents are made afresh for each block of deals, so results do not depend on how blocks are shared out.
@@ -52,20 +51,6 @@ class Outcomes:
     def joined(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
         """Several outcomes' entries, one after another."""
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
-
-
-class _OnLedger:
-    """Marks an agent's turns, so that any text agent inside it finds the ledger."""
-
-    def __init__(self, agent: Agent, ledger: Ledger) -> None:
-        self.agent, self.ledger = agent, ledger
-
-    @property
-    def imagines(self) -> bool:
-        return getattr(self.agent, "imagines", False)
-
-    def act(self, turn: Turn) -> ArrayLike:
-        return self.agent.act(self.ledger.marked(turn))
 
 
 def _factory(agent: str | AgentFactory) -> AgentFactory:
@@ -122,8 +107,9 @@ def play_block(
         holders = (np.arange(players) != judged[:, None]).astype(np.int64)
     dealing = key_for(seed, Purpose.DEALS)
     with BlockLedger(setup, members, deals, dealing) as ledger, ledger.stop.watching():
+        # The turns are marked, so that any text agent inside an agent finds the ledger.
         agents = [
-            _OnLedger(make_agent(member, setup, key_for(seed, Purpose.AGENTS, deals.start, index) % 2**32), ledger)
+            Relay(make_agent(member, setup, key_for(seed, Purpose.AGENTS, deals.start, index) % 2**32), ledger.marked)
             for index, member in enumerate(members)
         ]
         endings = play_deals(setup, agents, holders, deals, seed, batch_size, on_moves)

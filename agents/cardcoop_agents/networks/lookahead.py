@@ -52,7 +52,6 @@ from cardcoop_env.authoring import count, local_floats, members, rule
 from cardcoop_env.kernels import assume_no_aliasing, driver
 
 ROWS = 4096
-IN_TRAINING, IN_PLAY = Effort(samples=16, steps=384), Effort(samples=48, steps=384)
 RESULT, SHARE, BEHIND, REPLIES, CONFIDENCE, CHANGE, UNSURE, SHIFT, SECRET = range(1, 10)
 SHARE_BINS = 6
 NUMBER_OF_HORIZONS, NUMBER_OF_KINDS = len(HORIZONS), len(REPLY_KINDS)
@@ -298,8 +297,8 @@ class Lookahead(nn.Module):
     def set_extra_state(self, state: Tensor) -> None:
         self._is_uncertain = state.cpu().numpy().astype(bool)
 
-    def extract(self, games: Array, observations: Array, starts: Array, actions: Array) -> Bags:
-        moves, effort, verbs = len(actions), IN_TRAINING if self.training else IN_PLAY, self._glossary.verbs
+    def extract(self, games: Array, observations: Array, starts: Array, actions: Array, effort: Effort) -> Bags:
+        moves, verbs = len(actions), self._glossary.verbs
         trials = try_moves(self._setup, games, observations, moves, effort, self._is_uncertain)
         if self.training and (trials.varied > self._is_uncertain).any():
             self._is_uncertain |= np.isin(verbs, verbs[trials.varied])

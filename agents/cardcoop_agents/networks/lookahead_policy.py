@@ -14,8 +14,11 @@ from cardcoop_agents.networks.features import Bags
 from cardcoop_agents.networks.lookahead import Lookahead
 from cardcoop_agents.networks.symmetric import POSITION_EXTRA, Decisions, Embedded, Team, logits_of
 from cardcoop_agents.networks.torch_settings import playing
+from cardcoop_agents.networks.trials import Effort
 from cardcoop_env import Array, Setup
 from cardcoop_env.engine import Turn, imagined_games, observations_of, own_scores, states_of
+
+USUAL, THOROUGH = Effort(samples=16, steps=384), Effort(samples=48, steps=384)  # the latter for moves that count
 
 
 class Reading(NamedTuple):
@@ -42,11 +45,13 @@ class LookaheadNetwork(nn.Module):
         self.register_buffer("shaping", torch.ones((), dtype=torch.float32))
         self.register_buffer("discount", torch.tensor(discount, dtype=torch.float32))
 
-    def read(self, games: Array) -> Reading:
+    def read(self, games: Array, effort: Effort = USUAL) -> Reading:
         """Only the movers' observations and samples from their views are taken from the games."""
         observations, masks = observations_of(self._setup, games)
         decisions = self.team.extract(observations, masks, games["seat"])
-        return Reading(decisions, self.lookahead.extract(games, observations, decisions.starts, decisions.actions))
+        return Reading(
+            decisions, self.lookahead.extract(games, observations, decisions.starts, decisions.actions, effort)
+        )
 
     def embed(self, reading: Reading) -> Embedded:
         positions, moves = self.team.shared_player.embed(reading.decisions.by_player[0][2])
@@ -82,7 +87,7 @@ class LookaheadAgent:
 
     @playing()
     def logits(self, games: Array) -> Array:
-        reading = self._network.read(games)
+        reading = self._network.read(games, THOROUGH)
         return logits_of(self._network(reading)[0], reading.decisions, self.setup.num_actions)
 
     @playing()

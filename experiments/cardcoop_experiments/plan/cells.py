@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import cardcoop_env as cc
 from cardcoop_agents import Agent, make_agent
-from cardcoop_agents.lookup import fingerprint, is_repeatable
+from cardcoop_agents.lookup import fingerprint
 from cardcoop_env import GameSpec, UnplayableError
+from cardcoop_env.engine import is_repeatable
 from cardcoop_env.sources import source_digest
 from cardcoop_experiments import evaluation
 from cardcoop_experiments.plan.conditions import Condition

@@ -6,8 +6,9 @@ is played again, and every move compared. No model is ever called for that.
 
 from enum import Enum, auto
 
-from cardcoop_agents.lookup import is_repeatable, is_users_code, make_agent
+from cardcoop_agents.lookup import is_users_code, make_agent
 from cardcoop_agents.text.ledger import CallForbidden, Ledger
+from cardcoop_env.engine import is_repeatable
 from cardcoop_env.games import BUILT_IN
 from cardcoop_experiments.plan.cells import Cell
 from cardcoop_experiments.runs.jobs import Job, play_job, unpacked

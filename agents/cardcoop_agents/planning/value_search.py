@@ -1,0 +1,114 @@
+"""Search over a policy that has learned values and beliefs, as the lookahead network has.
+
+It differs from the search over any agent in three ways. It tries only the moves that the policy finds plausible. It
+draws its samples by the policy's beliefs. And it cuts each rollout short, and lets the critic judge the rest.
+"""
+
+from functools import partial
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+from scipy.special import softmax
+
+from cardcoop_agents.planning.halving import checked_budget
+from cardcoop_agents.planning.rounds import Round, choose_moves
+from cardcoop_env import Array, Setup
+from cardcoop_env.declare.game import PLAYING
+from cardcoop_env.engine import Turn, imagined_games, own_actions, resampled, scores_of, take_rows
+from cardcoop_env.kernels import drivers_for
+
+SHORTLIST, PLAUSIBLE = 4, 5.0  # the most candidates, and by how much a candidate's logit may trail the best
+POOL = 128  # uniform samples for each decision, which the beliefs choose among
+HORIZON, LAMBDA = (
+    10,
+    0.9,
+)  # the moves of a rollout after the first, and the weight of each further one, as in TD(lambda)
+CLEAR_GAIN = 1.0  # standard errors by which a move must beat the policy's own
+
+
+@runtime_checkable
+class ValuingPolicy(Protocol):
+    """Its values estimate the discounted sum of 1 for a win and `shaping` times each gain in progress."""
+
+    shaping: float
+    discount: float
+
+    def logits(self, games: Array) -> Array: ...
+
+    def logits_and_values(self, samples: Array) -> tuple[Array, Array]: ...
+
+    def log_weights(self, games: Array, samples: Array) -> Array: ...
+
+
+def _plausible_moves(logits: Array) -> list[int]:
+    best = np.argsort(-logits, kind="stable")[:SHORTLIST]
+    return [int(move) for move in best if logits[move] >= logits[best[0]] - PLAUSIBLE]
+
+
+class ValueSearchAgent:
+    """`budget` is the most rollouts for one decision."""
+
+    imagines, has_memory = True, False
+
+    def __init__(self, setup: Setup, seed: int, policy: ValuingPolicy, budget: int, uses_beliefs: bool = True) -> None:
+        self.setup, self.budget, self._policy = setup, checked_budget(setup, budget), policy
+        self._chance, self._uses_beliefs = np.random.default_rng(seed), uses_beliefs
+
+    def act(self, turn: Turn) -> Array:
+        games = imagined_games(self.setup, turn)
+        candidates = list(map(_plausible_moves, self._policy.logits(games)))
+        moves = np.array([own[0] for own in candidates])
+        if rows := [row for row, own in enumerate(candidates) if len(own) > 1]:
+            play = partial(self._play, *self._beliefs(take_rows(games, np.array(rows))))
+            moves[rows] = choose_moves([candidates[row] for row in rows], play, self.budget, CLEAR_GAIN)
+        return own_actions(self.setup, games, moves)
+
+    def _beliefs(self, games: Array) -> tuple[Array, Array]:
+        """A pool of samples for each game, and their cumulative weights."""
+        pool = resampled(self.setup, games, POOL, int(self._chance.integers(2**62)))
+        log_weights = self._policy.log_weights(games, pool) if self._uses_beliefs else np.zeros((len(games), POOL))
+        return pool, softmax(log_weights, axis=1).cumsum(axis=1)
+
+    def _play(self, pool: Array, cumulative: Array, asked: Round) -> Array:
+        # A decision's samples are spread evenly over its weights, which is less noisy than drawing each by itself.
+        counts, firsts = np.bincount(asked.rows), asked.rows.searchsorted(asked.rows)
+        points = np.arange(len(asked.rows)) - firsts + self._chance.random(len(counts))[asked.rows]
+        chosen = (cumulative[asked.rows, :-1] < (points / counts[asked.rows])[:, None]).sum(axis=1)
+        samples = take_rows(pool, POOL * asked.rows + chosen)
+        samples["stream"] = self._chance.integers(2**62, size=len(samples))  # copies of a sample draw other cards
+        return np.concatenate([self._values(take_rows(samples, own), moves) for own, moves in asked.pieces()])
+
+    def _values(self, games: Array, moves: Array) -> Array:
+        """The lambda-return of each game's mover, when the policy plays on after these moves."""
+        policy, step, rows, seats = (
+            self._policy,
+            drivers_for(self.setup.spec).step,
+            np.arange(len(games)),
+            games["seat"].copy(),
+        )
+        progress = scores_of(self.setup, games)[0][rows, seats]
+        # Each row's rewards so far, its estimate so far, and the weight that is left for longer returns.
+        earned, estimates, left = np.zeros(len(games)), np.zeros(len(games)), np.ones(len(games))
+        discount, length = 1.0, 0
+        while True:
+            step(games, moves)
+            now = scores_of(self.setup, games)[0][np.arange(len(rows)), seats[rows]]
+            earned[rows] += discount * ((games["winners"] >> seats[rows] & 1) + policy.shaping * (now - progress[rows]))
+            progress[rows], discount, length = now, discount * policy.discount, length + 1
+            games, rows = take_rows(games, goes_on := games["outcome"] == PLAYING), rows[goes_on]
+            if not len(rows):
+                break
+            logits, values = policy.logits_and_values(games)
+            # In a competitive game, a value is of use only when the searching seat is to move.
+            is_valued = (games["seat"] == seats[rows]) | (self.setup.spec.kind != "competitive")
+            weights = left[rows] * is_valued * (1 - LAMBDA if length < HORIZON else 1)
+            estimates[rows] += weights * (earned[rows] + discount * values)
+            left[rows] -= weights
+            games, moves, rows = (
+                take_rows(games, goes_on := left[rows] > 0),
+                logits.argmax(axis=1)[goes_on],
+                rows[goes_on],
+            )
+            if not len(rows):
+                break
+        return estimates + left * earned
