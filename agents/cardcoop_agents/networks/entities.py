@@ -13,7 +13,7 @@ import numpy as np
 
 from cardcoop_env import Setup
 from cardcoop_env.authoring import Int, dtype_of
-from cardcoop_env.declare.axes import CARD, RANK, SUIT, Thing
+from cardcoop_env.declare.axes import CARD, RANK, SUIT, Axis, Thing
 from cardcoop_env.declare.symmetries import Permutation, generated_by
 
 FEATURE_SET = 2  # set 1 has no numbers and no joins; a stored policy says which set it was trained on
@@ -33,6 +33,7 @@ class Entity(NamedTuple):
     kind_start: Int  # the entities of one kind are numbered from `kind_start` up to `kind_stop`
     kind_stop: Int
     orbit: Int  # the same for entities that a symmetry exchanges
+    number: Int  # its place in a run of numbers, or -1 if its kind is not one
 
 
 class Relation(NamedTuple):
@@ -84,6 +85,9 @@ class Entities:
     def kinds(self, numbers: Iterable[int]) -> set[str]:
         return {self._all[number][0] for number in numbers}
 
+    def is_run_of_numbers(self, axis: Axis) -> bool:
+        return axis.name in self._numbered and axis.numbers == tuple(range(self._sizes[axis.name]))
+
     def are_alike(self, kind: str) -> bool:
         """Whether the symmetries exchange entities of the kind."""
         return len(self._permutations.get(kind, ())) > 1
@@ -103,8 +107,8 @@ class Entities:
         if kind in self._places and len(set(orbits)) > MAX_PLACE_ORBITS:
             orbits = [0] * size
         if kind in self._numbered:
-            orbits = [number * BANDS // size for number in range(size)]
-        return [Entity(start, start + size, orbit) for orbit in orbits]
+            return [Entity(start, start + size, number * BANDS // size, number) for number in range(size)]
+        return [Entity(start, start + size, orbit, -1) for orbit in orbits]
 
     def _relation(self, kind: str, first: int, second_kind: str, second: int) -> Relation:
         relation = relevance = pair = step = 0

@@ -17,8 +17,13 @@ Take a position of Splitting Stacks in which the mover holds 6H and 9S, and two 
 
 A move's bag also has features for its verb and its anchors. The network sums one learned vector for each feature of a
 bag, so what it learns about playing 6H on 7D holds for 9S on TC too.
+
+Two kinds of game get more. Where cards are a long run of numbers, a *span* between two of them is described by how many
+of its numbers are in each set, such as the cards played. And where two fields tell of one card, as in Hanabi, they are
+*joined* into one atom. `tables.py` finds both from the declarations.
 """
 
+from math import log2, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +42,7 @@ MAX_FOCI = 2
 ATOMS_PER_ELEMENT = 2
 FEATURES_PER_ATOM = 1 + MAX_FOCI + 2 * MAX_ARITY
 FEATURES_PER_ANCHOR = ATOMS_PER_ELEMENT * MAX_ARITY * (1 + 2 * MAX_FOCI)
+FEATURES_PER_SET = 8  # further ones, for each atom or anchor and each set of numbers
 
 
 class Bags(NamedTuple):
@@ -77,6 +83,13 @@ def add_feature(bags: Bags, end: int, key: int, weight: float) -> int:
     """Writes a feature at `end` and returns the new end, as every function here that adds features does."""
     bags.indices[uint64(end)], bags.weights[uint64(end)] = uint64(key) >> uint64(64 - FEATURE_BITS), weight
     return end + 1
+
+
+@rule
+def size_bin(size: float) -> int:
+    """Exact up to 4, and then two bins for each doubling. It keeps the sign."""
+    binned = int(abs(size) + 0.5) if abs(size) <= 4 else int(2 * log2(abs(size)) + 0.5)
+    return binned if size > 0 else -binned
 
 
 @rule
@@ -162,6 +175,55 @@ def _add_transition(tables: Tables, context: int, earlier: Atom, entity: int, ba
 
 
 @rule
+def _add_span(tables: Tables, seen: Array, context: int, start: int, stop: int, bags: Bags, end: int) -> int:
+    """Adds how many of the numbers from `start` up to `stop` are in each set of numbers, and how many are not."""
+    for first, _ in tables.number_sets:
+        inside = 0
+        for element in range(uint64(first + start), uint64(first + stop)):
+            inside += seen[element]
+        for side, amount in enumerate((inside, max(stop - start, 0) - inside)):
+            key = mix(mix(context + first) + side)
+            end = add_feature(bags, end, mix(key + size_bin(amount) + 1), 1.0)
+            end = add_feature(bags, end, key, sqrt(amount) / 3)
+    return end
+
+
+@rule
+def _add_position_spans(tables: Tables, position: Position, seen: Array, bags: Bags, end: int) -> int:
+    """For each number that is an element's value, such as a pile's top, adds the spans below it and above it."""
+    for index in position.atoms:
+        atom: Atom = tables.atoms[index]
+        if atom.value_arity == 1 and tables.entities[atom.entities[0]].number != NONE:
+            number, size = tables.entities[atom.entities[0]].number, tables.number_sets[0, 1] - tables.number_sets[0, 0]
+            context = mix(atom.predicate + position.absolute[atom.entities[1]])
+            end = _add_span(tables, seen, context, 0, number, bags, end)
+            end = _add_span(tables, seen, context + 1, number + 1, size, bags, end)
+    return end
+
+
+@rule
+def _add_frame_spans(tables: Tables, position: Position, seen: Array, frame: Frame, bags: Bags, end: int) -> int:
+    """Adds the span from the first number among the anchors to each later one, as from a card to its pile's top."""
+    first, context = NONE, frame.verb
+    for anchor in tables.anchors[frame.anchors_start : frame.anchors_stop]:
+        entity = anchor.entity
+        if anchor.element != NONE:
+            start, stop = atoms_at(tables, seen, anchor.element)
+            if anchor.member != NONE or start == stop or tables.atoms[start].value_arity != 1:
+                continue
+            entity = tables.atoms[start].entities[0]
+        number = tables.entities[entity].number
+        if number == NONE:
+            context = mix(context + position.absolute[entity])
+        elif first == NONE:
+            first = number
+        else:
+            low, high = min(first, number), max(first, number)
+            end = _add_span(tables, seen, context + (number > first), low + 1, high, bags, end)
+    return end
+
+
+@rule
 def _add_position(tables: Tables, position: Position, seen: Array, bags: Bags, end: int) -> int:
     """Adds the atoms as they are, then relative to each focus, and then the transitions within sequences."""
     end = _add_atoms(tables, position.atoms, position.absolute, 0, bags, end)
@@ -177,7 +239,7 @@ def _add_position(tables: Tables, position: Position, seen: Array, bags: Bags, e
             start, stop = atoms_at(tables, seen, atom.follows)
             for place in range(atom.arity if stop > start else 0):
                 end = _add_transition(tables, atom.predicate, tables.atoms[start], int(atom.entities[place]), bags, end)
-    return end
+    return _add_position_spans(tables, position, seen, bags, end) if len(tables.number_sets) else end
 
 
 @rule
@@ -218,6 +280,8 @@ def _add_frame(tables: Tables, position: Position, seen: Array, frame: Frame, ba
         for atom in tables.atoms[start:stop]:
             for place in range(atom.arity if is_member else atom.value_arity):
                 end = _add_anchor(tables, position, frame.verb, anchor.role, int(atom.entities[place]), bags, end)
+    if len(tables.number_sets):
+        end = _add_frame_spans(tables, position, seen, frame, bags, end)
     return _add_atoms(tables, position.relevant, position.relative, frame.verb, bags, end)
 
 
@@ -227,18 +291,19 @@ def _extract(tables: Tables, scratch: Position, observations: Array, masks: Arra
     assume_no_aliasing()
     positions, moves = features.positions, features.moves
     positions_end = moves_end = move = 0
+    for_spans = FEATURES_PER_SET * len(tables.number_sets)
     for row in range(len(observations)):
         seen = observations[row]
         position = decode(tables, seen, scratch)
-        if positions_end + len(position.atoms) * FEATURES_PER_ATOM > len(positions.indices):
+        if positions_end + len(position.atoms) * (FEATURES_PER_ATOM + for_spans) > len(positions.indices):
             return False
         positions_end = positions.offsets[row + 1] = _add_position(tables, position, seen, positions, positions_end)
         for action in range(masks.shape[1]):
             if masks[row, action]:
                 for index in range(tables.frame_starts[action], tables.frame_starts[action + 1]):
                     frame: Frame = tables.frames[index]
-                    most = 1 + (frame.anchors_stop - frame.anchors_start) * FEATURES_PER_ANCHOR + len(position.relevant)
-                    if moves_end + most > len(moves.indices):
+                    for_anchors = (frame.anchors_stop - frame.anchors_start) * (FEATURES_PER_ANCHOR + for_spans)
+                    if moves_end + 1 + for_anchors + len(position.relevant) > len(moves.indices):
                         return False
                     moves_end = _add_frame(tables, position, seen, frame, moves, moves_end)
                 features.actions[move], moves.offsets[move + 1] = action, moves_end

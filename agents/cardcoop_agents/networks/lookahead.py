@@ -10,7 +10,6 @@
 As in `features.py`, each is hashed, and things that the game treats alike give the same feature.
 """
 
-from math import log2
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +27,7 @@ from cardcoop_agents.networks.features import (
     empty_bags,
     mix,
     scratch_for,
+    size_bin,
 )
 from cardcoop_agents.networks.tables import NONE, Atom, Tables, tables_for
 from cardcoop_agents.networks.trials import (
@@ -76,13 +76,6 @@ def _key(kind: int, first: int, second: int, third: int) -> int:
 
 
 @rule
-def _size_bin(size: float) -> int:
-    """Exact up to 4, and then two bins for each doubling. It keeps the sign."""
-    binned = int(abs(size) + 0.5) if abs(size) <= 4 else int(2 * log2(abs(size)) + 0.5)
-    return binned if size > 0 else -binned
-
-
-@rule
 def _share_bin(share: float) -> int:
     """Never, always, and a few bins between."""
     return 0 if share == 0 else 1 + int(share * SHARE_BINS)
@@ -99,8 +92,8 @@ def _add_results(tallies: Array, best: Array, bags: Bags, end: int) -> int:
         own = tallies[horizon]
         if own[TRIED] == 0:
             continue
-        end = add_feature(bags, end, _key(RESULT, horizon, GAIN, _size_bin(256 * own[GAIN] / own[TRIED])), 1.0)
-        end = add_feature(bags, end, _key(BEHIND, horizon, 0, _size_bin(256 * (best[horizon] - _mean_worth(own)))), 1.0)
+        end = add_feature(bags, end, _key(RESULT, horizon, GAIN, size_bin(256 * own[GAIN] / own[TRIED])), 1.0)
+        end = add_feature(bags, end, _key(BEHIND, horizon, 0, size_bin(256 * (best[horizon] - _mean_worth(own)))), 1.0)
         for tally in range(WON, FELL + 1):
             if own[tally]:
                 share = own[tally] / own[TRIED]
@@ -115,9 +108,9 @@ def _add_replies(trials: Trials, move: int, bags: Bags, end: int) -> int:
     for word in range(trials.replies.shape[2]):
         better += count(trials.replies[move, BETTER, word])
         worse += count(trials.replies[move, WORSE, word])
-    end = add_feature(bags, end, _key(REPLIES, NONE, 0, _size_bin(trials.choices[move])), 1.0)
-    end = add_feature(bags, end, _key(REPLIES, BETTER, 0, _size_bin(better)), 1.0)
-    end = add_feature(bags, end, _key(REPLIES, WORSE, worse == trials.choices[move], _size_bin(worse)), 1.0)
+    end = add_feature(bags, end, _key(REPLIES, NONE, 0, size_bin(trials.choices[move])), 1.0)
+    end = add_feature(bags, end, _key(REPLIES, BETTER, 0, size_bin(better)), 1.0)
+    end = add_feature(bags, end, _key(REPLIES, WORSE, worse == trials.choices[move], size_bin(worse)), 1.0)
     return add_feature(bags, end, _key(CONFIDENCE, 0, 0, trials.confidence[move]), 1.0)
 
 
@@ -163,7 +156,7 @@ def _add_change(
     place = _place_key(tables, glossary, position.relative, element)
     (old, old_stop), (new, new_stop) = atoms_at(tables, seen, element), atoms_at(tables, after, element)
     if glossary.is_count[element]:
-        end = add_feature(bags, end, _key(CHANGE, place, 1, _size_bin(after[element] - seen[element])), 1.0)
+        end = add_feature(bags, end, _key(CHANGE, place, 1, size_bin(after[element] - seen[element])), 1.0)
     if new == new_stop:
         return add_feature(bags, end, _key(CHANGE, place, 2, 0), 1.0)
     atom: Atom = tables.atoms[new]

@@ -81,6 +81,7 @@ class Tables(NamedTuple):
     entities: Array
     relations: Array
     joins: Array
+    number_sets: Array  # the first and the last element, plus one, of each field that is a set of numbers
 
 
 def _statements(field: Field, value: int) -> list[tuple[object, float, list[Thing]]]:
@@ -247,6 +248,8 @@ def _tables(setup: Setup, feature_set: int) -> Tables:
         offset = len(by_value) - layout.low[first] * values[second] - layout.low[second]
         joins.append(Join(first, second, offset, values[second]))
         by_value += [_joined_atoms(*pair) for pair in product(by_element[first], by_element[second])]
+    sets = [part for part in layout.parts if part.field.kind == "flags" and len(part.axes) == 1]
+    number_sets = [part for part in sets if entities.is_run_of_numbers(part.axes[0])]
     return Tables(
         value_offsets=values.cumsum() - values - layout.low,
         atom_starts=np.cumsum([0, *map(len, by_value)], dtype=np.int64),
@@ -257,4 +260,5 @@ def _tables(setup: Setup, feature_set: int) -> Tables:
         entities=entities.table,
         relations=entities.relations,
         joins=np.array(joins, dtype_of(Join)),
+        number_sets=np.array([(part.start, part.stop) for part in number_sets], np.int64).reshape(-1, 2),
     )

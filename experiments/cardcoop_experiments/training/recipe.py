@@ -1,6 +1,7 @@
 """What a training run is to do, and each game's defaults."""
 
 import tomllib
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import asdict, dataclass, field, replace
 from importlib.resources import files
@@ -126,7 +127,7 @@ class Recipe:
         stage = self.stages if stage is None else stage
         eased = {name: values[stage] for name, values in self.curriculum.items() if stage < len(values)}
         named_tasks = [name for name in self.variants if name in tasks() and spec(name).name == spec(self.game).name]
-        mix = [(name, {}) for name in self.variants if name not in named_tasks]
+        mix: list[tuple[str, Mapping[str, Any]]] = [(name, {}) for name in self.variants if name not in named_tasks]
         mix += [("base", spec(task).presets) for task in named_tasks] * max(len(mix), 1)
         return [Setup(self.game, self.players, name, **{**presets, **self.options, **eased}) for name, presets in mix]
 
