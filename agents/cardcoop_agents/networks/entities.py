@@ -16,7 +16,9 @@ from cardcoop_env.authoring import Int, dtype_of
 from cardcoop_env.declare.axes import CARD, RANK, SUIT, Axis, Thing
 from cardcoop_env.declare.symmetries import Permutation, generated_by
 
-FEATURE_SET = 2  # set 1 has no numbers and no joins; a stored policy says which set it was trained on
+# Each set of features adds to the one before. A stored policy says which it was trained on.
+FIRST_FEATURES, WITH_NUMBERS_AND_JOINS, WITH_DIFFERENCES = 1, 2, 3
+FEATURE_SET = WITH_NUMBERS_AND_JOINS  # the symmetric network's
 ORDERED = (RANK, CARD)
 MOST_RANKS = 14  # an ordered kind with more entities is a run of numbers, such as the cards 2 to 99
 NEAR_NUMBERS = 10
@@ -34,6 +36,7 @@ class Entity(NamedTuple):
     kind_stop: Int
     orbit: Int  # the same for entities that a symmetry exchanges
     number: Int  # its place in a run of numbers, or -1 if its kind is not one
+    is_card: Int  # or a card's suit or rank
 
 
 class Relation(NamedTuple):
@@ -64,7 +67,9 @@ class Entities:
         self._sizes: dict[str, int] = {}
         for kind, number in self._split([*named, *observed]):
             self._sizes[kind] = max(self._sizes.get(kind, 0), number + 1)
-        self._numbered = [kind for kind in ORDERED if feature_set > 1 and self._sizes.get(kind, 0) > MOST_RANKS]
+        self._numbered = [
+            kind for kind in ORDERED if feature_set > FIRST_FEATURES and self._sizes.get(kind, 0) > MOST_RANKS
+        ]
         # A symmetry that reverses the numbers would make a rising pile look like a falling one.
         group = [
             one for one in group if all(list(one.get(kind, ())) == sorted(one.get(kind, ())) for kind in self._numbered)
@@ -107,8 +112,8 @@ class Entities:
         if kind in self._places and len(set(orbits)) > MAX_PLACE_ORBITS:
             orbits = [0] * size
         if kind in self._numbered:
-            return [Entity(start, start + size, number * BANDS // size, number) for number in range(size)]
-        return [Entity(start, start + size, orbit, -1) for orbit in orbits]
+            return [Entity(start, start + size, number * BANDS // size, number, True) for number in range(size)]
+        return [Entity(start, start + size, orbit, -1, kind in (SUIT, *ORDERED)) for orbit in orbits]
 
     def _relation(self, kind: str, first: int, second_kind: str, second: int) -> Relation:
         relation = relevance = pair = step = 0

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cardcoop_agents.networks.entities import FEATURE_SET
+from cardcoop_agents.networks.entities import FEATURE_SET, FIRST_FEATURES
 from cardcoop_agents.networks.features import FEATURE_BITS
 from cardcoop_agents.networks.tables import NONE, tables_for
 from cardcoop_env import Array, Setup
@@ -56,5 +56,5 @@ def migrate_weights(stored: Mapping[str, Any], for_play: bool) -> dict[str, Any]
             shares = for_play and known[0] == len(known) - 1
             weights[f"{bag}sharing"] = np.setdiff1d(np.arange(1 << FEATURE_BITS), known[1:]) if shares else known[:0]
     for team in [name.removesuffix(_FIRST_SCORE) for name in weights if name.endswith(_FIRST_SCORE)]:
-        weights[f"{team}_extra_state"] = np.array(1)
+        weights[f"{team}_extra_state"] = np.array(FIRST_FEATURES)
     return weights

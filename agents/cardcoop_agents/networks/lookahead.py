@@ -18,6 +18,7 @@ from numpy import uint64
 from torch import Tensor, nn
 
 from cardcoop_agents.networks.embedding_bag import EmbeddingBag
+from cardcoop_agents.networks.entities import WITH_DIFFERENCES
 from cardcoop_agents.networks.features import (
     Bags,
     Position,
@@ -116,7 +117,10 @@ def _add_replies(trials: Trials, move: int, bags: Bags, end: int) -> int:
 
 @rule
 def _tag_replies(tables: Tables, position: Position, replies: Array) -> None:
-    """Gives each entity its key in `position.relative`, which also says what the replies that name it lead to."""
+    """Gives each entity its key in `position.relative`, which also says what the replies that name it lead to.
+
+    Cards are left out. A reply's suit and rank are two entities, and would mark other cards too.
+    """
     for entity in range(len(position.relative)):
         position.relative[entity] = position.absolute[entity]
     for kind in range(NUMBER_OF_KINDS):
@@ -125,7 +129,7 @@ def _tag_replies(tables: Tables, position: Position, replies: Array) -> None:
                 action = 64 * word + bit
                 for frame in tables.frames[tables.frame_starts[action] : tables.frame_starts[action + 1]]:
                     for anchor in tables.anchors[frame.anchors_start : frame.anchors_stop]:
-                        if anchor.element == NONE:
+                        if anchor.element == NONE and not tables.entities[anchor.entity].is_card:
                             position.relative[anchor.entity] |= 1 << kind
 
 
@@ -279,7 +283,7 @@ class Lookahead(nn.Module):
 
     def __init__(self, setup: Setup, width: int) -> None:
         super().__init__()
-        self._setup, self._tables, self._glossary = setup, tables_for(setup), _glossary(setup)
+        self._setup, self._tables, self._glossary = setup, tables_for(setup, WITH_DIFFERENCES), _glossary(setup)
         self._scratch, self._capacity_per_move = scratch_for(self._tables), 64  # doubled whenever it proves too small
         self._is_uncertain = np.zeros(setup.num_actions, bool)
         self.features = EmbeddingBag(ROWS, width, std=0.1)

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from cardcoop_agents.networks.beliefs import Beliefs
 from cardcoop_agents.networks.critic import Critic
 from cardcoop_agents.networks.embedding_bag import stored_weights, weights_from_stored
+from cardcoop_agents.networks.entities import WITH_DIFFERENCES
 from cardcoop_agents.networks.features import Bags
 from cardcoop_agents.networks.lookahead import Lookahead
 from cardcoop_agents.networks.symmetric import POSITION_EXTRA, Decisions, Embedded, Team, logits_of
@@ -39,7 +40,11 @@ class LookaheadNetwork(nn.Module):
 
     def __init__(self, setup: Setup, width: int, discount: float = 1.0) -> None:
         super().__init__()
-        self._setup, self.team, self.lookahead = setup, Team(setup, width), Lookahead(setup, width)
+        self._setup, self.team, self.lookahead = (
+            setup,
+            Team(setup, width, feature_set=WITH_DIFFERENCES),
+            Lookahead(setup, width),
+        )
         self.critic = Critic(setup, self.team.summary_size)
         self.beliefs = Beliefs(setup, width + POSITION_EXTRA, width)
         self.register_buffer("shaping", torch.ones((), dtype=torch.float32))

@@ -81,10 +81,17 @@ def logits_of(scores: Tensor, decisions: Decisions, actions: int) -> Array:
 class Team(nn.Module):
     """One `Player` for all seats or, with `own_weights`, one for each."""
 
-    def __init__(self, setup: Setup, width: int, has_memory: bool = False, own_weights: bool = False) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        width: int,
+        has_memory: bool = False,
+        own_weights: bool = False,
+        feature_set: int = FEATURE_SET,
+    ) -> None:
         super().__init__()
         self._setup, self.has_memory = setup, has_memory
-        self.set_extra_state(torch.tensor(FEATURE_SET))
+        self.set_extra_state(torch.tensor(feature_set))
         self.summary_size, self._memory_size = 2 * width + POSITION_EXTRA, (width + POSITION_EXTRA) * has_memory
         self._players = [Player(width, has_memory) for _ in range(setup.players if own_weights else 1)]
         self.players = nn.ModuleList(self._players)

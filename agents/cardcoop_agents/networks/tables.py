@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from cardcoop_agents.networks.entities import FEATURE_SET, ORDERED, Entities, hashed
+from cardcoop_agents.networks.entities import FEATURE_SET, FIRST_FEATURES, ORDERED, WITH_DIFFERENCES, Entities, hashed
 from cardcoop_env import Array, GameSpec, Setup
 from cardcoop_env.authoring import Float, Int, dtype_of
 from cardcoop_env.declare.axes import CARD, SEAT, SUIT, Thing
@@ -19,6 +19,7 @@ from cardcoop_env.declare.moves import Move
 
 NONE = -1
 EXACT_COUNTS = 8  # larger counts are put into ever wider bins
+MOST_COMPARED = 16  # the widest range, and the most elements, of two counts whose difference is stated
 MAX_ARITY = 4  # two cards are two suits and two ranks
 TAG_BITS = 16
 ATTRIBUTE_BITS, MOST_ATTRIBUTES = 3, 4  # a tag holds these above its other bits
@@ -179,6 +180,24 @@ def _joined_elements(parts: list[Part]) -> Iterator[tuple[int, int]]:
             yield from zip(range(first.start, first.stop), range(second.start, second.stop), strict=True)
 
 
+def _compared_elements(parts: list[Part]) -> Iterator[tuple[int, int]]:
+    """Elements at the same place of two small counts along one axis, such as a seat's bid and its tricks."""
+    counts = [part for part in parts if part.field.kind == "count" and len(part.axes) == 1]
+    small = [part for part in counts if max(part.field.high - part.field.low, len(part.axes[0])) <= MOST_COMPARED]
+    for first, second in combinations(small, 2):
+        if list(first.axes[0]) == list(second.axes[0]):
+            yield from zip(range(first.start, first.stop), range(second.start, second.stop), strict=True)
+
+
+def _difference_atoms(firsts: list[list[Atom]], seconds: list[list[Atom]]) -> list[list[Atom]]:
+    """From the atoms of each value of two counts, one about their difference. A first count at its lowest has none."""
+    about, other = firsts[-1][0], seconds[-1][0]
+    return [
+        [about._replace(predicate=hashed(about.predicate, other.predicate, first - second), tag=0)] if first else []
+        for first, second in product(range(len(firsts)), range(len(seconds)))
+    ]
+
+
 def _joined_atoms(firsts: list[Atom], seconds: list[Atom]) -> list[Atom]:
     """One atom about both values and their place, if both elements name something and there is room for it all."""
     if not firsts or not seconds or firsts[0].arity + seconds[0].value_arity > MAX_ARITY:
@@ -232,7 +251,7 @@ def tables_for(setup: Setup, feature_set: int = FEATURE_SET) -> Tables:
 
 def _tables(setup: Setup, feature_set: int) -> Tables:
     entities, layout = Entities(setup, feature_set), setup.layout
-    joinable = layout.parts if feature_set > 1 else []
+    joinable = layout.parts if feature_set > FIRST_FEATURES else []
     anchors: list[Anchor] = []
     frames, frame_starts = [], [0]
     for move in setup.spec.moves:
@@ -244,10 +263,14 @@ def _tables(setup: Setup, feature_set: int) -> Tables:
     by_value = list(_atoms_by_value(layout.parts, attributes, entities, _kinds_named(anchors, layout, entities)))
     values = layout.high.astype(np.int64) - layout.low + 1
     by_element, joins = [by_value[stop - size : stop] for stop, size in zip(values.cumsum(), values, strict=True)], []
-    for first, second in _joined_elements(joinable):
+    compared = list(_compared_elements(joinable)) if feature_set >= WITH_DIFFERENCES else []
+    for first, second in [*_joined_elements(joinable), *compared]:
         offset = len(by_value) - layout.low[first] * values[second] - layout.low[second]
         joins.append(Join(first, second, offset, values[second]))
-        by_value += [_joined_atoms(*pair) for pair in product(by_element[first], by_element[second])]
+        if (first, second) in compared:
+            by_value += _difference_atoms(by_element[first], by_element[second])
+        else:
+            by_value += [_joined_atoms(*pair) for pair in product(by_element[first], by_element[second])]
     sets = [part for part in layout.parts if part.field.kind == "flags" and len(part.axes) == 1]
     number_sets = [part for part in sets if entities.is_run_of_numbers(part.axes[0])]
     return Tables(
