@@ -25,6 +25,7 @@ nav:
       - docs/planning.md
       - docs/language-models.md
       - docs/training.md
+      - docs/expert.md
       - docs/datasets.md
       - docs/benchmark.md
       - docs/playing.md

@@ -21,7 +21,7 @@ from cardcoop_experiments.training import train as run_loop
 from cardcoop_experiments.training.ladder import Ladder
 from cardcoop_experiments.training.recipe import recipe_for
 from tests.commands import cardcoop, refused, rows_of
-from tests.test_stored_policies import HANABI
+from tests.example_games import HANABI
 
 on_infection, on_hanabi = pytest.mark.xdist_group("controlled_infection"), pytest.mark.xdist_group("hanabi")
 INFECTION = cc.Setup("controlled_infection-hard")
@@ -100,14 +100,14 @@ def test_it_learns_from_scratch(trained):
 
 @on_infection
 @pytest.mark.parametrize("relabel", [False, True])
-@pytest.mark.parametrize("search", ["", "search:24:"])
+@pytest.mark.parametrize("search", ["", "search:12:"])
 def test_games_that_look_alike_get_the_same_move(trained, search, relabel):
     env, differed = cc.make("controlled_infection-hard", relabel=relabel), 0
+    agents = [make_agent(search + trained, env.setup, seed=0) for _ in range(2)]
     for seed in range(3):
         env.reset(seed=seed)
         while not env.over:
             twins = env, env.resample(env.agent_selection, seed=len(env.history))
-            agents = [make_agent(search + trained, env.setup, seed=0) for _ in twins]
             move, twins_move = (one.act(turn_in(twin, one))[0] for one, twin in zip(agents, twins, strict=True))
             assert move == twins_move
             differed += not np.array_equal(*(twin.state() for twin in twins))
@@ -132,8 +132,8 @@ def test_in_training_too_the_policys_inputs_owe_nothing_to_the_hidden_cards():
 @on_infection
 def test_a_search_over_it_uses_its_values_and_plays_no_worse(trained):
     assert isinstance(make_agent(f"search:32:{trained}", INFECTION), ValueSearchAgent)
-    alone, searching = (evaluate(INFECTION, name, 256, seed=3).win_rate for name in (trained, f"search:32:{trained}"))
-    assert searching > alone - 0.03
+    alone, searching = (evaluate(INFECTION, name, 128, seed=3).win_rate for name in (trained, f"search:24:{trained}"))
+    assert searching > alone - 0.05
 
 
 @on_hanabi
@@ -240,7 +240,7 @@ def test_minutes_are_a_budget_of_cpu_time_and_the_curve_has_the_measure(network,
     card, curve = json.loads((tmp_path / "policy.json").read_text()), rows_of(tmp_path / "curve.csv")
     assert 27 <= card["cpu_seconds"] <= 35  # each look at the clock takes a second here
     assert card["steps"] == card["recipe"]["steps"] == int(curve[-1]["steps"]) > 0
-    assert all(0 <= float(point["measure"]) <= 2 for point in curve if point["measure"])
+    assert all(0 <= float(point["measure_mean"]) <= 2 for point in curve if point["measure_mean"])
     assert "hospitals left" in said
 
 

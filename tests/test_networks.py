@@ -17,7 +17,7 @@ from cardcoop_agents.networks import features
 from cardcoop_agents.networks.critic import CriticInputs
 from cardcoop_agents.networks.embedding_bag import EmbeddingBag
 from cardcoop_agents.networks.features import Bags, FeatureExtractor
-from cardcoop_agents.networks.formats import migrate_weights
+from cardcoop_agents.networks.formats import inputs_digest, migrate_weights
 from cardcoop_agents.networks.symmetric import SymmetricAgent, Team
 from cardcoop_env.compiler.errors import RulesError
 from cardcoop_experiments.evaluation import evaluate
@@ -26,6 +26,7 @@ from cardcoop_experiments.training import race
 from cardcoop_experiments.training import train as run_loop
 from cardcoop_experiments.training.recipe import recipe_for
 from tests.commands import cardcoop, refused
+from tests.example_games import FOUR_PILES, HANABI
 from tests.torch_settings import USERS_SETTINGS, torch_state
 
 TINY = {"steps": 2048, "games": 16, "rollout": 16, "minibatch": 64, "evaluation_games": 8}
@@ -296,3 +297,50 @@ def test_a_race_fits_each_run_to_its_time_and_repeats_none_that_finished(tmp_pat
     monkeypatch.delattr(race, "timed_curve")
     assert cardcoop(*command).out == said
     assert "different race" in refused(*command, "--seed", 1)
+
+
+def move_bags(setup, observation, mask, feature_set):
+    _, moves, _, actions = FeatureExtractor(setup, feature_set)(observation[None], mask[None])
+    bags = np.split(moves.indices, moves.offsets)[1:-1]
+    return {setup.spec.moves[action].name: set(bag.tolist()) for action, bag in zip(actions, bags, strict=True)}
+
+
+@pytest.mark.xdist_group("hanabi")
+def test_a_hinted_card_is_read_with_its_own_colours_firework():
+    """A red 3 is playable if the red firework is at 2, and fatal if that is the yellow one."""
+    env = cc.make(HANABI)
+    env.reset(seed=0)
+    observation, mask = env.last()[0].values()
+
+    def play_first(feature_set, colour, fireworks):
+        fields = env.setup.layout.decode(seen := observation.copy())
+        fields["possible_colours"][0, :5], fields["possible_numbers"][0, :5] = np.eye(5)[colour], np.eye(5)[2]
+        fields["fireworks"][:], fields["colours"][:] = fireworks, 0
+        return move_bags(env.setup, seen, mask, feature_set)["play card 1"]
+
+    assert play_first(1, 0, [2, 0, 0, 0, 0]) == play_first(1, 0, [0, 2, 0, 0, 0])
+    assert play_first(2, 0, [2, 0, 0, 0, 0]) != play_first(2, 0, [0, 2, 0, 0, 0])
+    assert play_first(2, 0, [2, 0, 0, 0, 0]) == play_first(2, 1, [0, 2, 0, 0, 0])
+
+
+@pytest.mark.xdist_group("four_piles")
+def test_numbered_cards_are_read_by_their_distance_and_by_the_cards_between_them():
+    setup = cc.Setup(FOUR_PILES)
+
+    def play(feature_set, top, card, gone=()):
+        fields = setup.layout.decode(seen := setup.layout.low.copy())
+        fields["your_hand"][card - 2], fields["pile_top"][0] = 1, top - 2
+        fields["piles"][[number - 2 for number in gone]] = 1
+        mask = np.array([name == f"play {card} on up A" for name in setup.spec.move_names], np.int8)
+        return move_bags(setup, seen, mask, feature_set)[f"play {card} on up A"]
+
+    assert play(1, 39, 43) != play(1, 40, 44)
+    assert len({frozenset(play(2, top, 44)) for top in (43, 40, 36, 20, 54, 55)}) == 6
+    assert play(2, 39, 43) == play(2, 40, 44)
+    # These cards are too far from the one played to be features by themselves.
+    assert play(2, 20, 44, gone=[22, 23, 24]) != play(2, 20, 44, gone=[12, 13, 14]) == play(2, 20, 44)
+
+
+def test_the_built_in_games_features_are_those_of_the_first_set(game):
+    digests = {inputs_digest(cc.Setup(game), {"_extra_state": np.array(number)}) for number in (1, 2)}
+    assert len(digests) == 1

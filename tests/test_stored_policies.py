@@ -4,7 +4,6 @@ Each game has eight turns of twelve slots. An edit to the code that reads a poli
 """
 
 import hashlib
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -17,13 +16,10 @@ from cardcoop_agents.lookup import is_built_in
 from cardcoop_agents.networks.facts import FactsAgent
 from cardcoop_agents.networks.features import FeatureExtractor
 from cardcoop_agents.networks.layers import position_of_each_move
+from tests.example_games import HANABI
 from tests.torch_settings import USERS_SETTINGS, torch_state
 
 ROOT = Path(__file__).parents[1]
-sys.path.insert(0, str(ROOT / "examples" / "hanabi"))
-
-from cardcoop_hanabi import SPEC as HANABI  # noqa: E402
-
 STORED = ROOT / "tests" / "stored"
 PINNED = safetensors.numpy.load_file(STORED / "policy-scores.safetensors")
 POLICIES = [tuple(key.split("/logits/")) for key in sorted(PINNED) if "/logits/" in key]

@@ -6,13 +6,11 @@ import json
 import re
 import sys
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from cardcoop_agents.planning.policy_search import PolicySearchAgent
-from cardcoop_agents.planning.search import ScriptedSearchAgent, SearchAgent
-from cardcoop_agents.planning.value_search import ValueSearchAgent, ValuingPolicy
+from cardcoop_agents.planning.factories import Expert, search_over
+from cardcoop_agents.planning.search import SearchAgent
 from cardcoop_agents.policy import policy_folder, shipped_agent, trained_agent
 from cardcoop_agents.random import RandomAgent
 from cardcoop_agents.teams import casual_of, facts_of, script_of
@@ -29,6 +27,8 @@ BUILT_IN: dict[str, AgentFactory] = {
     "search": SearchAgent,
     "ppo": shipped_agent,
     "selfplay": partial(shipped_agent, agent="selfplay"),
+    "lookahead": partial(shipped_agent, agent="lookahead"),
+    "expert": Expert(),
 }
 PREFIX = "builtin:"
 CHOICES = (
@@ -90,14 +90,15 @@ def agent_factory(name: str) -> AgentFactory:
     """Finds the function `factory(setup, seed)` that makes the named agent.
 
     Args:
-        name: `random`, `casual`, `casual:SKILL`, `scripted`, `search`, `search:BUDGET`, `ppo`, `selfplay`, a training
-            folder, or `module:factory`, which may end in `:CHECKPOINT`. `search:BUDGET:AGENT` searches over one.
+        name: `random`, `casual`, `casual:SKILL`, `scripted`, `search`, `search:BUDGET`, `ppo`, `selfplay`,
+            `lookahead`, `expert`, a training folder, or `module:factory`, which may end in `:CHECKPOINT`.
+            `search:BUDGET:AGENT` searches over one.
 
     Raises:
         ValueError: If the name means no agent, or could mean two.
     """
     if searched := _searched(name):
-        return _search_over(*searched)
+        return search_over(agent_factory(searched[1]), *searched)
     built_in, folder = _built_in(name), Path(name).expanduser()
     trained = not isinstance(name, BuiltIn) and any((folder / file).is_file() for file in ("policy.json", "train.json"))
     if trained and built_in:
@@ -113,29 +114,6 @@ def agent_factory(name: str) -> AgentFactory:
     if name and folder.is_dir():
         return partial(trained_agent, folder=folder)
     raise ValueError(f"unknown agent {name!r}; choose from {CHOICES}")
-
-
-@dataclass(frozen=True)
-class _SearchOver:
-    """The factory of a search over another factory's agent."""
-
-    factory: AgentFactory
-    budget: int
-    name: str
-    imagines = True
-
-    def __call__(self, setup: Setup, seed: int = 0) -> Agent:
-        is_policy = getattr(self.factory, "func", None) in (shipped_agent, trained_agent)
-        if is_policy and isinstance(policy := self.factory(setup, seed), ValuingPolicy):
-            return ValueSearchAgent(setup, seed, policy, self.budget)
-        return PolicySearchAgent(setup, seed, factory=self.factory, budget=self.budget, name=self.name)
-
-
-def _search_over(budget: int, name: str) -> AgentFactory:
-    factory = agent_factory(name)
-    return (
-        partial(ScriptedSearchAgent, budget=budget) if factory is ScriptedAgent else _SearchOver(factory, budget, name)
-    )
 
 
 def _users_factory(name: str) -> AgentFactory:
@@ -186,9 +164,10 @@ def unfinished_training(name: str) -> str | None:
 
 def fingerprint(name: str, setup: Setup) -> str:
     """Changes when the agent's own file or its weights do. It does not cover what that file reads from elsewhere."""
-    if searched := _searched(name):
-        return source_digest(sys.modules[__name__])[:16] + fingerprint(searched[1], setup)
-    factory = agent_factory(name)
+    factory, searched = agent_factory(name), _searched(name)
+    if searched or isinstance(factory, Expert):
+        policy = searched[1] if searched else BuiltIn("lookahead")
+        return source_digest(sys.modules[__name__])[:16] + fingerprint(policy, setup)
     maker = getattr(factory, "func", factory)
     module_names = [maker.__module__, *([name.partition(":")[0]] if is_users_code(name) else [])]
     modules = [*map(sys.modules.get, module_names), *(part(setup.name) for part in (script_of, casual_of, facts_of))]

@@ -98,11 +98,12 @@ def policy_folder(setup: Setup, agent: str = "ppo") -> Path:
         raise ValueError(f"{setup.name} has nothing to win, so it has no trained policy")
     if not folder or setup.options.get("open_hands"):
         hands = " --option open_hands=true" if setup.options.get("open_hands") else ""
-        network = " --network symmetric" if agent == "selfplay" else ""
+        network = {"selfplay": " --network symmetric", "lookahead": " --network lookahead"}.get(agent, "")
+        search = ", or search:64:DIR to search over it" if agent == "lookahead" else ""
         raise ValueError(
             f"no policy is shipped for {setup.name} with {setup.players} players{' and open hands' if hands else ''}; "
             f"train one with `cardcoop train {setup.name} --players {setup.players}{hands}{network} --out DIR` "
-            "and pass --agent DIR"
+            f"and pass --agent DIR{search}"
         )
     return folder
 

@@ -38,7 +38,7 @@ def unpickled(setup: Setup, games: Array) -> Array:
 
 
 def take_rows(games: Array, rows: Array) -> Array:
-    """A fast `games[rows]`."""
+    """A fast `games[rows]`, for an array of records."""
     copied: Array = as_bytes(games)[rows].view(games.dtype)
     return copied
 
@@ -71,7 +71,7 @@ def resample_games(setup: Setup, games: Array, viewers: ArrayLike, key: int, sam
 
 
 def observations_of(setup: Setup, games: Array, viewer: int = MOVER) -> tuple[Array, Array]:
-    """One seat's observation and mask in each game."""
+    """One seat's observation and mask in each of an array of records. The default is the seat to move."""
     observations = np.empty((len(games), setup.layout.size), np.int8)
     masks = np.empty((len(games), setup.num_actions), np.int8)
     drivers_for(setup.spec).observe(games, viewer, observations, masks)

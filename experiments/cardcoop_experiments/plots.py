@@ -15,7 +15,7 @@ from cardcoop_experiments.store.records import Record
 LONGEST_NAME = 30
 MARKERS = "osD^vP"
 EFFECT = "points of win rate"
-MEASURE_COLUMNS = "measure", "measure_low", "measure_high"  # of a learning curve
+MEASURE_COLUMNS = "measure_mean", "measure_ci_low", "measure_ci_high"  # of a learning curve
 WIN_RATE = "win rate, % (95% interval)"
 
 
@@ -154,7 +154,7 @@ def learning_curve(points: Sequence[Record], measure: str, title: str) -> Figure
     rates, measures = figure.subplots(1, 2, sharex=True)
     _draw_curves(rates, {"policy": points}, "steps")
     rates.set(xlabel="training steps", ylabel=WIN_RATE)
-    measured = [point for point in points if point.get("measure") is not None]
+    measured = [point for point in points if point.get("measure_mean") is not None]
     steps, mean, low, high = ([point[key] for point in measured] for key in ("steps", *MEASURE_COLUMNS))
     measures.plot(steps, mean, marker=".")
     measures.fill_between(steps, low, high, alpha=0.2, linewidth=0)

@@ -75,7 +75,9 @@ def compile_for(recipe: Recipe, device: str) -> None:
 
 def summary_of(recipe: Recipe, point: Record) -> str:
     """A point of the curve in words, such as "wins 3.5%, score 21.2"."""
-    measure = "" if point.get("measure") is None else f", {spec(recipe.game).measure.name} {point['measure']:.1f}"
+    measure = (
+        "" if point.get("measure_mean") is None else f", {spec(recipe.game).measure.name} {point['measure_mean']:.1f}"
+    )
     return f"wins {point['win_rate']:.1%}{measure}"
 
 
@@ -117,7 +119,7 @@ def train(
         points: About how many times the policy is evaluated.
 
     Returns:
-        The learning curve. Each point has `steps`, `cpu_seconds`, and `win_rate` and `measure` with their intervals.
+        The learning curve. Each point has `steps`, `cpu_seconds`, and `win_rate` and `measure_mean` with their intervals.
 
     Raises:
         ValueError: If the folder holds a different run, or one that cannot resume.
@@ -231,7 +233,7 @@ class _Run:
         started, curve = self._seconds, self.history.curve
         curve.append(point := {**_evaluate(self.recipe, self._learner), "cpu_seconds": round(self._seconds, 1)})
         self._evaluations.append(self._seconds - started)
-        for name in "win_rate", "measure":
+        for name in "win_rate", "measure_mean":
             if point[name] is not None:
                 self._logger.record(f"evaluation/{name}", point[name])
         self._logger.dump(point["steps"])
