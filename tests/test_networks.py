@@ -329,7 +329,7 @@ def test_numbered_cards_are_read_by_their_distance_and_by_the_cards_between_them
 
     def play(feature_set, top, card, gone=()):
         fields = setup.layout.decode(seen := setup.layout.low.copy())
-        fields["your_hand"][card - 2], fields["pile_top"][0] = 1, top - 2
+        fields["your_hand"][card - 2], fields["pile_top"][0] = 1, top - 1  # 0 is an empty pile
         fields["piles"][[number - 2 for number in gone]] = 1
         mask = np.array([name == f"play {card} on up A" for name in setup.spec.move_names], np.int8)
         return move_bags(setup, seen, mask, feature_set)[f"play {card} on up A"]

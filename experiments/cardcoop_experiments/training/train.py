@@ -75,10 +75,8 @@ def compile_for(recipe: Recipe, device: str) -> None:
 
 def summary_of(recipe: Recipe, point: Record) -> str:
     """A point of the curve in words, such as "wins 3.5%, score 21.2"."""
-    measure = (
-        "" if point.get("measure_mean") is None else f", {spec(recipe.game).measure.name} {point['measure_mean']:.1f}"
-    )
-    return f"wins {point['win_rate']:.1%}{measure}"
+    name, mean = spec(recipe.game).measure.name, point.get("measure_mean")
+    return f"wins {point['win_rate']:.1%}" + ("" if mean is None else f", {name} {mean:.1f}")
 
 
 def kept_point(recipe: Recipe, curve: list[Record]) -> Record:
@@ -119,7 +117,7 @@ def train(
         points: About how many times the policy is evaluated.
 
     Returns:
-        The learning curve. Each point has `steps`, `cpu_seconds`, and `win_rate` and `measure_mean` with their intervals.
+        The learning curve. Each point has `steps`, `cpu_seconds`, `win_rate` and `measure_mean`, with intervals.
 
     Raises:
         ValueError: If the folder holds a different run, or one that cannot resume.
