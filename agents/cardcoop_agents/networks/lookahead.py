@@ -286,7 +286,7 @@ class Lookahead(nn.Module):
         self._setup, self._tables, self._glossary = setup, tables_for(setup, WITH_DIFFERENCES), _glossary(setup)
         self._scratch, self._capacity_per_move = scratch_for(self._tables), 64  # doubled whenever it proves too small
         self._is_uncertain = np.zeros(setup.num_actions, bool)
-        self.features = EmbeddingBag(ROWS, width, std=0.1)
+        self.features = EmbeddingBag(ROWS, width, std=0.1, is_normed=True)
 
     def get_extra_state(self) -> Tensor:
         return torch.tensor(self._is_uncertain)
