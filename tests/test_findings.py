@@ -202,6 +202,21 @@ def summaries():
     return table(["Track", "Agent", "All 16", "Easy", "Hard", "Against scripted"], (row(*pair) for pair in pairs))
 
 
+def strength():
+    """Apart from the suite's other agents, since these plan with the simulator."""
+    agents, hard = ("scripted", "lookahead", "expert"), [task for task in cc.tasks() if task.endswith("-hard")]
+    scores = [row for row in matching(suite_rows("tasks"), track="self-play") if row["task"] in hard]
+    means = matching(suite_rows("summary"), track="self-play", tasks="hard")
+
+    def row(task):
+        card = json.loads((policy_folder(cc.Setup(task), "lookahead") / "policy.json").read_text())
+        rates = ("".join(map(wording.win_rate, matching(scores, task=task, agent=agent))) for agent in agents)
+        return [f"`{task}`", f"{card['cpu_seconds'] / 60:.0f}", f"{card['steps'] / 1e6:.1f}M", *rates]
+
+    last = ["Mean", "", "", *("".join(map(wording.win_rate, matching(means, agent=agent))) for agent in agents)]
+    return table(["Task", "CPU-minutes", "Steps", *agents], [*map(row, hard), last])
+
+
 def race():
     ends = {(point["game"], point["network"]): point for point in read_csv(ROOT / "experiments/results/race/race.csv")}
 
@@ -220,6 +235,7 @@ def race():
         ("README.md", [headline, answers_in_short, learning]),
         ("docs/findings.md", [headline, answers, conditions, by_players, ladder, hidden_hands]),
         ("docs/training.md", [selfplay, race]),
+        ("docs/expert.md", [strength]),
         ("docs/suite.md", [task_options, tasks, summaries]),
     ],
 )
@@ -243,7 +259,7 @@ def test_todays_code_gives_a_published_cell(agent):
     assert evaluate(cc.Setup(row["game"], variants=row["variant"]), agent, row["games"]).won.sum() == row["wins"]
 
 
-@pytest.mark.parametrize("part", ["learners", "teams", "search"])
+@pytest.mark.parametrize("part", ["learners", "teams", "search", "lookahead"])
 def test_the_suites_published_scores_follow_from_its_runs(part):
     folder = ROOT / "experiments/results/suite" / part
     for name, rows in vars(scores_from(read_csv(folder / "runs.csv"), seed=0)).items():

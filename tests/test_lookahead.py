@@ -2,10 +2,12 @@
 
 import json
 from itertools import count
+from pathlib import Path
 from unittest.mock import Mock
 
 import numpy as np
 import pytest
+import safetensors.numpy
 import torch
 
 import cardcoop_env as cc
@@ -14,9 +16,12 @@ from cardcoop_agents.networks import trials
 from cardcoop_agents.networks.embedding_bag import EmbeddingBag, stored_weights, weights_from_stored
 from cardcoop_agents.networks.lookahead_policy import USUAL, LookaheadNetwork
 from cardcoop_agents.planning.value_search import ValueSearchAgent
+from cardcoop_agents.policy import policy_folder
 from cardcoop_env import registry
 from cardcoop_env.engine import observations_of, resampled
 from cardcoop_experiments.evaluation import evaluate
+from cardcoop_experiments.statistics import rate
+from cardcoop_experiments.store.sheets import read_csv
 from cardcoop_experiments.training import train as run_loop
 from cardcoop_experiments.training.ladder import Ladder
 from cardcoop_experiments.training.recipe import recipe_for
@@ -24,6 +29,7 @@ from tests.commands import cardcoop, refused, rows_of
 from tests.example_games import HANABI
 
 on_infection, on_hanabi = pytest.mark.xdist_group("controlled_infection"), pytest.mark.xdist_group("hanabi")
+ROOT = Path(__file__).parents[1]
 INFECTION = cc.Setup("controlled_infection-hard")
 TINY = {"games": 16, "rollout": 8, "evaluation_games": 8}
 
@@ -246,3 +252,41 @@ def test_minutes_are_a_budget_of_cpu_time_and_the_curve_has_the_measure(network,
 
 def test_steps_and_minutes_together_are_refused(tmp_path):
     assert "not in both" in refused("train", "shamus", "--steps", 9, "--minutes", 1, "--out", tmp_path)
+
+
+def test_the_shipped_policy_is_small_and_plays_as_published(game, rewrite):
+    if cc.spec(game).kind != "cooperative":
+        with pytest.raises(ValueError, match=r"--network lookahead|nothing to win"):
+            make_agent("expert", cc.Setup(game))
+        return
+    setup, folder = cc.Setup(f"{game}-hard"), policy_folder(cc.Setup(game), "lookahead")
+    card = json.loads((folder / "policy.json").read_text())
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 1_000_000
+    assert card["cpu_seconds"] <= 20 * 60
+    assert card["command"].startswith(f"cardcoop train {game} --network lookahead --labelled --variant {game}-hard ")
+
+    # A change to the trials or the features changes what the stored weights mean, and needs a new policy format.
+    batch, pinned = cc.Batch(setup, 12, seed=0), ROOT / f"tests/playthroughs/lookahead/{game}.safetensors"
+    batch.reset()
+    for _ in range(5):
+        step = batch.step(batch.random_actions())
+    logits = make_agent("lookahead", setup).logits(batch.records(np.arange(12)))[step.action_mask != 0]
+    if rewrite:
+        safetensors.numpy.save_file({"logits": logits}, pinned)
+    np.testing.assert_allclose(logits, safetensors.numpy.load_file(pinned)["logits"], atol=1e-4 * abs(logits).max())
+
+    rows = read_csv(ROOT / "experiments/results/suite/lookahead/tasks.csv")
+    (published,), games = [row for row in rows if row["task"] == f"{game}-hard"], 30 if game == "concensus" else 100
+    now = rate(int(evaluate(setup, "lookahead", games, seed=1).won.sum()), games)
+    assert now.low <= published["ci_high"]
+    assert now.high >= published["ci_low"]
+
+
+@on_infection
+def test_the_expert_is_the_search_over_the_shipped_policy():
+    budget = make_agent("expert", INFECTION).budget
+    expert, search = (evaluate(INFECTION, name, 6) for name in ("expert", f"search:{budget}:lookahead"))
+    assert (expert.steps.tolist(), expert.won.tolist()) == (search.steps.tolist(), search.won.tolist())
+    assert "--players 3 --network lookahead" in refused(
+        "benchmark", "controlled_infection", "--players", 3, "--agent", "expert"
+    )

@@ -10,8 +10,9 @@ import pytest
 from safetensors import safe_open
 
 import cardcoop_env as cc
-from cardcoop_agents.policy import load_policy
-from cardcoop_experiments.store.records import game_identity
+from cardcoop_agents.policy import load_policy, policy_files
+from cardcoop_env import files
+from cardcoop_experiments.store.records import game_identity, identity_of
 from cardcoop_experiments.store.sheets import read_csv
 from cardcoop_experiments.training.checkpoint import load_checkpoint
 from cardcoop_experiments.training.recipe import recipe_for
@@ -127,3 +128,21 @@ def test_a_released_training_that_finished_is_read_and_can_be_overwritten_whole(
     assert train(recipe, folder) == read_csv(STORED / "training-format-2/plain-finished/curve.csv")
     train(replace(recipe, steps=1), folder, overwrite=True)
     assert (log.exists(), len(read_csv(folder / "curve.csv"))) == (False, 2)
+
+
+@pytest.mark.xdist_group("controlled_infection")
+def test_a_folder_of_release_0_3_is_known_again_and_its_policy_reads_the_first_features(capsys):
+    """That release had no `minutes` in a recipe, and no set of features among the weights."""
+    recipe = recipe_for("controlled_infection", network="symmetric", steps=128, games=16, rollout=8, evaluation_games=8)
+    setup, folder = recipe.setups()[0], Path("run")
+    train(recipe, folder, points=1)
+    record, weights = json.loads((folder / "train.json").read_text()), load_policy(folder, setup)[1]
+    del record["recipe"]["minutes"], weights["_extra_state"]
+    record["identity"] = identity_of(record["recipe"], [game_identity(setup)])
+    older = {"train.json": json.dumps(record), **policy_files(setup, "symmetric", weights, {})}
+    files.replace({folder / name: content for name, content in older.items()})
+    assert load_policy(folder, setup)[1]["_extra_state"] == 1
+    with pytest.raises(ValueError, match="different training run"):
+        train(replace(recipe, seed=1), folder)
+    train(recipe, folder)
+    assert "already holds" in capsys.readouterr().err

@@ -52,6 +52,7 @@ def legal_logits(agent, name):
 def test_every_shipped_policy_is_pinned():
     folders = (ROOT / "agents").glob("*/teams/*/policies/*")
     shipped = {(folder.parts[-3], folder.name.partition("-")[0]) for folder in folders}
+    shipped = {(name, policy) for name, policy in shipped if policy != "lookahead"}  # test_lookahead.py pins those
     assert shipped == {(name, policy) for name, policy in POLICIES if is_built_in(policy)}
 
 

@@ -35,8 +35,8 @@ def inputs_digest(setup: Setup, weights: Mapping[str, Array]) -> str:
 
 
 def migrate_policy(header: dict[str, Any], weights: dict[str, Array]) -> tuple[dict[str, Any], dict[str, Array]]:
-    """Brings a symmetric policy from format 2 to format 3."""
-    if (header.get("network"), header.get("format")) != ("symmetric", 2):
+    """Brings a symmetric policy up to date, from format 2 or from an earlier one of format 3."""
+    if header.get("network") != "symmetric" or header.get("format") not in (2, 3):
         return header, weights
     return header | {"format": 3}, migrate_weights(weights, for_play=True)
 
@@ -44,8 +44,8 @@ def migrate_policy(header: dict[str, Any], weights: dict[str, Array]) -> tuple[d
 def migrate_weights(stored: Mapping[str, Any], for_play: bool) -> dict[str, Any]:
     """Release 0.2 had other names for the embedding bags, and did not list the features that share a full one's rows.
 
-    Any feature may then have been trained on a shared row, so in play all get one. Training meets its own again. Its
-    teams all read the first set of features.
+    Any feature may then have been trained on a shared row, so in play all get one. Training meets its own again.
+    A team that does not name its set of features, as none did before release 0.4, reads the first.
     """
     weights = dict(stored)
     for old, new in _RENAMED.items():
@@ -56,5 +56,5 @@ def migrate_weights(stored: Mapping[str, Any], for_play: bool) -> dict[str, Any]
             shares = for_play and known[0] == len(known) - 1
             weights[f"{bag}sharing"] = np.setdiff1d(np.arange(1 << FEATURE_BITS), known[1:]) if shares else known[:0]
     for team in [name.removesuffix(_FIRST_SCORE) for name in weights if name.endswith(_FIRST_SCORE)]:
-        weights[f"{team}_extra_state"] = np.array(FIRST_FEATURES)
+        weights.setdefault(f"{team}_extra_state", np.array(FIRST_FEATURES))
     return weights

@@ -125,7 +125,7 @@ def train(
     if device != "auto" and torch.device(device).type == "cuda" and not torch.cuda.is_available():
         raise ValueError(f"the device {device} was asked for, and torch finds no GPU; use cpu or auto")
     folder, record = Path(folder).expanduser(), new_record(FORMAT, recipe.identity()) | {"recipe": asdict(recipe)}
-    migrate = partial(migrate_training, folder, record, recipe.setups()[0])
+    migrate = partial(migrate_training, folder, record, recipe.setups())
     with torch_settings.training(), open_store(folder, TRAINING, record, overwrite, migrate) as store:
         if overwrite and store.earlier:
             store.work_aside(can_resume=lambda draft: is_whole(draft / CHECKPOINT))
