@@ -62,9 +62,8 @@ class Beliefs(nn.Module):
         signs = np.zeros((count, len(samples) // count, self._setup.num_actions), np.int8)
         _driver_for(self._setup.spec)(samples, np.empty(1, samples.dtype), signs.reshape(len(samples), -1))
         rows = position_of_each_move(decisions.starts)
-        own_signs, own_rows = (
-            torch.as_tensor(part).to(moves.device) for part in (signs[rows, :, decisions.actions], rows)
-        )
+        own_signs = torch.as_tensor(signs[rows, :, decisions.actions], device=moves.device)
+        own_rows = torch.as_tensor(rows, device=moves.device)
         tilts = self.gain((self.move(moves) + self.position(positions)[own_rows]).relu())
         scores: Tensor = by_places.view(count, -1).index_add(0, own_rows, tilts * own_signs)
         return scores

@@ -50,7 +50,7 @@ def migrate_weights(stored: Mapping[str, Any], for_play: bool) -> dict[str, Any]
     weights = dict(stored)
     for old, new in _RENAMED.items():
         weights = {name.replace(old, new): tensor for name, tensor in weights.items()}
-    for bag in [name.removesuffix("_extra_state") for name in weights if name.endswith("._extra_state")]:
+    for bag in [name.removesuffix("table") for name in weights if name.endswith(".table")]:
         if f"{bag}sharing" not in weights:
             known: Array = weights[f"{bag}_extra_state"]
             shares = for_play and known[0] == len(known) - 1

@@ -59,7 +59,7 @@ NUMBER_OF_HORIZONS, NUMBER_OF_KINDS = len(HORIZONS), len(REPLY_KINDS)
 BLOCK = 32  # elements of two observations that are compared at once
 
 
-class Glossary(NamedTuple):
+class Meanings(NamedTuple):
     """What the elements of an observation and the actions are."""
 
     part_at: Array
@@ -134,10 +134,10 @@ def _tag_replies(tables: Tables, position: Position, replies: Array) -> None:
 
 
 @rule
-def _place_key(tables: Tables, glossary: Glossary, entity_keys: Array, element: int) -> int:
+def _place_key(tables: Tables, meanings: Meanings, entity_keys: Array, element: int) -> int:
     """Stands for an element's field and its place there."""
-    key: int = glossary.part_at[element] + 1
-    start, stop = atoms_at(tables, glossary.highest, element)
+    key: int = meanings.part_at[element] + 1
+    start, stop = atoms_at(tables, meanings.highest, element)
     if stop > start:
         atom: Atom = tables.atoms[start]
         for place in range(atom.value_arity, atom.arity):
@@ -148,7 +148,7 @@ def _place_key(tables: Tables, glossary: Glossary, entity_keys: Array, element: 
 @rule
 def _add_change(
     tables: Tables,
-    glossary: Glossary,
+    meanings: Meanings,
     position: Position,
     seen: Array,
     after: Array,
@@ -157,9 +157,9 @@ def _add_change(
     end: int,
 ) -> int:
     """Adds what an element becomes, and how that stands to what it was."""
-    place = _place_key(tables, glossary, position.relative, element)
+    place = _place_key(tables, meanings, position.relative, element)
     (old, old_stop), (new, new_stop) = atoms_at(tables, seen, element), atoms_at(tables, after, element)
-    if glossary.is_count[element]:
+    if meanings.is_count[element]:
         end = add_feature(bags, end, _key(CHANGE, place, 1, size_bin(after[element] - seen[element])), 1.0)
     if new == new_stop:
         return add_feature(bags, end, _key(CHANGE, place, 2, 0), 1.0)
@@ -176,7 +176,7 @@ def _add_change(
 
 @rule
 def _add_changes(
-    tables: Tables, glossary: Glossary, position: Position, seen: Array, afters: Array, bags: Bags, end: int
+    tables: Tables, meanings: Meanings, position: Position, seen: Array, afters: Array, bags: Bags, end: int
 ) -> int:
     """Only the changes on which the samples agree. Of the others, such as a drawn card, just the field is told."""
     first, second, unsure = afters[0], afters[1], NONE
@@ -187,35 +187,35 @@ def _add_changes(
         for element in range(start, stop if differs else start):
             if first[element] == second[element] == seen[element]:
                 continue
-            if first[element] == second[element] and glossary.is_told[element]:
-                end = _add_change(tables, glossary, position, seen, first, element, bags, end)
-            elif glossary.part_at[element] != unsure:
-                unsure = glossary.part_at[element]
+            if first[element] == second[element] and meanings.is_told[element]:
+                end = _add_change(tables, meanings, position, seen, first, element, bags, end)
+            elif meanings.part_at[element] != unsure:
+                unsure = meanings.part_at[element]
                 end = add_feature(bags, end, _key(UNSURE, unsure, 0, 0), 1.0)
     return end
 
 
 @rule
 def _add_shifts(
-    tables: Tables, glossary: Glossary, position: Position, shifts: Array, rounds: float, bags: Bags, end: int
+    tables: Tables, meanings: Meanings, position: Position, shifts: Array, rounds: float, bags: Bags, end: int
 ) -> int:
     for index in range(len(shifts)):
         if shifts[index]:
-            place = _place_key(tables, glossary, position.absolute, glossary.counts[index])
+            place = _place_key(tables, meanings, position.absolute, meanings.counts[index])
             end = add_feature(bags, end, _key(SHIFT, place, 0, shifts[index] > 0), abs(shifts[index]) / rounds)
     return end
 
 
 @rule
-def _add_secrets(glossary: Glossary, secrets: Array, action: int, bags: Bags, end: int) -> int:
+def _add_secrets(meanings: Meanings, secrets: Array, action: int, bags: Bags, end: int) -> int:
     """Adds how often the move names a secret's value, as a guess does. A game may count its values from 0 or from 1."""
     for secret in range(secrets.shape[1]):
         for first in range(2):
             matches = 0
             for sample in range(len(secrets)):
-                matches += secrets[sample, secret] == glossary.named[action] + first
+                matches += secrets[sample, secret] == meanings.named[action] + first
             if matches:
-                context, share = mix(glossary.verbs[action] + 1) + 2 * secret + first, matches / len(secrets)
+                context, share = mix(meanings.verbs[action] + 1) + 2 * secret + first, matches / len(secrets)
                 end = add_feature(bags, end, _key(SECRET, context, 0, _share_bin(share)), 1.0)
                 end = add_feature(bags, end, _key(SECRET, context, 1, 0), 2 * share)
     return end
@@ -224,7 +224,7 @@ def _add_secrets(glossary: Glossary, secrets: Array, action: int, bags: Bags, en
 @driver()
 def _describe(
     tables: Tables,
-    glossary: Glossary,
+    meanings: Meanings,
     scratch: Position,
     observations: Array,
     starts: Array,
@@ -247,24 +247,22 @@ def _describe(
         for move in range(starts[row], starts[row + 1]):
             if end + most > len(bags.indices):
                 return False
-            afters, rounds = (
-                trials.observations[SHOWN * move : SHOWN * move + SHOWN],
-                trials.tallies[move, ROUND, TRIED],
-            )
+            afters = trials.observations[SHOWN * move : SHOWN * move + SHOWN]
+            rounds = trials.tallies[move, ROUND, TRIED]
             _tag_replies(tables, position, trials.replies[move])
             end = _add_results(trials.tallies[move], best, bags, end)
             end = _add_replies(trials, move, bags, end)
-            end = _add_changes(tables, glossary, position, seen, afters, bags, end)
-            end = _add_shifts(tables, glossary, position, trials.shifts[move], rounds, bags, end)
-            bags.offsets[move + 1] = end = _add_secrets(glossary, trials.secrets[row], actions[move], bags, end)
+            end = _add_changes(tables, meanings, position, seen, afters, bags, end)
+            end = _add_shifts(tables, meanings, position, trials.shifts[move], rounds, bags, end)
+            bags.offsets[move + 1] = end = _add_secrets(meanings, trials.secrets[row], actions[move], bags, end)
     return True
 
 
-def _glossary(setup: Setup) -> Glossary:
+def _meanings_of(setup: Setup) -> Meanings:
     layout, moves = setup.layout, setup.spec.moves
     verbs = list(dict.fromkeys(move.verb for move in moves))
     is_count, counts = np.array([part.field.kind == "count" for part in layout.parts])[layout.part_at], counts_in(setup)
-    return Glossary(
+    return Meanings(
         part_at=layout.part_at,
         is_count=is_count,
         is_told=~is_count | np.isin(np.arange(layout.size), counts),
@@ -283,7 +281,7 @@ class Lookahead(nn.Module):
 
     def __init__(self, setup: Setup, width: int) -> None:
         super().__init__()
-        self._setup, self._tables, self._glossary = setup, tables_for(setup, WITH_DIFFERENCES), _glossary(setup)
+        self._setup, self._tables, self._meanings = setup, tables_for(setup, WITH_DIFFERENCES), _meanings_of(setup)
         self._scratch, self._capacity_per_move = scratch_for(self._tables), 64  # doubled whenever it proves too small
         self._is_uncertain = np.zeros(setup.num_actions, bool)
         self.features = EmbeddingBag(ROWS, width, std=0.1, is_normed=True)
@@ -295,12 +293,12 @@ class Lookahead(nn.Module):
         self._is_uncertain = state.cpu().numpy().astype(bool)
 
     def extract(self, games: Array, observations: Array, starts: Array, actions: Array, effort: Effort) -> Bags:
-        moves, verbs = len(actions), self._glossary.verbs
+        moves, verbs = len(actions), self._meanings.verbs
         trials = try_moves(self._setup, games, observations, moves, effort, self._is_uncertain)
         if self.training and (trials.varied > self._is_uncertain).any():
             self._is_uncertain |= np.isin(verbs, verbs[trials.varied])
         most = 64 + 4 * (self._setup.layout.size + self._setup.hidden_size)
-        given = self._tables, self._glossary, self._scratch, observations, starts, actions, trials
+        given = self._tables, self._meanings, self._scratch, observations, starts, actions, trials
         while not _describe(*given, most, bags := empty_bags(moves, moves * self._capacity_per_move + most)):
             self._capacity_per_move *= 2
         self.features.look_up(bags)

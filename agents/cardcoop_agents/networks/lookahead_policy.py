@@ -40,11 +40,8 @@ class LookaheadNetwork(nn.Module):
 
     def __init__(self, setup: Setup, width: int, discount: float = 1.0) -> None:
         super().__init__()
-        self._setup, self.team, self.lookahead = (
-            setup,
-            Team(setup, width, feature_set=WITH_DIFFERENCES),
-            Lookahead(setup, width),
-        )
+        self._setup, self.team = setup, Team(setup, width, feature_set=WITH_DIFFERENCES)
+        self.lookahead = Lookahead(setup, width)
         self.critic = Critic(setup, self.team.summary_size)
         self.beliefs = Beliefs(setup, width + POSITION_EXTRA, width)
         self.register_buffer("shaping", torch.ones((), dtype=torch.float32))
@@ -54,9 +51,8 @@ class LookaheadNetwork(nn.Module):
         """Only the movers' observations and samples from their views are taken from the games."""
         observations, masks = observations_of(self._setup, games)
         decisions = self.team.extract(observations, masks, games["seat"])
-        return Reading(
-            decisions, self.lookahead.extract(games, observations, decisions.starts, decisions.actions, effort)
-        )
+        outlooks = self.lookahead.extract(games, observations, decisions.starts, decisions.actions, effort)
+        return Reading(decisions, outlooks)
 
     def embed(self, reading: Reading) -> Embedded:
         positions, moves = self.team.shared_player.embed(reading.decisions.by_player[0][2])

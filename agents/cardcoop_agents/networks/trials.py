@@ -208,6 +208,7 @@ def _driver_for(spec: GameSpec) -> Callable[..., None]:
         scratch: Scratch,
         trials: Trials,
     ) -> None:
+        """The samples are drawn as they are first needed. `share` is each move's part of the steps."""
         move, game, first, first_gain = 0, scratch.games[CURRENT], scratch.games[FIRST_RESULT], 0.0
         for row in range(len(roots)):
             root, seat, moves, drawn = roots[row], roots[row].seat, count_moves(roots[row].legal, words), 0
@@ -230,9 +231,8 @@ def _driver_for(spec: GameSpec) -> Callable[..., None]:
                         if sample < SHOWN:
                             observe(game, seat, trials.observations, SHOWN * move + sample)
                         if spent < share:
-                            steps = play_round(
-                                scratch.games, seat, before, trials, move, sample == 0, 2 * share - spent
-                            )
+                            most = 2 * share - spent  # a round that is begun may overrun the move's share
+                            steps = play_round(scratch.games, seat, before, trials, move, sample == 0, most)
                             spent = share if steps < 0 else spent + steps + STEPS_PER_SAMPLE
                             if steps >= 0:
                                 note_shifts(scratch, seat, observations[row], trials.shifts[move])

@@ -19,10 +19,8 @@ from cardcoop_env.kernels import drivers_for
 
 SHORTLIST, PLAUSIBLE = 4, 5.0  # the most candidates, and by how much a candidate's logit may trail the best
 POOL = 128  # uniform samples for each decision, which the beliefs choose among
-HORIZON, LAMBDA = (
-    10,
-    0.9,
-)  # the moves of a rollout after the first, and the weight of each further one, as in TD(lambda)
+HORIZON = 10  # the moves of a rollout
+LAMBDA = 0.9  # the weight of each longer return against the one before, as in TD(lambda)
 CLEAR_GAIN = 1.0  # standard errors by which a move must beat the policy's own
 
 
@@ -80,35 +78,28 @@ class ValueSearchAgent:
 
     def _values(self, games: Array, moves: Array) -> Array:
         """The lambda-return of each game's mover, when the policy plays on after these moves."""
-        policy, step, rows, seats = (
-            self._policy,
-            drivers_for(self.setup.spec).step,
-            np.arange(len(games)),
-            games["seat"].copy(),
-        )
+        policy, rows, seats = self._policy, np.arange(len(games)), games["seat"].copy()
         progress = scores_of(self.setup, games)[0][rows, seats]
         # Each row's rewards so far, its estimate so far, and the weight that is left for longer returns.
         earned, estimates, left = np.zeros(len(games)), np.zeros(len(games)), np.ones(len(games))
         discount, length = 1.0, 0
-        while True:
-            step(games, moves)
+        while len(rows):
+            drivers_for(self.setup.spec).step(games, moves)
             now = scores_of(self.setup, games)[0][np.arange(len(rows)), seats[rows]]
-            earned[rows] += discount * ((games["winners"] >> seats[rows] & 1) + policy.shaping * (now - progress[rows]))
+            won = games["winners"] >> seats[rows] & 1
+            earned[rows] += discount * (won + policy.shaping * (now - progress[rows]))
             progress[rows], discount, length = now, discount * policy.discount, length + 1
-            games, rows = take_rows(games, goes_on := games["outcome"] == PLAYING), rows[goes_on]
-            if not len(rows):
+            goes_on = games["outcome"] == PLAYING
+            if not goes_on.any():
                 break
+            games, rows = take_rows(games, goes_on), rows[goes_on]
+
             logits, values = policy.logits_and_values(games)
             # In a competitive game, a value is of use only when the searching seat is to move.
             is_valued = (games["seat"] == seats[rows]) | (self.setup.spec.kind != "competitive")
             weights = left[rows] * is_valued * (1 - LAMBDA if length < HORIZON else 1)
             estimates[rows] += weights * (earned[rows] + discount * values)
             left[rows] -= weights
-            games, moves, rows = (
-                take_rows(games, goes_on := left[rows] > 0),
-                logits.argmax(axis=1)[goes_on],
-                rows[goes_on],
-            )
-            if not len(rows):
-                break
+            goes_on = left[rows] > 0
+            games, moves, rows = take_rows(games, goes_on), logits.argmax(axis=1)[goes_on], rows[goes_on]
         return estimates + left * earned

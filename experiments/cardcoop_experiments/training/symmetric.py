@@ -1,4 +1,4 @@
-"""PPO for the symmetric network, with a critic that sees every seat's cards.
+"""PPO for the symmetric network and its extension, the lookahead network, with a critic that sees every seat's cards.
 
 One step of all the games is a minibatch, so each observation has its features extracted only once.
 """

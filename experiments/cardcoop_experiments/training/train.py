@@ -158,12 +158,8 @@ class _Run:
     """A learner with its history, begun anew or resumed from the store's checkpoint."""
 
     def __init__(self, recipe: Recipe, store: Store, device: str) -> None:
-        self.recipe, self._store, self._checkpoint, started = (
-            recipe,
-            store,
-            store.work / CHECKPOINT,
-            time.process_time(),
-        )
+        self.recipe, self._store, self._checkpoint = recipe, store, store.work / CHECKPOINT
+        started = time.process_time()
         self._learner = learner = LEARNERS[recipe.network](recipe, seed_for(recipe, LEARNING), device)
         self._best: dict[str, torch.Tensor] = {}
         self.history = History()
@@ -221,10 +217,8 @@ class _Run:
             return bool(last["steps"] < steps)
         if not self.recipe.minutes:
             return bool(steps // ceil(total / points) > last["steps"] // ceil(total / points))
-        stretch, is_affordable = (
-            60 * self.recipe.minutes / points,
-            sum(self._evaluations) < EVALUATING_SHARE * self._seconds,
-        )
+        stretch = 60 * self.recipe.minutes / points
+        is_affordable = sum(self._evaluations) < EVALUATING_SHARE * self._seconds
         return is_affordable and bool(self._seconds // stretch > last["cpu_seconds"] // stretch)
 
     def _add_point(self) -> None:
