@@ -12,7 +12,7 @@ from cardcoop_agents.teams.scripted import ScriptedAgent
 from cardcoop_env import Setup, files
 from cardcoop_env.engine import Agent, AgentFactory
 
-EXPERT_SECONDS = 0.005
+EXPERT_SECONDS = 0.007
 
 
 @dataclass(frozen=True)
