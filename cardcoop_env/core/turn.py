@@ -49,9 +49,11 @@ class Relay:
 
     @property
     def imagines(self) -> bool:
+        """Whether the other agent does."""
         return getattr(self.agent, "imagines", False)
 
     def act(self, turn: Turn) -> ArrayLike:
+        """The other agent's actions in the changed turn."""
         return self.agent.act(self._change(turn))
 
 
