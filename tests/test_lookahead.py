@@ -245,7 +245,8 @@ def test_minutes_are_a_budget_of_cpu_time_and_the_curve_has_the_measure(network,
     said = cardcoop("train", "controlled_infection", "--network", network, "--minutes", 0.5, "--out", tmp_path).out
     card, curve = json.loads((tmp_path / "policy.json").read_text()), rows_of(tmp_path / "curve.csv")
     assert 27 <= card["cpu_seconds"] <= 35  # each look at the clock takes a second here
-    assert card["steps"] == card["recipe"]["steps"] == int(curve[-1]["steps"]) > 0
+    assert card["steps"] == card["recipe"]["steps"] == int(curve[-1]["steps"])
+    assert int(curve[0]["steps"]) > 0  # an untrained policy's games may take the whole budget
     assert all(0 <= float(point["measure_mean"]) <= 2 for point in curve if point["measure_mean"])
     assert "hospitals left" in said
 

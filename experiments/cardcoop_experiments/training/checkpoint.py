@@ -74,7 +74,7 @@ def _restore(learner: Learner, tensors: dict[str, Tensor], header: dict[str, str
         group, _, name = key.partition("/")
         groups.setdefault(group, {})[name] = as_tensor(tensor)  # a migration may have added an array
     history = History(**json.loads(header["history"]))
-    (network, optimizer), best = learner.trained, groups.pop("best")
+    (network, optimizer), best = learner.trained, groups.pop("best", {})
     network.load_state_dict(groups.pop("policy"))
     moments = {int(group.removeprefix("adam")): state for group, state in groups.items()}
     optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})

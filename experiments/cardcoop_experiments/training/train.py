@@ -191,13 +191,13 @@ class _Run:
         while True:
             steps = learner.num_timesteps
             # The last evaluation is part of a budget of time, so it is counted beforehand.
-            learner.recipe = recipe = self.recipe.paced(steps, self._seconds + max(self._evaluations, default=0))
+            learner.recipe = recipe = self.recipe.paced(steps, self._seconds + sum(self._evaluations[-1:]))
             if is_due := self._evaluation_is_due(points):
                 self._add_point()
             if is_due or time.monotonic() - self._saved > CHECKPOINT_SECONDS:
                 self.history.steps, self.history.cpu_seconds, self._saved = steps, self._seconds, time.monotonic()
                 save_checkpoint(self._checkpoint, learner, self._best, self.history)
-            description = f"Training: {summary_of(recipe, self.history.curve[-1])}"
+            description = "Training" + "".join(f": {summary_of(recipe, point)}" for point in self.history.curve[-1:])
             progress.update(bar, total=recipe.steps, completed=steps, description=escape(description))
             if steps >= recipe.steps:
                 return
@@ -209,17 +209,19 @@ class _Run:
             learner.learn_from_one_rollout()
 
     def _evaluation_is_due(self, points: int) -> bool:
-        """At the start, at the end, and on entering each of the equal stretches between."""
-        if not self.history.curve:
-            return True
-        last, steps, total = self.history.curve[-1], self._learner.num_timesteps, self._learner.recipe.steps
+        """At the start, at the end, and on entering each of the equal stretches between.
+
+        A run by minutes leaves out the start, where an untrained policy may drag its games out to `max_steps`.
+        """
+        curve, steps, total = self.history.curve, self._learner.num_timesteps, self._learner.recipe.steps
+        last = curve[-1] if curve else {"steps": -1, "cpu_seconds": 0}
         if steps >= total:
             return bool(last["steps"] < steps)
         if not self.recipe.minutes:
             return bool(steps // ceil(total / points) > last["steps"] // ceil(total / points))
         stretch = 60 * self.recipe.minutes / points
         is_affordable = sum(self._evaluations) < EVALUATING_SHARE * self._seconds
-        return is_affordable and bool(self._seconds // stretch > last["cpu_seconds"] // stretch)
+        return steps > 0 and is_affordable and bool(self._seconds // stretch > last["cpu_seconds"] // stretch)
 
     def _add_point(self) -> None:
         started, curve = self._seconds, self.history.curve
