@@ -203,8 +203,8 @@ def summaries():
 
 
 def strength():
-    """Apart from the suite's other agents, since these plan with the simulator."""
-    agents, hard = ("scripted", "lookahead", "expert"), [task for task in cc.tasks() if task.endswith("-hard")]
+    """Apart from the suite's other agents, since it plans with the simulator."""
+    agents, hard = ("scripted", "lookahead"), [task for task in cc.tasks() if task.endswith("-hard")]
     scores = [row for row in matching(suite_rows("tasks"), track="self-play") if row["task"] in hard]
     means = matching(suite_rows("summary"), track="self-play", tasks="hard")
 

@@ -39,7 +39,7 @@ def search_over(factory: AgentFactory, budget: int, name: str) -> AgentFactory:
 def expert_budget(setup: Setup) -> int:
     """As many rollouts as the shipped policy made steps in `EXPERT_SECONDS` of its training.
 
-    A step costs five times as much in one game as in another, and this gives each about the same time for a decision.
+    A step costs five times as much in one game as in another, and this evens out the time for a decision.
     """
     card = json.loads(files.read(policy_folder(setup, "lookahead") / "policy.json"))
     return int(EXPERT_SECONDS * card["steps"] / card["cpu_seconds"])

@@ -139,7 +139,7 @@ def train(
             )
         if recipe.minutes:
             compile_for(recipe, device)
-        with Progress(console=Console(stderr=True)) as progress, closing(_Run(recipe, store, device)) as run:
+        with closing(_Run(recipe, store, device)) as run, Progress(console=Console(stderr=True)) as progress:
             run.learn(points, progress)
         store.finish(run.output())
         return run.history.curve
