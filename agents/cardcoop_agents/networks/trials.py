@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardcoop_env import Array, GameSpec, Setup
-from cardcoop_env.authoring import Game, has, members, rule
+from cardcoop_env.authoring import Game, has, local_ints, members, rule
 from cardcoop_env.declare.game import PLAYING, count_moves
 from cardcoop_env.declare.streams import branch
 from cardcoop_env.kernels import driver, drivers_for
@@ -141,20 +141,25 @@ def _reply_test(spec: GameSpec) -> Callable[..., int]:
     @rule
     def test_replies(games: Array, replies: Array, is_uncertain: Array) -> int:
         """Tries the better replies on samples of what their own seat cannot see. Returns its confidence."""
-        game, view, trial, confidence = games[FIRST_RESULT], games[VIEW], games[TRIAL], -1
+        game, view, trial, tested = games[FIRST_RESULT], games[VIEW], games[TRIAL], 0
+        actions, gains = local_ints(MOST_TESTED_REPLIES), local_ints(MOST_TESTED_REPLIES)
         for word in range(words if count_moves(replies[BETTER], words) <= MOST_TESTED_REPLIES else 0):
             for bit in members(replies[BETTER, word]):
                 if is_uncertain[64 * word + bit]:
-                    gains = 0
-                    for sample in range(REPLY_SAMPLES):
-                        games[VIEW] = game
-                        view.stream = branch(game.stream, sample)
-                        resample(view, game.seat)
-                        games[TRIAL] = view
-                        play(trial, 64 * word + bit)
-                        gains += worth(trial, game.seat) > worth(view, game.seat)
-                    replies[SURE, word] |= (gains == REPLY_SAMPLES) << bit
-                    confidence = max(confidence, gains)
+                    actions[tested], tested = 64 * word + bit, tested + 1
+        for sample in range(REPLY_SAMPLES if tested else 0):
+            games[VIEW] = game
+            view.stream = branch(game.stream, sample)
+            resample(view, game.seat)
+            before = worth(view, game.seat)
+            for index in range(tested):
+                games[TRIAL] = view
+                play(trial, actions[index])
+                gains[index] += worth(trial, game.seat) > before
+        confidence = -1
+        for index in range(tested):
+            replies[SURE, actions[index] // 64] |= (gains[index] == REPLY_SAMPLES) << actions[index] % 64
+            confidence = max(confidence, gains[index])
         return confidence
 
     return test_replies

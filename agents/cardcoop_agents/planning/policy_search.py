@@ -49,8 +49,8 @@ class PolicySearchAgent:
 
     def act(self, turn: Turn) -> Array:
         roots = imagine(self.setup, turn, 1, self._next_seed())
-        clear_gain = 0.0 if self._is_random else halving.CLEAR_GAIN
-        return choose_moves(self._candidates(turn), partial(self._play, turn, roots), self.budget, clear_gain)
+        clear_gains = np.full(np.shape(turn.action_mask), 0.0 if self._is_random else halving.CLEAR_GAIN)
+        return choose_moves(self._candidates(turn), partial(self._play, turn, roots), self.budget, clear_gains)
 
     def _candidates(self, turn: Turn) -> list[list[int]]:
         """For each row, the agent's own move and then the others."""

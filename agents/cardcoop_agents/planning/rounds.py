@@ -45,9 +45,16 @@ class _Decision:
         self.values, self.spent = np.hstack([self.values, by_action]), self.spent + values.size
         del self.candidates[halving.keep_best(self.candidates, len(self.candidates), self.values, self.samples) :]
 
+    def choice(self, clear_gains: Array) -> int:
+        clear_gain = float(clear_gains[self.candidates[:2][-1]])  # that of the best challenger, if one is left
+        return halving.final_choice(self.candidates, len(self.candidates), self.values, self.samples, clear_gain)
 
-def choose_moves(candidates: list[list[int]], play: Callable[[Round], Array], budget: int, clear_gain: float) -> Array:
-    """One of each decision's candidates. `play` gives the worth of each rollout of a round."""
+
+def choose_moves(candidates: list[list[int]], play: Callable[[Round], Array], budget: int, clear_gains: Array) -> Array:
+    """One of each decision's candidates. `play` gives the worth of each rollout of a round.
+
+    A challenger must lead the first candidate by `clear_gains[decision, action]` standard errors.
+    """
     decisions = [_Decision(row, own, np.zeros((max(own) + 1, 0))) for row, own in enumerate(candidates)]
     together = max(2 * ROLLOUTS_AT_ONCE // budget, 1)
     for start in range(0, len(decisions), together):
@@ -59,5 +66,4 @@ def choose_moves(candidates: list[list[int]], play: Callable[[Round], Array], bu
             for one, (grid, _) in zip(going_on, grids, strict=True):
                 own, values = np.split(values, [grid.size])
                 one.take_in(own.reshape(grid.shape))
-    choices = [(one.candidates, len(one.candidates), one.values, one.samples, clear_gain) for one in decisions]
-    return np.array([halving.final_choice(*choice) for choice in choices])
+    return np.array([one.choice(clear_gains[one.row]) for one in decisions])

@@ -2,6 +2,8 @@
 
 It differs from the search over any agent in three ways. It tries only the moves that the policy finds plausible. It
 draws its samples by the policy's beliefs. And it cuts each rollout short, and lets the critic judge the rest.
+
+Many decisions then need few rollouts or none, so its budget is a mean: what they save goes to the doubtful ones.
 """
 
 from functools import partial
@@ -18,10 +20,12 @@ from cardcoop_env.engine import Turn, imagined_games, own_actions, resampled, sc
 from cardcoop_env.kernels import drivers_for
 
 SHORTLIST, PLAUSIBLE = 4, 5.0  # the most candidates, and by how much a candidate's logit may trail the best
+READINGS = 4  # the policy's inputs are sampled, so its logits are averaged over several readings
+MOST_SAVED = 8  # no decision gets more than so many budgets
 POOL = 128  # uniform samples for each decision, which the beliefs choose among
 HORIZON = 10  # the moves of a rollout
 LAMBDA = 0.9  # the weight of each longer return against the one before, as in TD(lambda)
-CLEAR_GAIN = 1.0  # standard errors by which a move must beat the policy's own
+CLEAR_GAIN, PER_LOGIT = 0.5, 0.25  # standard errors by which a move must beat the policy's own, and more as it trails
 
 
 @runtime_checkable
@@ -44,26 +48,34 @@ def _plausible_moves(logits: Array) -> list[int]:
 
 
 class ValueSearchAgent:
-    """`budget` is the most rollouts for one decision."""
+    """`budget` is the mean number of rollouts for a decision. One that the game's end cuts short counts for less."""
 
     imagines, has_memory = True, False
 
     def __init__(self, setup: Setup, seed: int, policy: ValuingPolicy, budget: int, uses_beliefs: bool = True) -> None:
         self.setup, self.budget, self._policy = setup, checked_budget(setup, budget), policy
         self._chance, self._uses_beliefs = np.random.default_rng(seed), uses_beliefs
+        self._saved = 0.0  # rollouts that may still be played
 
     def act(self, turn: Turn) -> Array:
         games = imagined_games(self.setup, turn)
-        candidates = list(map(_plausible_moves, self._policy.logits(games)))
+        logits = self._policy.logits(self._samples(games, READINGS)).reshape(len(games), READINGS, -1).mean(axis=1)
+        candidates = list(map(_plausible_moves, logits))
         moves = np.array([own[0] for own in candidates])
+        self._saved = min(self._saved + self.budget * len(games), MOST_SAVED * self.budget * len(games))
         if rows := [row for row, own in enumerate(candidates) if len(own) > 1]:
             play = partial(self._play, *self._beliefs(take_rows(games, np.array(rows))))
-            moves[rows] = choose_moves([candidates[row] for row in rows], play, self.budget, CLEAR_GAIN)
+            share = int(np.clip(self._saved / len(rows), 1, MOST_SAVED * self.budget))
+            clear_gains = CLEAR_GAIN + PER_LOGIT * (logits.max(axis=1, keepdims=True) - logits)[rows]
+            moves[rows] = choose_moves([candidates[row] for row in rows], play, share, clear_gains)
         return own_actions(self.setup, games, moves)
+
+    def _samples(self, games: Array, samples: int) -> Array:
+        return resampled(self.setup, games, samples, int(self._chance.integers(2**62)))
 
     def _beliefs(self, games: Array) -> tuple[Array, Array]:
         """A pool of samples for each game, and their cumulative weights."""
-        pool = resampled(self.setup, games, POOL, int(self._chance.integers(2**62)))
+        pool = self._samples(games, POOL)
         log_weights = self._policy.log_weights(games, pool) if self._uses_beliefs else np.zeros((len(games), POOL))
         return pool, softmax(log_weights, axis=1).cumsum(axis=1)
 
@@ -85,6 +97,7 @@ class ValueSearchAgent:
         discount, length = 1.0, 0
         while len(rows):
             drivers_for(self.setup.spec).step(games, moves)
+            self._saved -= len(rows) / HORIZON
             now = scores_of(self.setup, games)[0][np.arange(len(rows)), seats[rows]]
             won = games["winners"] >> seats[rows] & 1
             earned[rows] += discount * (won + policy.shaping * (now - progress[rows]))

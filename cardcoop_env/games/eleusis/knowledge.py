@@ -5,7 +5,18 @@ A set of rules is a row of `WORDS` integers, with a bit for each rule.
 
 import numpy as np
 
-from cardcoop_env.authoring import Row, has, local_ints, members, random_bits, read_bits, redeal_other_hands, rule
+from cardcoop_env.authoring import (
+    DECK,
+    Row,
+    count,
+    has,
+    local_ints,
+    members,
+    random_bits,
+    read_bits,
+    redeal_other_hands,
+    rule,
+)
 from cardcoop_env.games.eleusis import family
 from cardcoop_env.games.eleusis.family import FIRST_WORD, RULES_A_WORD, SPLIT_RULES, WORDS
 from cardcoop_env.games.eleusis.grammar import NO_FORM, NUM_FORMS, sentence_number
@@ -16,6 +27,8 @@ SOLVED_STARTS, SOLVED = family.solved_rules()
 TIER_OF_WORD = np.repeat(np.arange(len(family.TIERS)), np.diff(FIRST_WORD))
 # By [split, rule]: in proportion to the chance of drawing the rule, and then any one of its starters.
 WEIGHTS = (1 << 40) // (family.POOL_SIZES[:, TIER_OF_WORD.repeat(RULES_A_WORD)] * np.bitwise_count(family.LAST_CARDS))
+_USUAL_WEIGHTS = (1 << 40) // (family.POOL_SIZES[:, TIER_OF_WORD] * 52)  # by [split, word]
+_ANY_STARTER = family.rule_set(family.LAST_CARDS == DECK)
 _STARTING_WITH = family.rule_set(family.LAST_CARDS >> np.arange(52)[:, None] & 1 != 0)
 
 
@@ -73,24 +86,40 @@ def keep_fitting(rules: Row, mainline: Row, sidelines: Row, wrong_guesses: Row) 
 
 
 @rule
+def keep_solved_by(rules: Row, guess: Row) -> None:
+    for word in range(WORDS):
+        for bit in members(rules[word]):
+            if not is_right(rule_at(word, bit), guess[0], guess[1], guess[2]):
+                drop(rules, rule_at(word, bit))
+
+
+@rule
+def weight_in(rules: Row, word: int, split: int) -> int:
+    """Most rules allow any starter and so weigh the same, and those are counted at once."""
+    weight = count(rules[word] & _ANY_STARTER[word]) * int(_USUAL_WEIGHTS[split, word])
+    for bit in members(rules[word] & ~_ANY_STARTER[word]):
+        weight += WEIGHTS[split, rule_at(word, bit)]
+    return weight
+
+
+@rule
 def redraw_secret(game: Eleusis) -> None:
-    possible, total = local_ints(WORDS), 0
+    possible, weights, total = local_ints(WORDS), local_ints(WORDS), 0
     fill_with_pool(possible, game.rules, game.split)
     keep_fitting(possible, game.mainline, game.sidelines, game.wrong_guesses)
-    form, first, second = game.guess[0], game.guess[1], game.guess[2]
+    if game.outcome == RIGHT_GUESS:
+        keep_solved_by(possible, game.guess)
     for word in range(WORDS):
-        for bit in members(possible[word]):
-            if game.outcome != RIGHT_GUESS or is_right(rule_at(word, bit), form, first, second):
-                total += WEIGHTS[game.split, rule_at(word, bit)]
-            else:
-                drop(possible, rule_at(word, bit))
-    ticket = random_bits(game) % total
-    for word in range(WORDS):
-        for bit in members(possible[word]):
-            ticket -= WEIGHTS[game.split, rule_at(word, bit)]
-            if ticket < 0:
-                game.secret = rule_at(word, bit)
-                return
+        weights[word] = weight_in(possible, word, game.split)
+        total += weights[word]
+    ticket, word = random_bits(game) % total, 0
+    while ticket >= weights[word]:
+        ticket, word = ticket - weights[word], word + 1
+    for bit in members(possible[word]):
+        ticket -= WEIGHTS[game.split, rule_at(word, bit)]
+        if ticket < 0:
+            game.secret = rule_at(word, bit)
+            return
 
 
 @rule

@@ -16,6 +16,7 @@ from cardcoop_experiments.plan import require_winnable
 from cardcoop_experiments.store.records import game_identity, identity_of
 
 MAX_WIDTH, MAX_MINUTES = 1024, 100_000
+LONG_MINUTES, LONG_STEPS = 10, 10_000_000
 SHORTEST_FADE = 300_000  # steps; with fewer, the shaped reward is gone before the first games have ended
 
 
@@ -153,7 +154,10 @@ def recipe_for(game: str, players: int | None = None, **choices: Any) -> Recipe:
         given["network"] = "symmetric"
     network = given.setdefault("network", "facts" if facts_of(name) else "lookahead")
     defaults = tomllib.loads((files(__package__) / "defaults.toml").read_text("utf-8")).get(network, {})
-    usual = defaults.get("all", {}) | defaults.get(name, {}) | defaults.get(game, {})
+    is_long = given.get("minutes", 0) >= LONG_MINUTES or given.get("steps", 0) >= LONG_STEPS
+    usual: dict[str, Any] = {}
+    for section in "all", "long runs" if is_long else "", name, game:
+        usual |= defaults.get(section, {})
     given["options"] = usual.get("options", {}) | given.get("options", {})
     recipe = Recipe(game, Setup(game, players).players, **usual | given)
     if network != "facts":
