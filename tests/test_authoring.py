@@ -15,6 +15,7 @@ from cardcoop_agents import make_agent
 from cardcoop_env import authoring as a
 from cardcoop_env.core.views import fields_in_words
 from cardcoop_experiments import new_game
+from cardcoop_experiments.plan import benchmark_plan
 from tests import handwritten_game
 from tests.commands import cardcoop, refused, rows_of
 
@@ -31,13 +32,21 @@ def edited(old="", new="", game=handwritten_game):
     return name
 
 
-def test_a_new_game_is_checked_benchmarked_played_replayed_and_trained_on(scratch):
+def test_a_new_game_is_checked_benchmarked_played_replayed_and_trained_on(scratch, monkeypatch):
     cardcoop("new", "ladder", "--out", "games")
     checked = cardcoop("check", "games/ladder").out
     assert "keeps the contract in the 9 checks that could be made" in checked
     assert "skipped Under each declared symmetry" in checked
-    cardcoop("benchmark", "ladder:SPEC", "--games", 200, "--workers", 2, "--save-losses", 1, "--out", "run")
-    wins = {row["agent"]: int(row["wins"]) for row in rows_of(scratch / "run/results.csv") if row["variant"] == "base"}
+    with monkeypatch.context() as without_torch:
+        without_torch.setattr("cardcoop_experiments.plan.training.find_spec", lambda name: None)
+        ran = cardcoop("benchmark", "ladder:SPEC", "--games", 200, "--workers", 2, "--save-losses", 1, "--out", "run")
+        assert "so search plays it; to train teams, in a clone of cardcoop, run: pip install '.[train]'" in ran.out
+        assert "pip install '.[train]'" in cardcoop("dial", "ladder", "--games", 50).out
+        assert "pip install '.[train]'" in refused("benchmark", "ladder", "--train", 1)
+    (training,) = benchmark_plan(["ladder"]).trainings
+    assert 5 < training.cpu_minutes < 10
+    rows = [row for row in rows_of(scratch / "run/results.csv") if row["variant"] == "base" and not row["options"]]
+    wins = {row["agent"]: int(row["wins"]) for row in rows}
     assert wins["search"] > wins["random"] + 20
     played = cardcoop("play", "ladder", "--seed", 0, "--save", "game.json", typed="hint\n" + "1\n" * 9)
     assert "would choose" in played.out

@@ -33,7 +33,20 @@ def test_the_default_run_answers_all_labels_across_skill_dial_and_readings(monke
             assert any(f"{name}=True" in row["options"] for row in rows)
         evidence = [row["difference"] for row in rows if row["agent"] != "random" and row["verdict"] != "saturated"]
         assert (answer["least"], answer["most"]) == (min(evidence), max(evidence))
-    assert Path("run/report.html").read_text().count("data:image/png") == len(tables.summary)
+    assert Path("run/report.html").read_text().count("data:image/png") == 2 + len(tables.summary)
+    lengths = {row["game"]: row for row in tables.spreads if row["quantity"] == "whole moves"}
+    assert [row["agent"] for row in lengths.values()] == ["scripted"] * 8
+
+
+@pytest.mark.xdist_group("rummy_4x4")
+def test_a_games_length_counts_a_move_of_several_steps_once():
+    """A turn of 4x4 Rummy is one move, which takes a second step if a series can be removed. The measure is turns."""
+    cardcoop("benchmark", "rummy_4x4", "--variant", "base", "--games", 100, "--out", "run")
+    played, (measure, length) = evaluate(cc.Setup("rummy_4x4"), "scripted", 100), Tables.read("run").spreads
+    assert (length["quantity"], length["most"]) == ("whole moves", played.measure.max())
+    assert length["mean"] == pytest.approx(played.measure.mean())
+    assert length["mean"] < played.steps.mean() - 1
+    assert (measure["games"], measure["least"]) == (played.won.sum(), played.measure[played.won].min())
 
 
 @pytest.mark.xdist_group("magic_rabbit")
@@ -101,7 +114,7 @@ class TestQuestions:
     def test_dial_confirms_on_fresh_deals_and_says_when_nothing_fits(self):
         printed = cardcoop("dial", "magic_rabbit", "--target", 0.75, "--games", 1000, "--out", "run").out
         rows = rows_of(Path("run/dial.csv"))
-        assert ",".join(rows[0]) == "game,players,variant,options,agent,win_rate,ci_low,ci_high,invalid_replies"
+        assert ",".join(rows[0]) == "game,players,variant,options,agent,win_rate,ci_low,ci_high,invalid_replies,games"
         gaps = [abs(float(row["win_rate"]) - 0.75) for row in rows]
         assert (gaps == sorted(gaps), gaps[0] < 0.03, "No setting" in printed) == (True, True, False)
         setup = cc.Setup(RABBIT, None, rows[0]["variant"], max_turns=int(rows[0]["options"].partition("=")[2]))

@@ -264,6 +264,7 @@ def test_the_suites_published_scores_follow_from_its_runs(part):
     folder = ROOT / "experiments/results/suite" / part
     for name, rows in vars(scores_from(read_csv(folder / "runs.csv"), seed=0)).items():
         for published, row in zip(read_csv(folder / f"{name}.csv"), rows, strict=True):
+            published.pop("plans", None)
             assert published == pytest.approx(row, abs=0.02 if row.get("seeds", 1) > 1 else 0.002)
 
 

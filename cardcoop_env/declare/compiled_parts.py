@@ -1,11 +1,12 @@
 """The parts of a spec that are compiled: its rules, its score and measure, and where its cards are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from cardcoop_env.compiler.jit import rule
 from cardcoop_env.declare.game import Game
+from cardcoop_env.declare.options import Option
 
 
 @rule
@@ -36,11 +37,17 @@ class Measure:
         name: What it counts, such as "cards left".
         of: The rule `of(game)`, which gives it for a finished game.
         wins_only: Whether the benchmark counts it only in games that were won.
+        better: Whether "higher" or "lower" is better for the team. With that, it can judge a label where no team wins.
     """
 
     name: str
     of: Callable[[Any], float]
     wins_only: bool = False
+    better: Literal["higher", "lower"] | None = None
+
+    def __post_init__(self) -> None:
+        if self.better not in ("higher", "lower", None):
+            raise ValueError(f'a measure is better "higher" or "lower", not {self.better!r}')
 
 
 STEPS = Measure("steps", steps_taken)
@@ -63,6 +70,11 @@ class Score:
     of: Callable[[Any], float]
     best: float | str
     worst: float | str = 0
+
+    def as_measure(self, options: Mapping[str, Option]) -> Measure:
+        """An end of the score that an option holds is taken at that option's highest."""
+        best, worst = (options[end].high if isinstance(end, str) else end for end in (self.best, self.worst))
+        return Measure(self.name, self.of, better="higher" if best > worst else "lower")
 
     def as_progress(self) -> Callable[[Any, int], float]:
         """The rule `progress(game, seat)`."""

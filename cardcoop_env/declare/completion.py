@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from cardcoop_env.compiler.records import Row
 from cardcoop_env.declare.checks import check_written
-from cardcoop_env.declare.compiled_parts import STEPS, Measure, Rules, no_progress
+from cardcoop_env.declare.compiled_parts import STEPS, Rules, no_progress
 from cardcoop_env.declare.game import MOVE_WORDS, words_for
 from cardcoop_env.declare.places.derive import derived
 from cardcoop_env.declare.places.kinds import declared_in
@@ -24,7 +24,7 @@ def complete(given: Any) -> dict[str, Any]:
     if spec.score and spec.rules.progress is no_progress:
         vars(spec)["rules"] = replace(spec.rules, progress=spec.score.as_progress())
     if spec.score and spec.measure is STEPS:
-        vars(spec)["measure"] = Measure(spec.score.name, spec.score.of)
+        vars(spec)["measure"] = spec.score.as_measure(spec.options)
     if words > MOVE_WORDS:
         members = {"__annotations__": {"legal": Annotated[Row, "i8", words]}, "__module__": spec.state.__module__}
         vars(spec)["state"] = type(spec.state.__name__, (spec.state,), members)

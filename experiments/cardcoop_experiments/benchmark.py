@@ -10,6 +10,10 @@ from cardcoop_experiments.store.folder import Output
 
 
 def _output_of(run: Run) -> Output:
+    if run.plan.trainings:
+        from cardcoop_experiments.difficulty.trained import train_teams  # which needs torch
+
+        run.cells += [cell for teams in train_teams(run) for cell in teams.all_cells()]
     judged = judge(run)
     return {**judged.tables.as_files(), "report.html": benchmark_page(judged, run.store.record, run.plan.ranked)}
 

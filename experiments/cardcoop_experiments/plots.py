@@ -10,9 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from cardcoop_env import Array
 from cardcoop_experiments.store.records import Record
 
-LONGEST_NAME = 30
+LONGEST_NAME, MOST_BARS = 30, 30
 MARKERS = "osD^vP"
 EFFECT = "points of win rate"
 MEASURE_COLUMNS = "measure_mean", "measure_ci_low", "measure_ci_high"  # of a learning curve
@@ -37,7 +38,7 @@ def as_png(figure: Figure) -> bytes:
 
 
 def differences(verdicts: Sequence[Record]) -> Figure:
-    """Each variant's difference from its base game, with its interval, for each agent."""
+    """Each variant's difference from its base game, with its interval. Each agent has a mark for each condition."""
     several_counts = len({(row["game"], row["players"]) for row in verdicts}) > len({row["game"] for row in verdicts})
 
     def title(row: Record) -> str:
@@ -54,10 +55,15 @@ def differences(verdicts: Sequence[Record]) -> Figure:
         centre, low, high = 100 * np.array([[row[key] for row in rows] for key in ("difference", "ci_low", "ci_high")])
         heights = [titles.index(title(row)) + 0.8 * ((index + 0.5) / len(agents) - 0.5) for row in rows]
         marker = MARKERS[index % len(MARKERS)]
-        handles.append(axes.errorbar(centre, heights, xerr=[centre - low, high - centre], fmt=marker, markersize=4))
+        spread = np.array([centre - low, high - centre]).clip(0)
+        handles.append(bars := axes.errorbar(centre, heights, xerr=spread, fmt=marker, markersize=5, elinewidth=1))
+        saturated = np.array([row["verdict"] == "saturated" for row in rows])
+        hollow = {"markerfacecolor": "white", "markeredgecolor": bars[0].get_color(), "markersize": 5, "zorder": 3}
+        axes.plot(centre[saturated], np.array(heights)[saturated], marker, **hollow)
     for band in range(0, len(titles), 2):
         axes.axhspan(band - 0.5, band + 0.5, color="0.94", zorder=0)
     axes.axvline(0, color="0.2", linewidth=0.8)
+    axes.grid(axis="x", alpha=0.3)
     axes.set_yticks(range(len(titles)), titles)
     axes.set_ylim(len(titles) - 0.5, -0.5)
     axes.set_xlabel("harder  ←  win rate minus the base game's, in points (95% interval)  →  easier")
@@ -148,19 +154,40 @@ def curves(lines: Mapping[str, Sequence[Record]], along: str, x_label: str, titl
     return figure
 
 
-def learning_curve(points: Sequence[Record], measure: str, title: str) -> Figure:
-    """The win rate and the game's measure against training steps, each with its interval."""
-    figure = Figure((10.5, 4.2), layout="constrained")
+def learning_curves(lines: Mapping[str, Sequence[Record]], measure: str, title: str, height: float = 4.2) -> Figure:
+    """Win rates and the game's measure against training steps, each with its interval."""
+    figure = Figure((10.5, height), layout="constrained")
     rates, measures = figure.subplots(1, 2, sharex=True)
-    _draw_curves(rates, {"policy": points}, "steps")
+    _draw_curves(rates, lines, "steps")
     rates.set(xlabel="training steps", ylabel=WIN_RATE)
-    measured = [point for point in points if point.get("measure_mean") is not None]
-    steps, mean, low, high = ([point[key] for point in measured] for key in ("steps", *MEASURE_COLUMNS))
-    measures.plot(steps, mean, marker=".")
-    measures.fill_between(steps, low, high, alpha=0.2, linewidth=0)
+    for points in lines.values():
+        measured = [point for point in points if point.get("measure_mean") is not None]
+        steps, mean, low, high = ([point[key] for point in measured] for key in ("steps", *MEASURE_COLUMNS))
+        (line,) = measures.plot(steps, mean, marker=".")
+        measures.fill_between(steps, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
     measures.set(xlabel="training steps", ylabel=f"mean of {literal(measure)}")
     measures.grid(alpha=0.3)
-    figure.suptitle(title)
+    if len(lines) > 1:
+        rates.legend()
+    figure.suptitle(literal(title))
+    return figure
+
+
+def histograms(samples: Sequence[tuple[str, str, Array]]) -> Figure:
+    """A panel for each sample, which comes with its title and the name of its quantity."""
+    columns = min(len(samples), 4)
+    rows = ceil(len(samples) / columns)
+    figure = Figure((2.7 * columns, 1.7 * rows))
+    figure.subplots_adjust(0.02, 0.3 / rows, 0.98, 1 - 0.16 / rows, wspace=0.15, hspace=0.9)
+    for place, (title, quantity, values) in enumerate(samples, 1):
+        axes, least, span = figure.add_subplot(rows, columns, place), values.min(), np.ptp(values)
+        width = ceil((span + 1) / MOST_BARS)  # whole numbers get bars of whole widths, or some would hold fewer
+        edges = np.arange(least - 0.5, least + span + width, width) if (values % 1 == 0).all() else MOST_BARS
+        axes.stairs(*np.histogram(values, edges), fill=True)
+        axes.set_title(literal(title), fontsize="medium")
+        axes.set(xlabel=literal(quantity), yticks=[])
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=bool(span >= 1)))
+        axes.spines[["left", "top", "right"]].set_visible(False)
     return figure
 
 

@@ -14,6 +14,7 @@ from cardcoop_env import Array
 
 ALPHA = 0.05
 DRAWS = 20_000
+MOST_BORROWED = 4  # degrees of freedom
 
 
 class Estimate(NamedTuple):
@@ -28,6 +29,14 @@ class Estimate(NamedTuple):
     value: float
     low: float
     high: float
+
+    def scaled(self, factor: float) -> "Estimate":
+        """The estimate of the quantity times a number."""
+        return Estimate(factor * self.value, *sorted((factor * self.low, factor * self.high)))
+
+    def clipped(self, least: float, most: float) -> "Estimate":
+        """With its interval cut to the values that the quantity can have."""
+        return Estimate(self.value, max(self.low, least), min(self.high, most))
 
     def columns(self, name: str) -> dict[str, float]:
         """The three as a row of a table, under `name`, `ci_low` and `ci_high`."""
@@ -74,11 +83,16 @@ class Moments:
             return 0.0
         return sqrt(max(self.squares - self.total**2 / self.count, 0) / (self.count - 1) / self.count)
 
-    def mean(self) -> Estimate | None:
+    @property
+    def deviation(self) -> float:
+        """The standard deviation of the values."""
+        return self.standard_error * sqrt(self.count) if self.count > 1 else 0.0
+
+    def mean(self, alpha: float = ALPHA) -> Estimate | None:
         """The mean with Student's interval, or None for fewer than two values."""
         if self.count < 2:
             return None
-        centre, margin = self.total / self.count, float(stats.t.isf(ALPHA / 2, self.count - 1)) * self.standard_error
+        centre, margin = self.total / self.count, float(stats.t.isf(alpha / 2, self.count - 1)) * self.standard_error
         return Estimate(centre, centre - margin, centre + margin)
 
     def p_value(self) -> float:
@@ -124,6 +138,31 @@ def mcnemar(gained: int, lost: int) -> float:
 def holm(p_values: Sequence[float]) -> list[float]:
     """The p-values, adjusted for their number by Holm's method."""
     return [float(p) for p in multipletests(p_values, method="holm")[1]] if p_values else []
+
+
+def across_seeds(
+    over_deals: Estimate, values: Sequence[float], siblings: Sequence[Sequence[float]] = (), alpha: float = ALPHA
+) -> Estimate:
+    """Widens an interval to Student's over training seeds, each of which played deals of its own.
+
+    Three seeds say little about their own variance. So like results of the same seeds add to its degrees of freedom,
+    up to four, as in a moderated t-test. They may raise the variance, and never lower it.
+
+    Args:
+        over_deals: The estimate from all the deals together, with an interval that allows for the deals alone.
+        values: The same quantity for each seed.
+        siblings: Such values for other variants of the game.
+        alpha: One minus the interval's confidence.
+    """
+    if len(values) < 2:
+        return over_deals
+    variance, freedom = float(np.var(values, ddof=1)), len(values) - 1
+    if borrowed := min(sum(len(other) - 1 for other in siblings), MOST_BORROWED):
+        usual = float(np.mean([np.var(other, ddof=1) for other in siblings]))
+        variance = max(variance, (freedom * variance + borrowed * usual) / (freedom + borrowed))
+    centre, low, high = over_deals
+    margin = float(stats.t.isf(alpha / 2, freedom + borrowed)) * sqrt(variance / len(values))
+    return Estimate(centre, min(low, centre - margin), max(high, centre + margin))
 
 
 def interquartile_mean(scores: Array) -> Array:

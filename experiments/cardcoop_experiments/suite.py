@@ -18,6 +18,7 @@ from cardcoop_env.games.tasks import TASK_VERSION
 from cardcoop_experiments import statistics
 from cardcoop_experiments.difficulty.tallies import tally
 from cardcoop_experiments.plan.cells import MAX_GAMES, Cell, Plan, require_few_cells
+from cardcoop_experiments.plan.training import checked_seeds
 from cardcoop_experiments.runs.run import Run, RunOptions, carry_out
 from cardcoop_experiments.store.folder import Output
 from cardcoop_experiments.store.records import Record
@@ -26,8 +27,6 @@ from cardcoop_experiments.store.sheets import as_csv, read_csv
 SELF_PLAY, PARTNERS, OTHER_SEEDS = TRACKS = ("self-play", "partners", "other-seeds")
 POOL = tuple(map(BuiltIn, ("casual", "scripted", "selfplay")))
 STEPS = 1_500_000  # of training on a task
-SEEDS = (1, 2, 3)  # the pool's `selfplay` was trained with seed 0
-MOST_SEEDS = 100
 
 
 class Entry(NamedTuple):
@@ -45,6 +44,7 @@ class SuitePlan(Plan):
     """A plan whose `entries` say which cells make up each row of `runs.csv`."""
 
     entries: dict[Entry, list[Cell]] = field(default_factory=dict)
+    planners: set[str] = field(default_factory=set)  # the agents that are given games to simulate
 
     def identity_parts(self) -> list[object]:
         return [*super().identity_parts(), list(self.entries)]
@@ -53,6 +53,8 @@ class SuitePlan(Plan):
 @dataclass
 class Scores:
     """What `run_suite` returns: the rows of the CSV files of these names, each row a dict.
+
+    In each, `plans` is 1 for an agent that plans with the simulator. Those come after all that see only observations.
 
     Attributes:
         summary: Each agent's mean win rate on each track, over all tasks, the easy and the hard.
@@ -122,9 +124,7 @@ def suite_plan(
         raise ValueError(f"there is no track {unknown!r}; choose from {', '.join(TRACKS)}")
     if seeds and not any("{seed}" in agent for agent in agents):
         raise ValueError("training seeds were given, and no agent's name has {seed} in it")
-    seeds = list(dict.fromkeys(seeds or SEEDS))
-    if len(seeds) > MOST_SEEDS:
-        raise ValueError(f"a suite may have {MOST_SEEDS} training seeds, not {len(seeds):,}")
+    seeds = checked_seeds(seeds)  # the pool's `selfplay` was trained with seed 0, which is not among the defaults
     plan, setups = SuitePlan(seed), [cc.Setup(task) for task in chosen_tasks(tasks)]
     for pattern in dict.fromkeys(agents):
         own: list[int | None] = [*seeds] if "{seed}" in pattern else [None]
@@ -135,10 +135,13 @@ def suite_plan(
     if not plan.cells:
         raise ValueError(f"the track {OTHER_SEEDS} needs two or more seeds, and {{seed}} in an agent's name")
     require_few_cells(len(plan.cells), "agents, tasks or seeds")
+    named = {(cells[0].setup, cells[0].team[0]): entry.agent for entry, cells in plan.entries.items()}
     for setup, agent in dict.fromkeys((cell.setup, agent) for cell in plan.cells for agent in cell.team):
         if caveat := unfinished_training(agent):
             raise ValueError(f"{caveat}; the command that began it finishes it")
-        make_agent(agent, setup)  # one that is missing is refused before anything runs
+        # One that is missing is refused here, before anything runs.
+        if getattr(make_agent(agent, setup), "imagines", False):
+            plan.planners.add(named[setup, agent])
     return plan
 
 
@@ -188,8 +191,12 @@ def run_suite(plan: SuitePlan, folder: str | Path, options: RunOptions | None = 
 
     def output_of(run: Run) -> Output:
         run.play(plan.cells)
-        scores = scores_from([_run_row(run, *entry) for entry in plan.entries.items()], plan.seed)
-        return {f"{name}.csv": as_csv(rows) for name, rows in vars(scores).items()}
+        runs = [_run_row(run, *entry) for entry in plan.entries.items()]
+        scores = scores_from(sorted(runs, key=lambda row: row["agent"] in plan.planners), plan.seed)
+        return {
+            f"{name}.csv": as_csv([row | {"plans": int(row["agent"] in plan.planners)} for row in rows])
+            for name, rows in vars(scores).items()
+        }
 
     folder = Path(folder).expanduser()
     carry_out(plan, folder, options or RunOptions(), output_of)

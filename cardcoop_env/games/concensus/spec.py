@@ -83,6 +83,6 @@ SPEC = GameSpec(
     symmetries=SUITS_ALIKE,  # the trump suit is relabelled with the rest
     start=Start(_arrange, layout=("upcard",)),
     **standard_parts(observation, words, guide, picture),
-    measure=Measure("deals needed", rules.deals_needed),
+    measure=Measure("deals needed", rules.deals_needed, better="lower"),
     refusal=_refusal,
 )

@@ -55,7 +55,7 @@ SPEC = GameSpec(
     places=observation.PLACES,
     symmetries=DECK.suits_alike(),
     start=Start(_arrange, deck=True),
-    measure=Measure("score", rules.score),
+    measure=Measure("score", rules.score, better="higher"),
     words=Words(words.RULES, words.view, words.describe, words.name_move, words.guide, words.consequences),
     picture=picture.scene,
 )

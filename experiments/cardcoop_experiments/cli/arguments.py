@@ -9,10 +9,11 @@ import typer
 
 import cardcoop_env as cc
 from cardcoop_env import imports
-from cardcoop_experiments.plan.variants import parse_value
+from cardcoop_experiments.plan.variants import parse_value, whole_numbers
 
 AGENTS = (
-    "random, casual, casual:SKILL, scripted, search, search:BUDGET[:AGENT], ppo, selfplay, a folder, or module:factory"
+    "random, casual, casual:SKILL, scripted, search, search:BUDGET[:AGENT], ppo, selfplay, lookahead, expert, "
+    "a folder, or module:factory"
 )
 GAMES = "A game or a task from `cardcoop list`, or your own game as module:SPEC or as its folder."
 
@@ -45,6 +46,11 @@ Resume = Annotated[
 ]
 Workers = Annotated[int, typer.Option(min=1, max=256, help="Local processes to play in.")]
 Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to play on.", show_default=False)]
+Seeds = Annotated[str | None, typer.Option(help="Training seeds, as 1..5 or 1,4,7.", show_default="1..3")]
+
+
+def parse_seeds(text: str | None) -> list[int]:
+    return [] if text is None else whole_numbers("--seeds", text)
 
 
 def parse_options(pairs: Sequence[str] | None) -> dict[str, Any]:

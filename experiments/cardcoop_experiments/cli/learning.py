@@ -6,10 +6,8 @@ from typing import Annotated
 
 import typer
 
-from cardcoop_experiments.cli.arguments import Overwrite, Seed, game_named
-from cardcoop_experiments.cli.suite import Seeds, Tasks
-from cardcoop_experiments.cli.train import require_train_extra
-from cardcoop_experiments.plan.variants import whole_numbers
+from cardcoop_experiments.cli.arguments import Overwrite, Seed, Seeds, game_named, parse_seeds
+from cardcoop_experiments.cli.suite import Tasks
 
 Folder = Annotated[Path, typer.Option(help="The output folder. The same command resumes there.", show_default=False)]
 Trainers = Annotated[int, typer.Option(min=1, max=256, help="Runs to train at once, each on a core.")]
@@ -27,11 +25,12 @@ def baselines(
     workers: Trainers = 1,
 ) -> None:
     """Train the plain and symmetric networks on the standard tasks, under the protocol."""
-    require_train_extra()
-    from cardcoop_experiments.training.baselines import baseline_recipes, train_baselines
+    from cardcoop_experiments.plan.training import require_train_extra
 
-    numbers = () if seeds is None else whole_numbers("--seeds", seeds)
-    recipes, folder = baseline_recipes(tasks or (), networks or (), numbers, steps), out.expanduser()
+    require_train_extra()
+    from cardcoop_experiments.baselines import baseline_recipes, train_baselines
+
+    recipes, folder = baseline_recipes(tasks or (), networks or (), parse_seeds(seeds), steps), out.expanduser()
     for recipe, point in train_baselines(recipes, folder, workers):
         result = f"{point['win_rate']:.0%} after {point['cpu_seconds']:.0f} CPU-seconds"
         print(f"{recipe.game}, {recipe.network}, seed {recipe.seed}: {result}", flush=True)
@@ -50,6 +49,8 @@ def race(
     overwrite: Overwrite = False,
 ) -> None:
     """Train the plain and symmetric networks for so much CPU time each, and plot their win rates against it."""
+    from cardcoop_experiments.plan.training import require_train_extra
+
     require_train_extra()
     from cardcoop_experiments.training.race import race as run_race
 

@@ -19,10 +19,12 @@ from cardcoop_experiments.cli.arguments import (
     Resume,
     Scheduler,
     Seed,
+    Seeds,
     Variant,
     Workers,
     game_named,
     parse_options,
+    parse_seeds,
 )
 
 Agents = Annotated[list[str] | None, typer.Option("--agent", help=f"Repeatable: {AGENTS}.", show_default=False)]
@@ -37,6 +39,16 @@ Variants = Annotated[
 Sweeps = Annotated[
     list[str] | None, typer.Option("--option", help="Repeatable: name=value, or a sweep, as name=18..24 or 18,20,22.")
 ]
+Train = Annotated[
+    float | None,
+    typer.Option(
+        min=0.01,
+        max=100_000,
+        metavar="MINUTES",
+        help="Train a team for each variant, in this CPU time for each seed, all variants together.",
+        show_default="2, for a game with no team",
+    ),
+]
 
 
 def benchmark(
@@ -47,6 +59,8 @@ def benchmark(
     variants: Variants = None,
     agents: Agents = None,
     option: Sweeps = None,
+    train: Train = None,
+    seeds: Seeds = None,
     games: Annotated[
         int | None,
         typer.Option(min=1, max=100_000_000, help="Deals for each cell.", show_default="20000, or 2000 under `all`"),
@@ -77,21 +91,33 @@ def benchmark(
 
     with Console(stderr=True).status("Planning"):
         chosen = [*map(game_named, names or ())], players or (), variants or (), agents or ()
-        plan = benchmark_plan(*chosen, games, seed, parse_options(option), workers or usual_workers(), max_games)
+        plan = benchmark_plan(
+            *chosen,
+            games,
+            seed,
+            parse_options(option),
+            workers or usual_workers(),
+            max_games,
+            train,
+            parse_seeds(seeds),
+        )
     plan.losses_kept = save_losses
 
     from cardcoop_experiments.benchmark import run_benchmark
+    from cardcoop_experiments.plan.conditions import TRAINED
     from cardcoop_experiments.reports import terminal
     from cardcoop_experiments.runs.run import default_folder
     from cardcoop_experiments.runs.workers import workers_for
 
     folder, console = out or default_folder("benchmark", plan), Console()
     tables = run_benchmark(plan, folder, workers or workers_for(plan), scheduler, overwrite, resume)
-    if not tables.summary or ((agents or option) and len(tables.summary) <= MANY_VARIANTS):
+    if not tables.summary or ((agents or (option and not plan.trainings)) and len(tables.summary) <= MANY_VARIANTS):
         console.print(*terminal.cell_tables(tables), sep="")
     else:
-        if not option:
-            console.print(terminal.base_rates(tables.results), "")
+        if plan.trainings:
+            console.print(*terminal.cell_tables(tables, only=TRAINED), sep="")
+        if not option and (untrained := terminal.without_trained_games(tables)):
+            console.print(terminal.base_rates(untrained), "")
         plan.notes += terminal.troubles(tables.results)
     rows = [row for row in tables.summary if row["label"] or names or variants]
     for note in *plan.notes, *terminal.advice(rows):
@@ -110,8 +136,11 @@ def dial(
     players: Players = None,
     variants: Variants = None,
     option: Sweeps = None,
+    train: Train = None,
     tolerance: Annotated[float, typer.Option(min=0, max=1, help="How near the target counts as meeting it.")] = 0.05,
-    games: Games = 10_000,
+    games: Annotated[
+        int | None, typer.Option(min=1, max=100_000_000, help="Deals that confirm a setting.", show_default="10000")
+    ] = None,
     seed: Seed = 0,
     out: Out = None,
     workers: Workers = 1,
@@ -124,10 +153,14 @@ def dial(
     from cardcoop_experiments.reports.terminal import dial_table
     from cardcoop_experiments.runs.run import RunOptions, default_folder
 
-    plan = dial_plan(game_named(game), target, agent, players, variants or (), games, seed, parse_options(option))
+    plan = dial_plan(
+        game_named(game), target, agent, players, variants or (), games, seed, parse_options(option), train
+    )
     folder = out or default_folder("dial", plan)
     rows = run_dial(plan, folder, RunOptions(workers, scheduler, overwrite, resume))
-    Console().print(dial_table(rows, plan.cells[0].games), "")
+    Console().print(dial_table(rows), "")
+    for note in plan.notes:
+        print(f"Note: {note}.")
     print(f"All {len(rows)} are in {folder / 'dial.csv'}")
     nearest = f"{rows[0]['variant']} {rows[0]['options']}".strip() + f", at {rows[0]['win_rate']:.1%}"
     within = f"within {100 * tolerance:g} points of {100 * target:g}%"

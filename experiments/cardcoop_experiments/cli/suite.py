@@ -5,14 +5,23 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from cardcoop_experiments.cli.arguments import AGENTS, Games, Out, Overwrite, Resume, Scheduler, Seed, Workers
-from cardcoop_experiments.plan.variants import whole_numbers
+from cardcoop_experiments.cli.arguments import (
+    AGENTS,
+    Games,
+    Out,
+    Overwrite,
+    Resume,
+    Scheduler,
+    Seed,
+    Seeds,
+    Workers,
+    parse_seeds,
+)
 
 PATTERNS = "In a name, {task}, {game} and {seed} stand for each task, its game, and each training seed."
 Tasks = Annotated[
     list[str] | None, typer.Option("--task", help="Repeatable: a task, a game, easy or hard.", show_default="all")
 ]
-Seeds = Annotated[str | None, typer.Option(help="Training seeds, as 1..5 or 1,4,7.", show_default="1..3")]
 
 
 def suite(
@@ -37,8 +46,7 @@ def suite(
     from cardcoop_experiments.suite import run_suite, suite_plan
 
     with Console(stderr=True).status("Planning"):
-        numbers = () if seeds is None else whole_numbers("--seeds", seeds)
-        plan = suite_plan(agents or (), tasks or (), numbers, tracks or (), games, seed)
+        plan = suite_plan(agents or (), tasks or (), parse_seeds(seeds), tracks or (), games, seed)
     folder = out or default_folder("suite", plan)
     scores = run_suite(plan, folder, RunOptions(workers, scheduler, overwrite, resume))
     for table in suite_tables(scores.tasks, scores.summary):

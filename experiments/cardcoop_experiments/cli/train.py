@@ -2,7 +2,6 @@
 
 import os
 import shlex
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,11 +11,6 @@ import cardcoop_env as cc
 from cardcoop_experiments.cli.arguments import Game, Options, Overwrite, Players, Seed, game_named, parse_options
 
 BY_GAME = "Default: the game's own."
-
-
-def require_train_extra() -> None:
-    if not all(map(find_spec, ("torch", "stable_baselines3", "sb3_contrib", "tensorboard"))):
-        raise ValueError("training needs the train extra; in a clone of cardcoop, run: pip install '.[train]'")
 
 
 def _parse_curriculum(entries: list[str]) -> dict[str, list[Any]]:
@@ -66,6 +60,7 @@ def train(
 ) -> None:
     """Train a team with PPO."""
     from cardcoop_experiments.plan import labelled_variants
+    from cardcoop_experiments.plan.training import require_train_extra
     from cardcoop_experiments.training.recipe import recipe_for
 
     given, game = game, game_named(game)
@@ -90,7 +85,7 @@ def train(
     )
     require_train_extra()
 
-    from cardcoop_experiments.training.train import kept_point, summary_of
+    from cardcoop_experiments.training.curve import kept_point, summary_of
     from cardcoop_experiments.training.train import train as run_training
 
     best = kept_point(recipe, run_training(recipe, out, device, overwrite))

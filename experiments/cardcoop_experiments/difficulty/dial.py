@@ -1,11 +1,12 @@
 """Which variants and settings give an agent a chosen win rate. Each is found on some deals and confirmed on others."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from cardcoop_agents.teams import script_of
 from cardcoop_env import GameSpec, Setup
 from cardcoop_experiments.difficulty.tables import result_row
 from cardcoop_experiments.difficulty.tallies import tally
@@ -13,12 +14,26 @@ from cardcoop_experiments.plan import benchmark_plan, require_winnable
 from cardcoop_experiments.plan.cells import Cell, Plan
 from cardcoop_experiments.plan.conditions import Condition, base_teams
 from cardcoop_experiments.plan.dial_search import TRIAL_GAMES, TRIAL_SEEDS, DialSearch, playable_settings
+from cardcoop_experiments.plan.training import USUAL_MINUTES, by_search, can_train
 from cardcoop_experiments.runs.run import Run, RunOptions, carry_out
 from cardcoop_experiments.store.folder import Output
 from cardcoop_experiments.store.records import Record
 from cardcoop_experiments.store.sheets import as_csv, read_csv
 
-COLUMNS = ("game", "players", "variant", "options", "agent", "win_rate", "ci_low", "ci_high", "invalid_replies")
+COLUMNS = (
+    "game",
+    "players",
+    "variant",
+    "options",
+    "agent",
+    "win_rate",
+    "ci_low",
+    "ci_high",
+    "invalid_replies",
+    "games",
+)
+CONFIRMING_GAMES = 10_000
+CELLS_PER_DIAL = 3  # two confirm it, and the trials take about as many deals as one
 
 
 @dataclass
@@ -38,9 +53,10 @@ def dial_plan(
     agent: str | None = None,
     players: int | None = None,
     variants: Sequence[str] = (),
-    num_games: int = 10_000,
+    num_games: int | None = None,
     seed: int = 0,
     options: Mapping[str, Any] | None = None,
+    train_minutes: float | None = None,
 ) -> DialPlan:
     """Plans to find the settings that give an agent a chosen win rate, for `run_dial`.
 
@@ -49,20 +65,30 @@ def dial_plan(
     Args:
         game: A name or a spec.
         target: The win rate, from 0 to 1.
-        agent: An agent's name. The default is the game's scripted team.
+        agent: An agent's name. The default is the game's scripted team or, without one, teams that the run trains.
         players: The player count. The default is the game's own.
         variants: As for `benchmark_plan`.
-        num_games: The number of fresh deals on which each value found is confirmed.
+        num_games: The number of fresh deals on which each value found is confirmed. The default is 10,000, or for
+            trained teams what their time allows.
         seed: The seed of the deals.
         options: Options for the base game and the variants alike.
+        train_minutes: As for `benchmark_plan`, to use trained teams in any game.
     """
     spec = require_winnable(game)
     if not 0 <= target <= 1:
         raise ValueError(f"the target is a win rate from 0 to 1, such as 0.5, not {target:g}")
-    team = Condition(agent) if agent else base_teams(spec.name)[-1]
-    count, games = players or spec.default_players, team.games(num_games)
-    dials = list(map(_along_dial, benchmark_plan([spec], [count], variants, [team.agent], games, seed, options).cells))
-    return DialPlan(seed, [cell for cells in dials for cell in cells], target=target, dials=dials)
+    if agent and train_minutes is not None:
+        raise ValueError("the dial is set for one agent; give --agent or --train, and not both")
+    count, has_team = players or spec.default_players, agent or script_of(spec.name)
+    planned = partial(benchmark_plan, [spec], [count], variants, seed=seed, options=options)
+    if train_minutes is not None or (not has_team and can_train()):
+        plan = planned(num_games=num_games, train_minutes=USUAL_MINUTES if train_minutes is None else train_minutes)
+        return DialPlan(
+            seed, plan.cells, trainings=[replace(one, target=target) for one in plan.trainings], target=target
+        )
+    team, notes = Condition(agent) if agent else base_teams(spec, count)[-1], [] if has_team else [by_search(spec)]
+    dials = list(map(_along_dial, planned([team.agent], team.games(num_games or CONFIRMING_GAMES)).cells))
+    return DialPlan(seed, [cell for cells in dials for cell in cells], notes, target=target, dials=dials)
 
 
 def _along_dial(cell: Cell) -> list[Cell]:
@@ -80,6 +106,15 @@ def _along_dial(cell: Cell) -> list[Cell]:
     ]
 
 
+def _trained_dials(run: Run) -> Iterator[list[Cell]]:
+    """Each variant's own teams, which play at every value of the dial."""
+    from cardcoop_experiments.difficulty.trained import COPIES, train_teams  # which needs torch
+
+    for teams in train_teams(run, with_base_only=False):
+        for cell in teams.cells(COPIES, teams.affordable_games(CELLS_PER_DIAL * len(teams.setups))):
+            yield _along_dial(replace(cell, condition=Condition(cell.agent, teams.training.options)))
+
+
 def _trial_rate(run: Run, dial: Sequence[Cell], place: int) -> float:
     games = dial[place].games
     trial = replace(dial[place], games=min(max(games // 5, min(games, 200)), TRIAL_GAMES), seed_offset=TRIAL_SEEDS)
@@ -93,7 +128,7 @@ def run_dial(plan: DialPlan, folder: str | Path, options: RunOptions | None = No
     def output_of(run: Run) -> Output:
         cells = [
             dial[place]
-            for dial in plan.dials
+            for dial in (_trained_dials(run) if plan.trainings else plan.dials)
             for place in DialSearch(range(len(dial)), partial(_trial_rate, run, dial)).around(plan.target)
         ]
         run.play(cells)

@@ -4,16 +4,31 @@ from collections.abc import Sequence
 from itertools import combinations
 from statistics import fmean
 
-from cardcoop_experiments.difficulty.verdicts import Comparison, answer, evidence_in, unsettled
+from cardcoop_experiments.difficulty.explanations import advice, cause
+from cardcoop_experiments.difficulty.verdicts import Comparison, answer, as_judged, evidence_in, unsettled
 from cardcoop_experiments.store.records import Record
 
-COLUMNS = ("game", "players", "variant", "label", "verdict", "least", "most", "depends_on", "fades", "unsettled")
+COLUMNS: tuple[str, ...] = (
+    "game",
+    "players",
+    "variant",
+    "label",
+    "verdict",
+    "least",
+    "most",
+    "depends_on",
+    "fades",
+    "unsettled",
+)
+COLUMNS += ("measure", "cause", "advice")
 
 
-def summary_row(comparisons: Sequence[Comparison]) -> Record:
+def summary_row(with_sketches: Sequence[Comparison]) -> Record:
+    with_sketches = as_judged(with_sketches)
+    comparisons = [one for one in with_sketches if not one.cell.is_sketch]
     cell, verdict, evidence = comparisons[0].cell, answer(comparisons), evidence_in(comparisons)
     telling = [one for one in evidence if not one.is_saturated]
-    differences = [one.sure.value for one in telling or evidence or comparisons]
+    differences = list(map(_difference, telling or evidence or comparisons))
     has_effect = any(one.effect for one in evidence)
     return {
         "game": cell.setup.spec.full_name,
@@ -26,7 +41,15 @@ def summary_row(comparisons: Sequence[Comparison]) -> Record:
         "depends_on": _deciding_factors(evidence) if verdict == "depends" else "",
         "fades": _places([one for one in telling if one.is_within_margin and has_effect], telling),
         "unsettled": _places(unsettled(evidence), telling),
+        "measure": cell.setup.spec.measure.name if any(one.by_measure for one in evidence) else "",
+        "cause": cause(with_sketches),
+        "advice": advice(comparisons) if verdict == "inconclusive" else "",
     }
+
+
+def _difference(one: Comparison) -> float:
+    """In the measure's own units, if the answer rests on it."""
+    return change.value if one.by_measure and (change := one.measure_difference()) else one.sure.value
 
 
 def _places(chosen: Sequence[Comparison], among: Sequence[Comparison]) -> str:

@@ -5,13 +5,17 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from cardcoop_env.declare.game import TRUNCATED
 from cardcoop_env.engine import outcome_name
 from cardcoop_experiments import statistics
 from cardcoop_experiments.difficulty import summary
-from cardcoop_experiments.difficulty.tallies import Pairs, Tally, pairs, tally
+from cardcoop_experiments.difficulty.spreads import Spread, spreads
+from cardcoop_experiments.difficulty.tallies import Pairs, Tally, means_of, pairs, tally
 from cardcoop_experiments.difficulty.verdicts import Comparison, by_variant, compare
 from cardcoop_experiments.plan.cells import Cell
+from cardcoop_experiments.plan.conditions import TRAINED_ON_BASE
 from cardcoop_experiments.runs.run import Run
 from cardcoop_experiments.store.records import Record
 from cardcoop_experiments.store.sheets import as_csv, read_csv
@@ -19,12 +23,26 @@ from cardcoop_experiments.store.sheets import as_csv, read_csv
 _COMPARED = ("game", "players", "variant", "label", "agent")
 _DIFFERENCE = ("difference", "ci_low", "ci_high", "p_adjusted")
 _RATES = ("base_rate", "variant_rate", "games")
+_MEASURE = ("measure_mean", "measure_ci_low", "measure_ci_high")
 _VERDICTS = (*_COMPARED, *_DIFFERENCE, "verdict", *_RATES, "p", "options", "sure_low", "sure_high")
 COLUMNS = {
     "verdicts": _VERDICTS,
     "curves": _VERDICTS,
     "measures": (*_COMPARED, "measure", *_DIFFERENCE, "pairs", "p", "options"),
     "summary": summary.COLUMNS,
+    "learning": (
+        "game",
+        "players",
+        "variant",
+        "agent",
+        "steps",
+        "games",
+        "win_rate",
+        "ci_low",
+        "ci_high",
+        *_MEASURE,
+        "options",
+    ),
 }
 
 
@@ -39,7 +57,9 @@ class Tables:
             `verdict`.
         measures: The same comparisons in the game's measure.
         summary: A row for each variant and player count, with its `verdict` over all conditions.
-        curves: Like `verdicts`, on fewer deals, for further skills and values of the dial. They serve the plots.
+        curves: Like `verdicts`, for further skills, values of the dial and trained teams, which give no evidence.
+        learning: Each variant's learning curve: its trained teams' results after so many `steps`.
+        spreads: Quantiles of each base game's measure, and of its length in whole moves.
     """
 
     results: list[Record]
@@ -48,6 +68,8 @@ class Tables:
     measures: list[Record]
     summary: list[Record]
     curves: list[Record]
+    learning: list[Record]
+    spreads: list[Record]
 
     def as_files(self) -> dict[str, str]:
         """The text of each CSV file, by its name."""
@@ -65,21 +87,21 @@ class Judged(NamedTuple):
     cells: list[Cell]  # of `tables.results`
     variants: list[list[Comparison]]  # of `tables.summary`
     rows: dict[Comparison, Record]  # of `tables.verdicts` and `tables.curves`
+    spreads: list[Spread]  # of `tables.spreads`
 
 
 def judge(run: Run) -> Judged:
-    """Plays the run's plan, with more deals wherever a label needs them."""
-    plan = run.plan
+    """Plays the run's cells, with more deals wherever a label needs them."""
 
     def play(cells: Sequence[Cell]) -> list[Pairs]:
         bases = {cell: cell.base for cell in cells if cell.base}
         run.play([*bases.values(), *bases])
         return [pairs(cell, run.outcomes(cell), run.outcomes(base)) for cell, base in bases.items()]
 
-    run.play(plan.cells)
-    compared = [cell for cell in plan.cells if cell.base]
+    run.play(run.cells)
+    compared = [cell for cell in run.cells if cell.base]
     comparisons = compare(compared, play)
-    deals = {cell: cell.games for cell in plan.cells}
+    deals = {cell: cell.games for cell in run.cells}
     for cell, one in zip(compared, comparisons, strict=True):
         assert cell.base is not None
         deals[cell], deals[cell.base] = one.cell.games, max(deals[cell.base], one.cell.games)
@@ -87,16 +109,21 @@ def judge(run: Run) -> Judged:
     tallies = [tally(cell, run.outcomes(cell)) for cell in cells]
     proper, sketches = ([one for one in comparisons if one.cell.is_sketch == sketch] for sketch in (False, True))
     verdicts, curves = _verdict_rows(proper), _verdict_rows(sketches)
-    variants = summary.ranked(by_variant(proper)) if plan.ranked else by_variant(proper)
+    variants = summary.ranked(by_variant(proper)) if run.plan.ranked else by_variant(proper)
+    with_sketches = {one: group for group in by_variant(comparisons) for one in group}
+    results = list(map(result_row, cells, tallies))
+    spread = list(spreads(run, cells, [row["win_rate"] for row in results]))
     tables = Tables(
-        results=list(map(result_row, cells, tallies)),
+        results=results,
         endings=[row for rows in map(_ending_rows, cells, tallies) for row in rows],
         verdicts=verdicts,
         measures=_measure_rows(proper),
-        summary=list(map(summary.summary_row, variants)),
+        summary=[summary.summary_row(with_sketches[group[0]]) for group in variants],
         curves=curves,
+        learning=[_learning_row(run, cell.on_deals(games)) for cell, games in deals.items() if _is_on_curve(cell)],
+        spreads=[one.row() for one in spread],
     )
-    return Judged(tables, cells, variants, dict(zip([*proper, *sketches], [*verdicts, *curves], strict=True)))
+    return Judged(tables, cells, variants, dict(zip([*proper, *sketches], [*verdicts, *curves], strict=True)), spread)
 
 
 def _names(cell: Cell) -> Record:
@@ -105,19 +132,31 @@ def _names(cell: Cell) -> Record:
 
 
 def result_row(cell: Cell, counted: Tally) -> Record:
-    measure = counted.measure.mean() or [None] * 3
+    seeds, measure = counted.by_seed.values(), counted.measure.mean()
+    measure = measure and statistics.across_seeds(measure, means_of(one.measure for one in seeds))
+    rates = [one.wins / one.endings.total() for one in seeds]
     return {
         **_names(cell),
         "games": cell.games,
         "wins": counted.wins,
-        **statistics.rate(counted.wins, cell.games).columns("win_rate"),
+        **statistics.across_seeds(statistics.rate(counted.wins, cell.games), rates).clipped(0, 1).columns("win_rate"),
         "truncated": counted.endings[TRUNCATED],
         "mean_steps": counted.steps / cell.games,
         "measure": cell.setup.spec.measure.name,
-        **dict(zip(("measure_mean", "measure_ci_low", "measure_ci_high"), measure, strict=True)),
+        **dict(zip(_MEASURE, measure or [None] * 3, strict=True)),
         "invalid_replies": counted.invalid_replies,
         "options": cell.changed_options,
     }
+
+
+def _is_on_curve(cell: Cell) -> bool:
+    return bool(cell.policies) and cell.agent != TRAINED_ON_BASE
+
+
+def _learning_row(run: Run, cell: Cell) -> Record:
+    assert cell.condition is not None
+    row = result_row(cell, tally(cell, run.outcomes(cell))) | {"steps": cell.condition.steps_trained}
+    return {name: row[name] for name in COLUMNS["learning"]}
 
 
 def _ending_rows(cell: Cell, counted: Tally) -> list[Record]:
@@ -134,8 +173,16 @@ def _ending_rows(cell: Cell, counted: Tally) -> list[Record]:
     ]
 
 
-def _adjusted(comparisons: Sequence[Comparison], p_values: Sequence[float]) -> list[Record]:
+def _p_value(one: Comparison, in_measure: bool) -> float:
+    """Over the deals or, if that is larger, over the training seeds."""
+    pairs, seeds = one.pairs, one.pairs.seeds_differences(in_measure)
+    over_deals = pairs.measure_change.p_value() if in_measure else statistics.mcnemar(pairs.gained, pairs.lost)
+    return max(over_deals, statistics.Moments().add(np.array(seeds)).p_value() if len(seeds) > 1 else 0)
+
+
+def _adjusted(comparisons: Sequence[Comparison], in_measure: bool) -> list[Record]:
     """The columns that all comparisons have. A p-value is adjusted for its looks, and then over the run (Holm)."""
+    p_values = [_p_value(one, in_measure) for one in comparisons]
     adjusted = statistics.holm([min(p * one.looks, 1) for one, p in zip(comparisons, p_values, strict=True)])
     return [
         {**_names(one.cell), "label": one.cell.label, "p": p, "p_adjusted": holm, "options": one.cell.changed_options}
@@ -144,17 +191,17 @@ def _adjusted(comparisons: Sequence[Comparison], p_values: Sequence[float]) -> l
 
 
 def _verdict_rows(comparisons: Sequence[Comparison]) -> list[Record]:
-    rows = _adjusted(comparisons, [statistics.mcnemar(one.pairs.gained, one.pairs.lost) for one in comparisons])
+    rows = _adjusted(comparisons, in_measure=False)
     for row, one in zip(rows, comparisons, strict=True):
-        row |= statistics.paired_difference(one.pairs.gained, one.pairs.lost, one.cell.games).columns("difference")
+        row |= one.difference().columns("difference")
         row |= dict(zip(_RATES, (*one.rates, one.cell.games), strict=True))
         row |= {"verdict": one.verdict, "sure_low": one.sure.low, "sure_high": one.sure.high}
     return rows
 
 
 def _measure_rows(comparisons: Sequence[Comparison]) -> list[Record]:
-    changes = {one: change for one in comparisons if (change := one.pairs.measure_change.mean())}
-    rows = _adjusted(list(changes), [one.pairs.measure_change.p_value() for one in changes])
+    changes = {one: change for one in comparisons if (change := one.measure_difference())}
+    rows = _adjusted(list(changes), in_measure=True)
     for row, (one, change) in zip(rows, changes.items(), strict=True):
         row |= change.columns("difference")
         row |= {"measure": one.cell.setup.spec.measure.name, "pairs": one.pairs.measure_change.count}

@@ -1,11 +1,14 @@
 """Counts over a cell's games, taken piece by piece so that memory does not grow with the deals."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+
+import numpy as np
 
 from cardcoop_experiments.evaluation import Outcomes
 from cardcoop_experiments.plan.cells import Cell
+from cardcoop_experiments.plan.seed_teams import seed_of
 from cardcoop_experiments.statistics import Moments
 
 
@@ -18,10 +21,18 @@ class Tally:
     steps: int = 0
     invalid_replies: int = 0
     measure: Moments = field(default_factory=Moments)
+    by_seed: defaultdict[int, "Tally"] = field(default_factory=lambda: defaultdict(Tally))  # of trained teams
 
     @property
     def wins(self) -> int:
         return self.wins_by_ending.total()
+
+    def add(self, piece: Outcomes, wins_only: bool) -> None:
+        self.endings.update(piece.outcome.tolist())
+        self.wins_by_ending.update(piece.outcome[piece.won].tolist())
+        self.steps += int(piece.steps.sum(dtype=int))
+        self.invalid_replies += int(piece.invalid_replies.sum())
+        self.measure.add(piece.measure[piece.won] if wins_only else piece.measure)
 
 
 @dataclass
@@ -31,27 +42,53 @@ class Pairs:
     base_wins: int = 0
     gained: int = 0  # the deals that only the variant won
     lost: int = 0  # those that only the base game won
+    games: int = 0
+    base_measure: Moments = field(default_factory=Moments)
     measure_change: Moments = field(default_factory=Moments)
+    by_seed: defaultdict[int, "Pairs"] = field(default_factory=lambda: defaultdict(Pairs))  # of trained teams
+
+    def add(self, variant: Outcomes, base: Outcomes, wins_only: bool) -> None:
+        """A measure of wins is compared on the deals that both won."""
+        self.games += len(base.won)
+        self.base_wins += int(base.won.sum())
+        self.gained += int((variant.won & ~base.won).sum())
+        self.lost += int((base.won & ~variant.won).sum())
+        counted = variant.won & base.won if wins_only else slice(None)
+        self.base_measure.add(base.measure[counted])
+        self.measure_change.add((variant.measure.astype(float) - base.measure)[counted])
+
+    def seeds_differences(self, in_measure: bool) -> list[float]:
+        """Each training seed's mean difference, in the measure or else in win rate."""
+        if in_measure:
+            return means_of(one.measure_change for one in self.by_seed.values())
+        return [(one.gained - one.lost) / one.games for one in self.by_seed.values()]
+
+
+def means_of(samples: Iterable[Moments]) -> list[float]:
+    return [sample.total / sample.count for sample in samples if sample.count]
+
+
+def _by_seed(cell: Cell, piece: Outcomes) -> Iterator[tuple[int, Outcomes]]:
+    """The games of each training seed. A piece starts where a block of deals does."""
+    if cell.policies:
+        seeds = seed_of(np.arange(len(piece.won)), cell.setup.players, len(cell.policies))
+        for seed in np.unique(seeds).tolist():
+            yield seed, Outcomes(*(part[seeds == seed] for part in vars(piece).values()))
 
 
 def tally(cell: Cell, pieces: Iterable[Outcomes]) -> Tally:
     counted, wins_only = Tally(), cell.setup.spec.measure.wins_only
     for piece in pieces:
-        counted.endings.update(piece.outcome.tolist())
-        counted.wins_by_ending.update(piece.outcome[piece.won].tolist())
-        counted.steps += int(piece.steps.sum(dtype=int))
-        counted.invalid_replies += int(piece.invalid_replies.sum())
-        counted.measure.add(piece.measure[piece.won] if wins_only else piece.measure)
+        counted.add(piece, wins_only)
+        for seed, own in _by_seed(cell, piece):
+            counted.by_seed[seed].add(own, wins_only)
     return counted
 
 
 def pairs(cell: Cell, pieces: Iterable[Outcomes], base_pieces: Iterable[Outcomes]) -> Pairs:
-    """A measure of wins is compared on the deals that both won."""
     counted, wins_only = Pairs(), cell.setup.spec.measure.wins_only
     for variant, base in zip(pieces, base_pieces, strict=True):
-        counted.base_wins += int(base.won.sum())
-        counted.gained += int((variant.won & ~base.won).sum())
-        counted.lost += int((base.won & ~variant.won).sum())
-        changes = variant.measure.astype(float) - base.measure
-        counted.measure_change.add(changes[variant.won & base.won] if wins_only else changes)
+        counted.add(variant, base, wins_only)
+        for (seed, own), (_, own_base) in zip(_by_seed(cell, variant), _by_seed(cell, base), strict=True):
+            counted.by_seed[seed].add(own, own_base, wins_only)
     return counted

@@ -9,11 +9,17 @@ each ends up with. An effect counts when that interval lies wholly beyond the ma
 
 Each of these says something of the true differences, and no two can be true at once. So more deals can settle an
 answer, but do not change one. The conditions that stand in the way of an answer get more deals, up to their bound.
+
+For trained teams an interval also allows for other training seeds. A few seeds cannot bear a bound on a whole run, so
+it is each variant's intervals that hold together 95% of the time.
+
+Where too few games are won to give an answer, the same rule goes by the game's measure. Two of its standard deviations
+then count as 100 points, as they do for a game that is won half the time.
 """
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from cardcoop_experiments import statistics
@@ -23,6 +29,7 @@ from cardcoop_experiments.statistics import ALPHA, Estimate
 
 MARGIN = 0.03
 SATURATION = 0.05  # how near to none or all of the games both win rates lie in a saturated condition
+FEW_WINS = 0.1  # if every win rate is below this, the measure may give the answer
 EASIER, HARDER = 1, -1
 
 
@@ -34,6 +41,8 @@ class Comparison:
     pairs: Pairs
     looks: int  # at how many numbers of deals it could have been judged
     alpha: float  # its share of the run's chance of an error, at each of those
+    siblings: Sequence[Pairs] = ()  # the other variants against the same trained teams
+    by_measure: bool = False  # whether `sure` and all that follows from it are of the measure, scaled as a win rate
 
     @property
     def rates(self) -> tuple[float, float]:
@@ -41,9 +50,35 @@ class Comparison:
         pairs, games = self.pairs, self.cell.games
         return pairs.base_wins / games, (pairs.base_wins + pairs.gained - pairs.lost) / games
 
+    def _across_seeds(self, over_deals: Estimate, in_measure: bool, alpha: float) -> Estimate:
+        own, *others = (pairs.seeds_differences(in_measure) for pairs in (self.pairs, *self.siblings))
+        return statistics.across_seeds(over_deals, own, [other for other in others if len(other) > 1], alpha)
+
+    def difference(self, alpha: float = ALPHA) -> Estimate:
+        """In win rate."""
+        over_deals = statistics.paired_difference(self.pairs.gained, self.pairs.lost, self.cell.games, alpha)
+        return self._across_seeds(over_deals, False, alpha).clipped(-1, 1)
+
+    def measure_difference(self, alpha: float = ALPHA) -> Estimate | None:
+        over_deals = self.pairs.measure_change.mean(alpha)
+        return over_deals and self._across_seeds(over_deals, True, alpha)
+
+    @property
+    def _measure_deviation(self) -> float:
+        """The base game's, unless the variant's results are spread more widely."""
+        return max(self.pairs.base_measure.deviation, self.pairs.measure_change.deviation / 2)
+
     @cached_property
     def sure(self) -> Estimate:
-        return statistics.paired_difference(self.pairs.gained, self.pairs.lost, self.cell.games, self.alpha)
+        if not self.by_measure or not (change := self.measure_difference(self.alpha)):
+            return self.difference(self.alpha)
+        sign = 1 if self.cell.setup.spec.measure.better == "higher" else -1
+        return change.scaled(sign / (2 * self._measure_deviation))
+
+    @property
+    def can_go_by_measure(self) -> bool:
+        measure = self.cell.setup.spec.measure
+        return bool(measure.better and not measure.wins_only and self._measure_deviation)
 
     @property
     def effect(self) -> int | None:
@@ -60,7 +95,8 @@ class Comparison:
     @property
     def is_saturated(self) -> bool:
         """Where nearly all games are won, or nearly none, there is no room for an effect to show."""
-        return self.is_within_margin and (max(self.rates) < SATURATION or min(self.rates) > 1 - SATURATION)
+        is_extreme = max(self.rates) < SATURATION or min(self.rates) > 1 - SATURATION
+        return is_extreme and self.is_within_margin and not self.by_measure
 
     @property
     def verdict(self) -> str:
@@ -97,29 +133,53 @@ def answer(comparisons: Sequence[Comparison]) -> str:
     return "depends" if ways else "no effect"
 
 
+def has_few_wins(comparisons: Sequence[Comparison]) -> bool:
+    return all(max(one.rates) < FEW_WINS for one in evidence_in(comparisons))
+
+
+def as_judged(comparisons: Sequence[Comparison]) -> list[Comparison]:
+    """A variant's comparisons by the win rate or, if there are too few wins to give an answer, by the measure."""
+    evidence = evidence_in(comparisons)
+    has_measure = evidence and all(one.can_go_by_measure for one in evidence)
+    if has_measure and has_few_wins(evidence) and answer(evidence) == "inconclusive":
+        return [replace(one, by_measure=one.can_go_by_measure) for one in comparisons]
+    return list(comparisons)
+
+
+def _variant_of(cell: Cell) -> tuple[object, ...]:
+    return cell.setup.spec, cell.setup.players, cell.variant
+
+
+def _family_of(cell: Cell) -> object:
+    """The comparisons of a family share one chance of an error. Sketches are no evidence, so they have their own."""
+    return cell.is_sketch, _variant_of(cell) if cell.policies else None
+
+
 def by_variant(comparisons: Sequence[Comparison]) -> list[list[Comparison]]:
     grouped: dict[tuple[object, ...], list[Comparison]] = {}
     for one in comparisons:
-        grouped.setdefault((one.cell.setup.spec, one.cell.setup.players, one.cell.variant), []).append(one)
+        grouped.setdefault(_variant_of(one.cell), []).append(one)
     return list(grouped.values())
 
 
 def compare(cells: Sequence[Cell], play: Callable[[Sequence[Cell]], Sequence[Pairs]]) -> list[Comparison]:
     """Compares each cell with its base, and plays on until each variant is settled or its deals have run out.
 
-    The chance of an error is shared equally among the comparisons, and within each among its looks (Bonferroni).
-    Sketches are no evidence, so they share another among themselves.
+    The chance of an error is shared equally within a family, and within each comparison among its looks (Bonferroni).
     """
-    family_sizes = Counter(cell.is_sketch for cell in cells)
-    comparisons = [
-        Comparison(cell, pairs, len(cell.looks), ALPHA / family_sizes[cell.is_sketch] / len(cell.looks))
-        for cell, pairs in zip(cells, play(cells), strict=True)
-    ]
-    while going_on := [one for group in by_variant(comparisons) for one in unsettled(group) if one.cell.looks[1:]]:
-        longer = [one.cell.on_deals(one.cell.looks[1]) for one in going_on]
-        renewed = {
-            one: Comparison(cell, pairs, one.looks, one.alpha)
-            for one, cell, pairs in zip(going_on, longer, play(longer), strict=True)
-        }
-        comparisons = [renewed.get(one, one) for one in comparisons]
+    family_sizes, played = Counter(map(_family_of, cells)), dict(zip(cells, play(cells), strict=True))
+    trained, comparisons = [cell for cell in cells if cell.policies], []
+    for cell, pairs in played.items():
+        siblings = [played[other] for other in trained if other.base is cell.base and other is not cell]
+        alpha = ALPHA / family_sizes[_family_of(cell)] / len(cell.looks)
+        comparisons.append(Comparison(cell, pairs, len(cell.looks), alpha, siblings))
+    while going_on := [
+        one.cell for group in by_variant(comparisons) for one in unsettled(as_judged(group)) if one.cell.looks[1:]
+    ]:
+        longer = [cell.on_deals(cell.looks[1]) for cell in going_on]
+        renewed = dict(zip(going_on, zip(longer, play(longer), strict=True), strict=True))
+        comparisons = [
+            replace(one, cell=renewed[one.cell][0], pairs=renewed[one.cell][1]) if one.cell in renewed else one
+            for one in comparisons
+        ]
     return comparisons

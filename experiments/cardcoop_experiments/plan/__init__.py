@@ -5,16 +5,26 @@ from contextlib import suppress
 from typing import Any
 
 import cardcoop_env as cc
+from cardcoop_agents.teams import script_of
 from cardcoop_env import GameSpec, UnplayableError
 from cardcoop_env.arguments import checked_count
 from cardcoop_env.games import BUILT_IN
 from cardcoop_experiments.plan.cells import MAX_GAMES, Deals, Plan
-from cardcoop_experiments.plan.conditions import AGENT, Condition, base_teams, default_conditions_of
+from cardcoop_experiments.plan.conditions import AGENT, RANDOM, Condition, base_teams, default_conditions_of
+from cardcoop_experiments.plan.training import (
+    MOST_VARIANTS,
+    USUAL_MINUTES,
+    Training,
+    by_search,
+    can_train,
+    checked_seeds,
+)
 from cardcoop_experiments.plan.variants import ALL, Change, settings_of
 
 USUAL_GAMES, RANKING_GAMES = 20_000, 2000
 USUAL_GROWTH = 32
 MANY_VARIANTS = 40  # more than these are ranked, not shown one by one
+_Table = tuple[GameSpec, int, list[dict[str, Any]], list[Change]]  # with its player count, settings and variants
 
 
 def cooperative_games() -> list[str]:
@@ -50,11 +60,14 @@ def benchmark_plan(
     options: Mapping[str, Any] | None = None,
     workers: int = 1,
     max_games: int | None = None,
+    train_minutes: float | None = None,
+    train_seeds: Sequence[int] = (),
 ) -> Plan:
     """Plans to compare variants with their base games on the same deals, for `run_benchmark`.
 
     Each variant and option goes to the games that have it, and must fit at least one. With no agents and no options,
-    variants are judged under the default conditions, and finding those plays some games.
+    variants are judged under the default conditions, and finding those plays some games. A game with no scripted team
+    is judged by teams that the run trains.
 
     Args:
         games: Names or specs. The default is the built-in cooperative games.
@@ -68,49 +81,91 @@ def benchmark_plan(
         workers: The number of processes that find the default conditions of several built-in games.
         max_games: The number of deals to which a comparison may go on while its label is unsettled. With neither number
             it is 32 times the default, unless the agent searches or costs money.
+        train_minutes: The CPU time in which to train teams that judge the variants, in place of the default agents. It
+            is for each training seed of each game and player count, all variants together.
+        train_seeds: The training seeds. The default is 1, 2 and 3.
     """
     specs = list(dict.fromkeys(map(require_winnable, games or cooperative_games())))
     options, asked = options or {}, {text: Change.parse(text) for text in variants}
     _require_known(specs, list(options), asked)
     plan = Plan(seed, ranked=any(ALL in change.variants for change in asked.values()))
     deals = _deals(num_games, max_games, RANKING_GAMES if plan.ranked else USUAL_GAMES)
+    tables = _tables_of(specs, bool(games), players, asked, options, plan.notes)
+    seeds, untrained = checked_seeds(train_seeds), []
+    for spec, count, settings, compared in tables:
+        if train_minutes is None and (agents or not _is_trained_by_default(spec, settings, compared)):
+            untrained.append((spec, count, settings, compared))
+            continue
+        effort = USUAL_MINUTES if train_minutes is None else train_minutes, seeds, num_games, max_games or 0
+        plan.trainings += [Training.of_playable(spec, count, compared, setting, *effort) for setting in settings]
+        for condition in _named_conditions(spec, count, agents or [RANDOM], settings):
+            plan.add(spec, count, compared, condition, deals)
+    if train_seeds and not plan.trainings:
+        raise ValueError("training seeds were given, and nothing is trained; add --train MINUTES")
+    if plan.trainings and len(seeds) == 1:
+        plan.notes.append("with one training seed, the intervals leave out how far other seeds would differ")
+    plan.notes += dict.fromkeys(by_search(spec) for spec, *_ in untrained if not (agents or script_of(spec.name)))
+    _add_conditions(plan, untrained, agents, bool(options), deals, workers)
+    return plan
+
+
+def _tables_of(
+    specs: list[GameSpec],
+    are_named: bool,
+    players: Sequence[int],
+    asked: Mapping[str, Change],
+    options: Mapping[str, Any],
+    notes: list[str],
+) -> list[_Table]:
+    """What can be played of all that was asked for. The notes are told what is left out."""
     tables, played = [], set()
     for spec in specs:
         wanted = {text: change for text, change in asked.items() if change.fits(spec)}
-        if asked and not wanted and not games:
+        if asked and not wanted and not are_named:
             continue
         settings = settings_of(spec, {name: value for name, value in options.items() if name in spec.all_options})
         each = wanted if asked else {name: Change((name,)) for name in spec.variants}
         for count, chosen in _variants_by_count(spec, players, each).items():
-            if count not in spec.players and not games:
-                plan.notes.append(f"{spec.name} is left out for {count} players, since it has no such game")
+            if count not in spec.players and not are_named:
+                notes.append(f"{spec.name} is left out for {count} players, since it has no such game")
                 continue
             for setting in settings:
                 cc.Setup(spec, count, **setting)
-            changes = {text: list(_playable(spec, count, settings, text, each[text], plan.notes)) for text in chosen}
+            changes = {text: list(_playable(spec, count, settings, text, each[text], notes)) for text in chosen}
             played |= {text for text in chosen if changes[text]}
             distinct = {
                 change.name: change for listed in changes.values() for change in listed if change.name != "base"
             }
             tables.append((spec, count, settings, list(distinct.values())))
     for text in [text for text in asked if text not in played]:
-        reasons = [note.partition(" is left out: ")[2] for note in plan.notes if note.startswith(f"{text} is left out")]
+        reasons = [note.partition(" is left out: ")[2] for note in notes if note.startswith(f"{text} is left out")]
         raise ValueError(reasons[0] if reasons else f"no game has the variant {text} at that player count")
     if not tables:
         counts = sorted({count for spec in specs for count in spec.players})
         raise ValueError(f"no game is for {players[0]} players; choose from {', '.join(map(str, counts))}")
+    return tables
+
+
+def _add_conditions(
+    plan: Plan, tables: list[_Table], agents: Sequence[str], has_options: bool, deals: Deals, workers: int
+) -> None:
+    """The named agents and options or, if there are none, the default conditions."""
+    is_named = bool(agents) or has_options
     judged = [(spec, count, len(changes) <= MANY_VARIANTS) for spec, count, _, changes in tables if changes]
-    found = iter(default_conditions_of([] if agents or options else judged, seed, workers))
+    found = iter(default_conditions_of([] if is_named else judged, plan.seed, workers))
     for spec, count, settings, compared in tables:
-        if agents or options or not compared:
-            for condition in _named_conditions(spec, agents, settings):
+        if is_named or not compared:
+            for condition in _named_conditions(spec, count, agents, settings):
                 plan.add(spec, count, compared, condition, deals)
             continue
         for condition in next(found):
             # A variant that fixes an option means something else beside a base game that has that option moved.
             if unaffected := [change for change in compared if not change.sets(spec) & set(condition.options)]:
                 plan.add(spec, count, unaffected, condition, deals)
-    return plan
+
+
+def _is_trained_by_default(spec: GameSpec, settings: Sequence[object], changes: Sequence[Change]) -> bool:
+    return not script_of(spec.name) and can_train() and len(settings) == 1 and len(changes) <= MOST_VARIANTS
 
 
 def _deals(num_games: int | None, max_games: int | None, usual: int) -> Deals:
@@ -127,9 +182,11 @@ def _checked(name: str, games: int) -> int:
     return checked_count(name, games, MAX_GAMES)
 
 
-def _named_conditions(spec: GameSpec, agents: Sequence[str], settings: list[dict[str, Any]]) -> Iterator[Condition]:
-    usual = [team for team in base_teams(spec.name) if team.agent != "casual" or settings == [{}]]
-    for team in [Condition(agent) for agent in dict.fromkeys(agents)] or usual:
+def _named_conditions(
+    spec: GameSpec, players: int, agents: Sequence[str], settings: list[dict[str, Any]]
+) -> Iterator[Condition]:
+    teams = [Condition(agent) for agent in dict.fromkeys(agents)]
+    for team in teams or [one for one in base_teams(spec, players) if one.agent != "casual" or settings == [{}]]:
         for setting in settings:
             yield Condition(team.agent, setting, {AGENT: team.agent, **setting}, most_games=team.most_games)
 

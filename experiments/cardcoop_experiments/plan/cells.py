@@ -4,17 +4,19 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import cardcoop_env as cc
 from cardcoop_agents import Agent, make_agent
 from cardcoop_agents.lookup import fingerprint
-from cardcoop_env import GameSpec, UnplayableError
+from cardcoop_env import GameSpec, UnplayableError, files
 from cardcoop_env.engine import is_repeatable
 from cardcoop_env.sources import source_digest
 from cardcoop_experiments import evaluation
 from cardcoop_experiments.plan.conditions import Condition
+from cardcoop_experiments.plan.seed_teams import SeedTeams
+from cardcoop_experiments.plan.training import Training
 from cardcoop_experiments.plan.variants import Change, as_text, changed_options
 from cardcoop_experiments.store.records import identity_of
 
@@ -45,6 +47,7 @@ class Cell:
     condition: Condition | None = None
     max_games: int = 0  # how far its comparison may go on beyond `games`
     seed_offset: int = 0  # added to the run's seed
+    policies: tuple[bytes, ...] = field(default=(), repr=False)  # of a team that the run has trained, by training seed
 
     def on_deals(self, games: int) -> "Cell":
         return replace(self, games=games, base=self.base and self.base.on_deals(games))
@@ -66,6 +69,11 @@ class Cell:
         return " / ".join(self.team)
 
     @property
+    def agents(self) -> evaluation.Team:
+        """A trained team's weights travel with its cell, since a worker may not see the run's folder."""
+        return partial(SeedTeams, policies=self.policies) if self.policies else self.team
+
+    @property
     def label(self) -> str | None:
         if self.change and (self.change.label or self.change.options):
             return self.change.label
@@ -85,21 +93,22 @@ class Cell:
         """The options that were set, and that the variant's name does not tell."""
         return as_text(self.condition.options if self.condition else changed_options(self.setup))
 
-    @property
+    @cached_property
     def play_identity(self) -> str:
         """Equal for cells of one run that play the same games, deal for deal."""
-        return identity_of(self.setup.spec.full_name, self.setup.keywords, self.team, self.seed_offset)
+        weights = map(files.digest_of, self.policies)
+        return identity_of(self.setup.spec.full_name, self.setup.keywords, self.team, self.seed_offset, *weights)
 
     @property
     def code(self) -> object:
         """Equal for cells that have the same `code_digest`."""
-        return self.setup.spec, self.setup.players, self.team
+        return self.setup.spec, self.setup.players, () if self.policies else self.team
 
     def code_digest(self) -> str:
         """Covers the rules, the agents and the evaluator."""
         rules = (sys.modules.get(function.__module__) for function in vars(self.setup.spec.rules).values())
         parts = [*map(source_digest, [*dict.fromkeys(filter(None, rules)), evaluation])]
-        parts += [fingerprint(agent, self.setup) for agent in self.team]
+        parts += [fingerprint(agent, self.setup) for agent in self.team if not self.policies]
         return identity_of(parts)
 
 
@@ -113,6 +122,7 @@ class Plan:
         notes: What was left out, and why.
         losses_kept: How many lost games of each cell are saved as replays.
         ranked: Whether the summary goes from easiest to hardest.
+        trainings: The teams that the run will train. Their cells are made once they are trained.
     """
 
     seed: int
@@ -120,6 +130,7 @@ class Plan:
     notes: list[str] = field(default_factory=list)
     losses_kept: int = 0
     ranked: bool = False
+    trainings: list[Training] = field(default_factory=list)
 
     def add(self, spec: GameSpec, players: int, changes: Sequence[Change], condition: Condition, deals: Deals) -> None:
         """Adds a base game, and those of the changes to it that can be played under the condition."""
@@ -143,11 +154,12 @@ class Plan:
         return identity_of(self.identity_parts())
 
     def identity_parts(self) -> list[object]:
-        """Equal for two plans exactly when they would give the same files."""
+        """Equal for two plans exactly when they would give the same files, but for the luck of any training."""
         cells = [
             [cell.play_identity, cell.looks, cell.variant, cell.label, cell.changed_options] for cell in self.cells
         ]
-        return [self.seed, self.losses_kept, self.ranked, cells, list(self.code_digests.values())]
+        trainings = [training.identity_parts() for training in self.trainings]
+        return [self.seed, self.losses_kept, self.ranked, cells, list(self.code_digests.values()), trainings]
 
 
 def require_few_cells(cells: int, choices: str) -> None:

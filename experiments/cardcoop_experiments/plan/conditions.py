@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from typing import Any
 
+import numpy as np
+
 from cardcoop_agents.lookup import PREFIX, BuiltIn
+from cardcoop_agents.planning.halving import DEFAULT_BUDGET
 from cardcoop_agents.teams import script_of
 from cardcoop_agents.teams.casual import default_skill, has_casual_team
 from cardcoop_env import GameSpec, Setup, UnplayableError
@@ -17,11 +20,13 @@ from cardcoop_experiments.plan.dial_search import TRIAL_GAMES, TRIAL_SEEDS, Dial
 from cardcoop_experiments.pool import in_order
 
 RANDOM, CASUAL, SCRIPTED, SEARCH = map(BuiltIn, ("random", "casual", "scripted", "search"))
-SKILL, AGENT, HALF = "skill", "agent", "half"
+TRAINED, TRAINED_EARLY, TRAINED_ON_BASE = "trained", "trained-early", "trained-on-base"
+SKILL, AGENT, TRAINING, HALF = "skill", "agent", "training", "half"
 SKETCHED_SKILLS = (0.2, 0.4, 0.6, 0.8)
 SKETCHED_RATES = (0.8, 0.2)
 SKETCH_SHARE = 10  # a sketch plays a tenth of the deals
-MOST_SEARCH_GAMES = 1000
+SEARCH_STEPS, SEARCH_GAMES = 200_000_000, (50, 1000)  # of the simulator for one cell, and the bounds on its deals
+TRIALS_PER_CELL = 5
 CEILING = 0.9  # where the scripted team wins more, readings are tried with the dial at half
 
 
@@ -34,6 +39,7 @@ class Condition:
     factors: Mapping[str, Any] = field(default_factory=dict)
     is_sketch: bool = False
     most_games: int | None = None
+    steps_trained: int = 0  # of a team that the run has trained
 
     @property
     def is_evidence(self) -> bool:
@@ -44,9 +50,16 @@ class Condition:
         return min(max(asked // SKETCH_SHARE, 1) if self.is_sketch else asked, self.most_games or asked)
 
 
-def base_teams(game: str) -> list[Condition]:
-    if not script_of(game):
-        return [Condition(RANDOM), Condition(SEARCH, most_games=MOST_SEARCH_GAMES)]
+@cache
+def _search_games(spec: GameSpec, players: int) -> int:
+    """The deals that search can play in a cell in well under a minute. Its time grows with a game's length squared."""
+    length = evaluate(Setup(spec, players), SEARCH, 4, TRIAL_SEEDS).steps.mean()
+    return int(np.clip(round(SEARCH_STEPS / (DEFAULT_BUDGET * length**2 / 2), -1), *SEARCH_GAMES))
+
+
+def base_teams(spec: GameSpec, players: int) -> list[Condition]:
+    if not script_of(game := spec.name):
+        return [Condition(RANDOM), Condition(SEARCH, most_games=_search_games(spec, players))]
     casual = [Condition(CASUAL, factors={SKILL: default_skill(game)})] if has_casual_team(game) else []
     return [Condition(RANDOM), *casual, Condition(SCRIPTED, factors={SKILL: 1.0})]
 
@@ -70,10 +83,13 @@ def _readings(spec: GameSpec, players: int) -> Iterator[dict[str, bool]]:
 
 
 def _search(spec: GameSpec, players: int, reading: Mapping[str, bool], seed: int) -> DialSearch:
+    """For the game's best team."""
     assert spec.dial is not None
+    team = base_teams(spec, players)[-1]
+    games = team.most_games // TRIALS_PER_CELL if team.most_games else TRIAL_GAMES
     setups = playable_settings(spec.dial, lambda setting: Setup(spec, players, (), **reading, **setting))
     return DialSearch(
-        list(setups), lambda value: evaluate(setups[value], SCRIPTED, TRIAL_GAMES, TRIAL_SEEDS + seed).win_rate
+        list(setups), lambda value: evaluate(setups[value], team.agent, games, TRIAL_SEEDS + seed).win_rate
     )
 
 
@@ -94,9 +110,9 @@ def _in_worker(seed: int, table: tuple[str, int, bool]) -> list[Condition]:
 
 
 def _default_conditions(spec: GameSpec, players: int, sketches: bool, seed: int) -> list[Condition]:
-    teams = base_teams(spec.name)
+    teams = base_teams(spec, players)
     if not script_of(spec.name):
-        return teams
+        return [*teams, *_with_dial_turned(teams[-1], spec, players, seed)]
     conditions = [*teams, *(_sketched_skills(spec.name) if sketches else [])]
     readings = list(_readings(spec, players))
     if not spec.dial:
@@ -118,6 +134,14 @@ def _default_conditions(spec: GameSpec, players: int, sketches: bool, seed: int)
             options = {**reading, dial: _search(spec, players, reading, seed).nearest(0.5)}
             conditions.append(Condition(SCRIPTED, options, {SKILL: 1.0, dial: HALF, **reading}))
     return conditions
+
+
+def _with_dial_turned(team: Condition, spec: GameSpec, players: int, seed: int) -> Iterator[Condition]:
+    """If the team's win rate saturates as the game stands, and some value of the dial mends that."""
+    if spec.dial:
+        search, usual = _search(spec, players, {}, seed), Setup(spec, players).options[spec.dial.option]
+        if (value := search.unsaturated(usual, 0.5)) != usual and search.is_telling(value):
+            yield replace(team, options={spec.dial.option: value}, factors={spec.dial.option: HALF})
 
 
 def _sketched_skills(game: str) -> list[Condition]:

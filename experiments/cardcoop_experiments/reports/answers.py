@@ -11,7 +11,7 @@ from cardcoop_experiments.difficulty.tables import Judged
 from cardcoop_experiments.difficulty.verdicts import MARGIN, Comparison, by_variant
 from cardcoop_experiments.plan import MANY_VARIANTS
 from cardcoop_experiments.plan.cells import Cell
-from cardcoop_experiments.plan.conditions import AGENT, SKILL
+from cardcoop_experiments.plan.conditions import AGENT, SKILL, TRAINED_ON_BASE
 from cardcoop_experiments.reports.pages import page
 from cardcoop_experiments.reports.wording import ByCell
 from cardcoop_experiments.store.records import Record
@@ -54,13 +54,23 @@ def _sweeps(judged: Judged) -> Iterator[bytes]:
                 yield plots.as_png(plots.curves(lines, "x", axis, f"{game}, {players} players"))
 
 
-def _table_of(comparisons: Sequence[Comparison]) -> str:
-    setup = comparisons[0].cell.setup
-    return f"{setup.spec.full_name}, {setup.players} players"
+def _table_of(cell: Cell) -> str:
+    return f"{cell.setup.spec.full_name}, {cell.setup.players} players"
+
+
+def _learning_curves(learning: Sequence[Record], cell: Cell) -> Iterator[bytes]:
+    """The variant's beside its base game's, for each setting at which teams were trained."""
+    own = [row for row in learning if (row["game"], row["players"]) == (cell.setup.spec.full_name, cell.setup.players)]
+    for options, group in groupby(own, lambda row: row["options"]):
+        rows = list(group)
+        lines = {name: [row for row in rows if row["variant"] == name] for name in ("base", cell.variant)}
+        if lines[cell.variant]:
+            title = f"Learning curves{f' at {options}' if options else ''}"
+            yield plots.as_png(plots.learning_curves(lines, cell.setup.spec.measure.name, title, height=3.2))
 
 
 def _rankings(variants: Sequence[list[Comparison]]) -> Iterator[bytes]:
-    for title, group in groupby(variants, _table_of):
+    for title, group in groupby(variants, lambda comparisons: _table_of(comparisons[0].cell)):
         rows = [{"variant": one[0].cell.variant, "difference": mean_difference(one)} for one in group]
         yield plots.as_png(plots.ranking(rows, title))
 
@@ -72,19 +82,24 @@ def benchmark_page(judged: Judged, record: Record, is_ranked: bool) -> str:
     overview, details = list(_sweeps(judged)), []
     if is_ranked or many:
         overview += _rankings(variants)
+    judging = [row for row in tables.verdicts if row["agent"] != "random"] or tables.verdicts
+    top = plots.as_png(plots.differences(judging)) if judging and not many else None
     for comparisons in [] if many else variants:
         plotted = [one for one in with_sketches[comparisons[0]] if one.cell.agent != "random"]
         panels = _panels([(one.cell, judged.rows[one]) for one in plotted])
         plot = plots.as_png(plots.effects(panels)) if panels else None
-        details.append(([judged.rows[one] for one in comparisons], plot))
-    if details and not overview and not any(plot for _, plot in details):
-        overview.append(plots.as_png(plots.differences(tables.verdicts)))
+        shown = [*comparisons, *(one for one in plotted if one.cell.agent == TRAINED_ON_BASE)]
+        pictures = [*filter(None, [plot]), *_learning_curves(tables.learning, comparisons[0].cell)]
+        details.append(([judged.rows[one] for one in shown], pictures))
+    histograms = [(_table_of(one.cell), one.quantity, one.values) for one in judged.spreads[: 2 * MANY_VARIANTS]]
     return page(
         "benchmark.html",
         record,
         tables=tables,
         means=list(map(mean_difference, variants)) if is_ranked else None,
+        top=top,
         overview=overview,
+        histograms=plots.as_png(plots.histograms(histograms)),
         details=details,
         margin=round(100 * MARGIN),
         measures_of=ByCell(tables.measures),

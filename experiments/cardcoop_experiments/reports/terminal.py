@@ -22,7 +22,7 @@ STYLES = {
     **dict.fromkeys(("inconclusive", "saturated"), "dim"),
     **{"reversed": "bold red", "depends": "yellow"},
 }
-RANKED_ENDS, MOST_PLACES = 10, 2
+RANKED_ENDS, MOST_PLACES, MOST_NAMED = 10, 2, 3
 PROGRESS_SECONDS = 5
 
 Item = TypeVar("Item")
@@ -50,12 +50,11 @@ def _verdict(word: str, rest: str = "") -> Text:
     return Text(word + rest, STYLES.get(word, ""))
 
 
-def cell_tables(tables: Tables) -> Iterator[Table | Text]:
-    """Every cell, with its comparison."""
+def cell_tables(tables: Tables, only: str | None = None) -> Iterator[Table | Text]:
+    """Every cell, or `only` one agent's, with its comparison."""
     verdicts_of, endings_of = wording.ByCell(tables.verdicts), wording.ByCell(tables.endings)
-    for (game, players, agent), group in groupby(
-        tables.results, lambda row: (row["game"], row["players"], row["agent"])
-    ):
+    shown = [row for row in tables.results if only in (None, row["agent"])]
+    for (game, players, agent), group in groupby(shown, lambda row: (row["game"], row["players"], row["agent"])):
         rows = list(group)
         base, swept = rows[0], len({row["options"] for row in rows}) > 1
         fewest = min(row["games"] for row in rows)
@@ -80,6 +79,11 @@ def troubles(results: Sequence[Record]) -> list[str]:
     return [f"{column.replace('_', ' ')}: {total:,}" for column, total in totals.items() if total]
 
 
+def without_trained_games(tables: Tables) -> list[Record]:
+    trained = {row["game"] for row in tables.learning}
+    return [row for row in tables.results if row["game"] not in trained]
+
+
 def base_rates(results: Sequence[Record]) -> Table:
     """Each team's win rate in each base game."""
     plain = [row for row in results if row["variant"] == "base" and not row["options"]]
@@ -98,16 +102,22 @@ def _qualified(row: Record) -> str:
     lead, places = ("", row["unsettled"]) if row["unsettled"] else (", fades", row["fades"])
     if places.count("; ") >= MOST_PLACES:
         places = f"in {places.count('; ') + 1} conditions"
-    return f"{lead} {places}" if places else ""
+    return (f"{lead} {places}" if places else "") + (f": {row['cause']}" if row["cause"] else "")
 
 
 def advice(summary: Sequence[Record]) -> Iterator[str]:
-    """What to try about the answers that are inconclusive."""
-    inconclusive = [row for row in summary if row["verdict"] == "inconclusive"]
-    if any(row["unsettled"] for row in inconclusive):
-        yield "more deals may settle what is inconclusive; allow them with --max-games"
-    if any(not row["unsettled"] for row in inconclusive):
-        yield "a label cannot be judged by random play, or where nearly all games are won or lost; see `cardcoop dial`"
+    """Which answers rest on the measure, and what to try about those that are inconclusive."""
+    notes: dict[str, list[str]] = {}
+    for row in summary:
+        if row["measure"]:
+            notes.setdefault(f"too few games are won to compare, so the answer goes by {row['measure']}", []).append(
+                row["variant"]
+            )
+        if row["advice"]:
+            notes.setdefault(row["advice"], []).append(row["variant"])
+    for note, variants in notes.items():
+        named = ", ".join(variants) if len(variants) <= MOST_NAMED else f"{len(variants):,} variants"
+        yield f"for {named}: {note}"
 
 
 def summary_table(summary: Sequence[Record]) -> Table:
@@ -128,9 +138,9 @@ def summary_table(summary: Sequence[Record]) -> Table:
     return table
 
 
-def dial_table(rows: Sequence[Record], games: int) -> Table:
+def dial_table(rows: Sequence[Record]) -> Table:
     first = rows[0]
-    title = f"{first['game']}, {first['players']} players, {first['agent']}, on {games:,} fresh deals"
+    title = f"{first['game']}, {first['players']} players, {first['agent']}, on {first['games']:,} fresh deals"
     table = plain_table(title, "Variant", "Options", "Win % [95%]")
     for row in rows[: 2 * RANKED_ENDS]:
         table.add_row(Text(row["variant"].replace("+", " + ")), Text(row["options"]), Text(wording.score(row)))
@@ -139,12 +149,16 @@ def dial_table(rows: Sequence[Record], games: int) -> Table:
 
 def suite_tables(tasks: Sequence[Record], summary: Sequence[Record]) -> Iterator[Table]:
     """One for each agent, with a column for each track."""
-    for agent, own in groupby(tasks, lambda row: row["agent"]):
+    for (agent, plans), own in groupby(tasks, lambda row: (row["agent"], row["plans"])):
         lines: dict[str, dict[str, Text]] = {}
         for row in (*own, *(row for row in summary if row["agent"] == agent)):
             name = row.get("task") or f"Mean, {row['tasks']} ({row['count']})"
             lines.setdefault(name, {})[row["track"]] = Text(wording.score(row), "" if "task" in row else "bold")
-        table = plain_table(f"{agent}: win % [95%]", "Task", *next(iter(lines.values())))
+        table = plain_table(
+            f"{agent}{', which plans with the simulator' if plans else ''}: win % [95%]",
+            "Task",
+            *next(iter(lines.values())),
+        )
         for name, by_track in lines.items():
             table.add_row(name, *by_track.values())
         yield table

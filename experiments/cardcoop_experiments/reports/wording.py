@@ -32,7 +32,9 @@ def gap(row: Record) -> str:
 
 
 def extremes(row: Record) -> str:
-    return " to ".join(dict.fromkeys(f"{100 * row[key]:+z.1f}" for key in ("least", "most")))
+    """In points or, if the answer rests on the measure, in its units."""
+    scale, digits, unit = (1, 2, f" {row['measure']}") if row.get("measure") else (100, 1, "")
+    return " to ".join(dict.fromkeys(f"{scale * row[key]:+z.{digits}f}" for key in ("least", "most"))) + unit
 
 
 def measure(row: Record) -> str:

@@ -21,8 +21,8 @@ class Finding(Enum):
 
 
 def needs_audit(cell: Cell) -> bool:
-    """All else is covered by the digest of its code and weights."""
-    return cell.setup.name not in BUILT_IN or any(map(is_users_code, cell.team))
+    """All else is covered by the digest of its code and weights, or for a trained team by its game's other cells."""
+    return not cell.policies and (cell.setup.name not in BUILT_IN or any(map(is_users_code, cell.team)))
 
 
 def may_repeat(cell: Cell) -> bool:

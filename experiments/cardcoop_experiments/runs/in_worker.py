@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from cardcoop_agents.text.ledger import CallForbidden, Ledger
 from cardcoop_experiments.pool import is_told_to_stop
-from cardcoop_experiments.runs.jobs import Job, play_job
+from cardcoop_experiments.runs.jobs import Work
 from cardcoop_experiments.store.folder import LOCK
 
 PROCESS = uuid.uuid4().hex
@@ -33,7 +33,9 @@ class Report(NamedTuple):
     error: Exception | None = None  # sent, and not raised, so that those replies still arrive
 
 
-def work_on(job: Job, transcript: Path, known: bytes = b"", is_stopped: Callable[[], bool] = is_told_to_stop) -> Report:
+def work_on(
+    job: Work, transcript: Path, known: bytes = b"", is_stopped: Callable[[], bool] = is_told_to_stop
+) -> Report:
     """A worker on another machine may not see the run's folder. It then keeps a transcript of its own, which
     starts with the replies that are `known` already.
     """
@@ -45,7 +47,7 @@ def work_on(job: Job, transcript: Path, known: bytes = b"", is_stopped: Callable
         ledger, content, error = Ledger(transcript if transcript.with_name(LOCK).exists() else own), None, None
         try:
             with ledger, _forbidding_calls(ledger, is_stopped):
-                content = play_job(job)
+                content = job.carry_out()
         except CallForbidden:
             pass
         except Exception as failure:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -15,7 +15,18 @@ from cardcoop_env import Array
 from cardcoop_experiments.evaluation import Outcomes, play_block
 from cardcoop_experiments.plan.cells import Cell
 
-FILE_NAME = re.compile(r"([0-9a-f]{16})-(\d+)-(\d+)\.npz")
+FILE_NAME = re.compile(r"([0-9a-f]{16})-(?:(\d+)-(\d+)|leg)\.npz")
+FIRST_GAMES = 100  # of each cell, whose moves are kept
+
+
+class Work(Protocol):
+    """What a worker can be given: a `Job`, or a leg of training."""
+
+    @property
+    def file_name(self) -> str: ...
+
+    def carry_out(self) -> bytes:
+        """The content of its file."""
 
 
 @dataclass(frozen=True)
@@ -55,12 +66,16 @@ class Job:
     def file_name(self) -> str:
         return f"{self.of.name}-{self.deals.start}-{self.deals.stop}.npz"
 
+    def carry_out(self) -> bytes:
+        return play_job(self)
+
 
 class Played(NamedTuple):
     outcomes: Outcomes
     losses: dict[int, Array]  # the actions of the first lost games, by deal
     trace: str  # a digest of every move made
     host: str
+    first_moves: Array  # by step and deal, for a cell's `FIRST_GAMES`
 
 
 def play_job(job: Job) -> bytes:
@@ -72,17 +87,19 @@ def play_job(job: Job) -> bytes:
             "with: they have been changed, or a worker has others"
         )
     steps: list[Array] = []
+    kept = len(job.deals) if losses_kept else 0 if job.deals.start else min(len(job.deals), FIRST_GAMES)
     trace = hashlib.sha256()
 
     def record(deals: Array, actions: Array) -> None:
         trace.update(actions.astype(cell.setup.action_dtype).tobytes())
-        if losses_kept:
-            steps.append(np.zeros(len(job.deals), cell.setup.action_dtype))
-            steps[-1][deals - job.deals.start] = actions
+        if count := deals.searchsorted(job.deals.start + kept):
+            steps.append(np.zeros(kept, cell.setup.action_dtype))
+            steps[-1][deals[:count] - job.deals.start] = actions[:count]
 
-    outcomes = play_block(cell.setup, cell.team, job.deals, job.of.seed, on_moves=record)
+    outcomes = play_block(cell.setup, cell.agents, job.deals, job.of.seed, on_moves=record)
     trace.update(b"".join(part.tobytes() for part in (outcomes.won, outcomes.outcome, outcomes.measure)))
     arrays = {**asdict(outcomes), "trace": trace.hexdigest()[:16], "host": platform.node()}
+    arrays["first_moves"] = np.array([step[:FIRST_GAMES] for step in steps if job.deals.start == 0])
     for row in np.flatnonzero(~outcomes.won)[:losses_kept]:
         arrays[f"loss_{job.deals[row]}"] = np.array([step[row] for step in steps[: outcomes.steps[row]]])
     stored = io.BytesIO()
@@ -94,7 +111,7 @@ def unpacked(content: bytes) -> Played:
     with np.load(io.BytesIO(content)) as stored:
         outcomes = Outcomes(*(stored[field.name] for field in fields(Outcomes)))
         losses = {int(key.removeprefix("loss_")): stored[key] for key in stored if key.startswith("loss_")}
-        return Played(outcomes, losses, str(stored["trace"]), str(stored["host"]))
+        return Played(outcomes, losses, str(stored["trace"]), str(stored["host"]), stored["first_moves"])
 
 
 def is_whole(job: Job, path: Path) -> bool:

@@ -14,13 +14,14 @@ from rich.progress import Progress
 
 from cardcoop_agents.lookup import is_users_code, make_agent, unfinished_training
 from cardcoop_agents.text.ledger import Ledger
+from cardcoop_env import Array
 from cardcoop_env.present.story import new_match
 from cardcoop_env.replay import Replay
 from cardcoop_experiments.evaluation import BLOCK, IMAGINING_BLOCK, Outcomes, block_size
 from cardcoop_experiments.plan.cells import Cell, Plan
 from cardcoop_experiments.pool import WorkersLostError
 from cardcoop_experiments.runs.audit import may_repeat, needs_audit
-from cardcoop_experiments.runs.jobs import Job, Jobs
+from cardcoop_experiments.runs.jobs import Job, Jobs, Work
 from cardcoop_experiments.runs.saved import SavedJobs
 from cardcoop_experiments.runs.workers import Play, open_workers
 from cardcoop_experiments.store.folder import Kind, Output, Store, is_finished, open_store
@@ -91,6 +92,14 @@ def _identity(plan: Plan, models: Models) -> str:
     return identity_of(plan.identity(), list(models.items()))
 
 
+@contextmanager
+def _progress(doing: str, total: int) -> Iterator[Callable[..., None]]:
+    """A bar on a terminal, and the function that moves it on."""
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        yield partial(progress.update, progress.add_task(doing, total=total), advance=1)
+
+
 class Run:
     """Plays cells on request, and reads their outcomes back from the saved jobs."""
 
@@ -100,16 +109,21 @@ class Run:
         self._replies = Replies(store.folder, store.record["identity"])
         self._play: Play
         self._played: dict[Cell, None] = {}
+        self.identity: str = store.record["identity"]
+        self.cells = list(plan.cells)  # those of trained teams are added to these
+        self._code_digests = dict(plan.code_digests)
 
     def _jobs(self, cell: Cell) -> Jobs:
+        if cell.code not in self._code_digests:
+            self._code_digests[cell.code] = cell.code_digest()
         has_model = any(self._models.get((cell.setup.name, name)) for name in cell.team)
         return Jobs(
-            identity_of(self.store.record["identity"], cell.play_identity),
+            identity_of(self.identity, cell.play_identity),
             cell,
-            IMAGINING_BLOCK if has_model else block_size(cell.team),
+            IMAGINING_BLOCK if has_model else block_size(cell.agents),
             self.plan.seed + cell.seed_offset,
             self.plan.losses_kept,
-            self.plan.code_digests[cell.code],
+            self._code_digests[cell.code],
         )
 
     def check_finished(self) -> None:
@@ -141,11 +155,10 @@ class Run:
         self._played |= dict.fromkeys(cells)
         wanted = list({(jobs.name, jobs.cell.games): jobs for jobs in map(self._jobs, cells)}.values())
         taken_up = self._saved.take_up(wanted, self.options.overwrite)
-        total, console = sum(map(len, wanted)), Console(stderr=True)
+        total = sum(map(len, wanted))
         if done := sum(job == job.of.starting_at(job.deals.start) for job in taken_up):
-            console.print(f"Resuming: {done} of {total} jobs are already done.")
-        with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-            advance = partial(progress.update, progress.add_task("Playing", total=total), advance=1)
+            print(f"Resuming: {done} of {total} jobs are already done.", file=sys.stderr)
+        with _progress("Playing", total) as advance:
 
             def missing() -> Iterator[Job]:
                 for job in chain.from_iterable(wanted):
@@ -160,6 +173,25 @@ class Run:
 
             self._play(missing(), save)
 
+    def train(self, legs: Sequence[Work], doing: str) -> list[bytes]:
+        """The content of each leg's file. Those that the folder lacks are trained first."""
+        missing = [leg for leg in legs if not self._saved.leg(leg)]
+        if len(missing) < len(legs):
+            print(f"Resuming: {len(legs) - len(missing)} of {len(legs)} legs are already trained.", file=sys.stderr)
+        with _progress(doing, len(missing)) as advance:
+
+            def save(leg: Work, content: bytes) -> None:
+                self._saved.save_leg(leg, content)
+                advance()
+
+            self._play(missing, save)
+        return list(map(self._saved.leg, legs))
+
+    def first_games(self, cell: Cell) -> Iterator[Array]:
+        """The actions of the first games of a cell that has been played."""
+        played = self._saved[self._jobs(cell).starting_at(0)]
+        return (moves[:steps] for moves, steps in zip(played.first_moves.T, played.outcomes.steps, strict=False))
+
     def outcomes(self, cell: Cell) -> Iterator[Outcomes]:
         """Of a cell that has been played, in pieces that end at the same deals for all cells."""
         jobs, deals = self._jobs(cell), range(cell.games)
@@ -168,7 +200,9 @@ class Run:
             yield Outcomes.joined([self._saved[job].outcomes for job in covering])
 
     def _replays(self) -> Iterator[tuple[str, str]]:
-        for index, cell in enumerate(self.plan.cells if self.plan.losses_kept else ()):
+        for index, cell in enumerate(
+            [cell for cell in self.cells if self.plan.losses_kept and not (cell.policies and cell.is_sketch)]
+        ):
             lost = (loss for job in self._jobs(cell) for loss in sorted(self._saved[job].losses.items()))
             variant, agent = (re.sub(r"[^\w+=]", "_", part) for part in (cell.variant[:120], cell.agent[-40:]))
             for deal, actions in islice(lost, self.plan.losses_kept):

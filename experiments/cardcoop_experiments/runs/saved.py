@@ -4,10 +4,11 @@ import platform
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from zipfile import ZipFile
 
 from cardcoop_env import files
 from cardcoop_experiments.runs.audit import Finding, audit, needs_audit
-from cardcoop_experiments.runs.jobs import FILE_NAME, Job, Jobs, Played, is_whole, unpacked
+from cardcoop_experiments.runs.jobs import FILE_NAME, Job, Jobs, Played, Work, is_whole, unpacked
 
 JOBS = "jobs"
 
@@ -19,11 +20,11 @@ class SavedJobs:
         self.folder, self.is_trusting = folder, is_trusting
         self._unchecked: dict[str, list[range]] = {}  # what an earlier command left, by the name of its cell's jobs
         for path in folder.glob(f"{JOBS}/*"):
-            if named := FILE_NAME.fullmatch(path.name):
+            if (named := FILE_NAME.fullmatch(path.name)) and named[2]:
                 self._unchecked.setdefault(named[1], []).append(range(int(named[2]), int(named[3])))
         self._audited: dict[tuple[object, ...], Job] = {}  # a job for each of users' agents, games and machines
 
-    def _path(self, job: Job) -> Path:
+    def _path(self, job: Work) -> Path:
         return self.folder / JOBS / job.file_name
 
     def __contains__(self, job: Job) -> bool:
@@ -35,6 +36,17 @@ class SavedJobs:
     def save(self, job: Job, content: bytes) -> None:
         files.replace({self._path(job): content})
         self._note_for_audit(job)
+
+    def save_leg(self, leg: Work, content: bytes) -> None:
+        files.replace({self._path(leg): content})
+
+    def leg(self, leg: Work) -> bytes:
+        """The content of its file, or nothing if that is missing or damaged."""
+        try:
+            with ZipFile(self._path(leg)) as archive:
+                return b"" if archive.testzip() else self._path(leg).read_bytes()
+        except Exception:  # a damaged archive fails in many ways
+            return b""
 
     def _note_for_audit(self, job: Job) -> None:
         if needs_audit(job.cell) and not self._is_trusted(job):

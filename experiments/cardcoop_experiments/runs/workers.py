@@ -12,23 +12,26 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from cardcoop_agents.lookup import is_users_code
 from cardcoop_agents.text import transcript as transcripts
 from cardcoop_agents.text.ledger import Ledger
 from cardcoop_experiments.plan.cells import Plan
 from cardcoop_experiments.pool import WorkersLostError, local_pool, new_stop_flag, usual_workers
 from cardcoop_experiments.runs.audit import needs_audit
 from cardcoop_experiments.runs.in_worker import PROCESS, Report, work_on, work_on_cluster
-from cardcoop_experiments.runs.jobs import Job, play_job
+from cardcoop_experiments.runs.jobs import Job, Work
 
 CONNECTING_SECONDS = 10
 LONG_RUN = 500_000  # deals, which outweigh the start of more processes
 JOBS_PER_WORKER = 4  # sent ahead; all at once would fill the scheduler's memory
-Save = Callable[[Job, bytes], None]
-Play = Callable[[Iterable[Job], Save], None]
+Save = Callable[[Any, bytes], None]
+Play = Callable[[Iterable[Work], Save], None]
 
 
 def workers_for(plan: Plan) -> int:
     """Users' own code stays in one process, since it may hold a large model or make paid calls."""
+    if plan.trainings and not any(is_users_code(name) for cell in plan.cells for name in cell.team):
+        return usual_workers()
     is_long = sum(cell.games for cell in plan.cells) >= LONG_RUN
     return usual_workers() if is_long and not any(map(needs_audit, plan.cells)) else 1
 
@@ -37,10 +40,10 @@ def workers_for(plan: Plan) -> int:
 def open_workers(count: int, scheduler: str | None, transcript: Path, has_models: bool) -> Iterator[Play]:
     """Gives a function that plays jobs, and hands over the content of each one's file as it finishes."""
 
-    def play_here(jobs: Iterable[Job], save: Save) -> None:
+    def play_here(jobs: Iterable[Work], save: Save) -> None:
         for job in jobs:
             with Ledger(transcript):
-                content = play_job(job)
+                content = job.carry_out()
             save(job, content)
 
     if scheduler:
@@ -56,13 +59,13 @@ def open_workers(count: int, scheduler: str | None, transcript: Path, has_models
 class _Workers(ABC):
     def __init__(self, transcript: Path, has_models: bool) -> None:
         self.transcript, self.has_models = transcript, has_models
-        self.sent: dict[Any, Job] = {}
+        self.sent: dict[Any, Work] = {}
 
     @abstractmethod
     def threads(self) -> int: ...
 
     @abstractmethod
-    def submit(self, job: Job) -> Any: ...
+    def submit(self, job: Work) -> Any: ...
 
     @abstractmethod
     def wait_a_moment(self) -> None:
@@ -71,7 +74,7 @@ class _Workers(ABC):
     @abstractmethod
     def tell_to_stop(self) -> None: ...
 
-    def play(self, jobs: Iterable[Job], save: Save) -> None:
+    def play(self, jobs: Iterable[Work], save: Save) -> None:
         waiting = iter(jobs)
         try:
             while True:
@@ -102,7 +105,7 @@ class _Workers(ABC):
     def _wind_down(self, save: Save) -> None:
         """Calls under way are paid for, so the workers start no more and are left to keep those replies."""
         self.tell_to_stop()
-        while self.threads() and any(needs_audit(job.cell) for job in self.sent.values()):
+        while self.threads() and any(isinstance(job, Job) and needs_audit(job.cell) for job in self.sent.values()):
             self._receive(save, raises=False)
 
 
@@ -114,7 +117,7 @@ class _Cores(_Workers):
     def threads(self) -> int:
         return self.count
 
-    def submit(self, job: Job) -> Any:
+    def submit(self, job: Work) -> Any:
         return self.pool.submit(work_on, job, self.transcript)
 
     def wait_a_moment(self) -> None:
@@ -137,8 +140,10 @@ class _Cluster(_Workers):
             print("The cluster has no worker now; the run goes on when one joins.", file=sys.stderr)
         return self._threads
 
-    def submit(self, job: Job) -> Any:
-        known = transcripts.excerpt(self.transcript, job.cell.setup.name, job.cell.setup.variant_name, job.deals)
+    def submit(self, job: Work) -> Any:
+        known = b""
+        if isinstance(job, Job):
+            known = transcripts.excerpt(self.transcript, job.cell.setup.name, job.cell.setup.variant_name, job.deals)
         return self.client.submit(work_on_cluster, self.run, pickle.dumps(job), self.transcript, known, pure=False)
 
     def wait_a_moment(self) -> None:

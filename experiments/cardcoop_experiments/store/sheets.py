@@ -22,6 +22,7 @@ TEXT_COLUMNS = {
         "ending",
         "options",
     ),
+    *("cause", "advice", "quantity"),
     *("first", "second", "kind", "track", "task", "tasks", "partner", "against", "network"),
 }
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet would run an agent's name such as "=cmd"

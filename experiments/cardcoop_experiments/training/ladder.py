@@ -55,7 +55,7 @@ class Ladder(nn.Module):
 
     def set_extra_state(self, state: Tensor) -> None:
         rung, self._wins, self._games = state.tolist()
-        self._rung = int(rung)
+        self._rung = min(int(rung), self._top)  # training may go on in an easier game, with a shorter ladder
 
     @property
     def setups(self) -> list[Setup]:

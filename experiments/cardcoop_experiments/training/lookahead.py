@@ -22,6 +22,8 @@ BELIEF_INTERVAL, DECOYS = 4, 2  # steps between two lessons for the beliefs, and
 
 
 class LookaheadLearner(SymmetricLearner):
+    learns_beliefs = True
+
     def _make_networks(self, setup: Setup) -> nn.Module:
         self._network = LookaheadNetwork(setup, self.recipe.width, self.recipe.gamma)
         self._team, self._critic, self._ladder = self._network.team, self._network.critic, Ladder(self.recipe.setups())
@@ -46,7 +48,7 @@ class LookaheadLearner(SymmetricLearner):
             self._network.shaping += FADING * (goal - self._network.shaping)
         self._lessons.clear()
         super().learn_from_one_rollout()
-        if share_done >= BELIEFS_FROM:
+        if self.learns_beliefs and share_done >= BELIEFS_FROM:
             for reading, games in self._lessons[::BELIEF_INTERVAL]:
                 self._learn_beliefs(reading, games)
 

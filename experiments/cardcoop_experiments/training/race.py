@@ -18,9 +18,10 @@ from cardcoop_experiments.store.folder import Kind, open_store
 from cardcoop_experiments.store.migrations import migrate_race
 from cardcoop_experiments.store.records import Record, identity_of, new_record
 from cardcoop_experiments.store.sheets import as_csv, read_csv
+from cardcoop_experiments.training.curve import LEARNING, seed_for
 from cardcoop_experiments.training.learner import Learner
 from cardcoop_experiments.training.recipe import Recipe, recipe_for
-from cardcoop_experiments.training.train import LEARNERS, LEARNING, compile_for, seed_for
+from cardcoop_experiments.training.train import LEARNERS, compile_for
 
 RACE, FORMAT = Kind("race", "race.json"), 2
 SHARES = (0.025, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0)  # of a run's time, at which it is scored

@@ -17,15 +17,21 @@ from stable_baselines3.common.logger import configure
 
 from cardcoop_agents.networks import torch_settings
 from cardcoop_agents.policy import load_policy, policy_files
-from cardcoop_env import spec
-from cardcoop_env.seeds import Purpose, key_for
-from cardcoop_experiments import plots, statistics
-from cardcoop_experiments.evaluation import Outcomes, evaluate
+from cardcoop_experiments import plots
 from cardcoop_experiments.store.folder import Kind, Output, Store, open_store
 from cardcoop_experiments.store.migrations import migrate_training
 from cardcoop_experiments.store.records import Record, new_record
 from cardcoop_experiments.store.sheets import as_csv, read_csv
 from cardcoop_experiments.training.checkpoint import History, is_whole, load_checkpoint, save_checkpoint
+from cardcoop_experiments.training.curve import (
+    CURVE_COLUMNS,
+    LEARNING,
+    STANDARDISING,
+    kept_point,
+    point_of,
+    seed_for,
+    summary_of,
+)
 from cardcoop_experiments.training.facts import FactsLearner
 from cardcoop_experiments.training.learner import Learner
 from cardcoop_experiments.training.lookahead import LookaheadLearner
@@ -43,24 +49,6 @@ TRAINING, FORMAT = Kind("training run", "train.json"), 2
 CHECKPOINT, CURVE, LOGS = "checkpoint.safetensors", "curve.csv", "tensorboard"
 CHECKPOINT_SECONDS = 30
 EVALUATING_SHARE = 0.05  # of a run by minutes, beyond which points of its curve are left out
-CURVE_COLUMNS = "steps", "win_rate", "ci_low", "ci_high", "cpu_seconds", *plots.MEASURE_COLUMNS
-LEARNING, EVALUATING, STANDARDISING = range(3)
-
-
-def seed_for(recipe: Recipe, use: int, steps: int = 0) -> int:
-    """Far from the small seeds that people evaluate on, and apart for each use."""
-    return 2**31 + key_for(recipe.seed, Purpose.TRAINING, use, steps) % 2**31
-
-
-def _evaluate(recipe: Recipe, learner: Learner) -> Record:
-    """The win rate and the mean measure over the trained variants, always on deals that training never sees."""
-    setups, seed = recipe.setups(), seed_for(recipe, EVALUATING)
-    games = ceil(recipe.evaluation_games / len(setups))
-    played = Outcomes.joined([evaluate(one, learner.agent, games, seed + index) for index, one in enumerate(setups)])
-    rate = statistics.rate(int(played.won.sum()), len(played.won))
-    measures = played.measure[played.won] if setups[0].spec.measure.wins_only else played.measure
-    measure = dict(zip(plots.MEASURE_COLUMNS, statistics.Moments().add(measures).mean() or [None] * 3, strict=True))
-    return {"steps": learner.num_timesteps, **rate.columns("win_rate"), **measure}
 
 
 def compile_for(recipe: Recipe, device: str) -> None:
@@ -70,18 +58,7 @@ def compile_for(recipe: Recipe, device: str) -> None:
     learner.set_logger(configure(None, []))
     for _ in range(2):  # some of the work is done only late in a run
         learner.learn_from_one_rollout()
-    _evaluate(brief, learner)
-
-
-def summary_of(recipe: Recipe, point: Record) -> str:
-    """A point of the curve in words, such as "wins 3.5%, score 21.2"."""
-    name, mean = spec(recipe.game).measure.name, point.get("measure_mean")
-    return f"wins {point['win_rate']:.1%}" + ("" if mean is None else f", {name} {mean:.1f}")
-
-
-def kept_point(recipe: Recipe, curve: list[Record]) -> Record:
-    """The point whose weights are kept: the last or, since PPO may unlearn what was imitated, for facts the best."""
-    return max(reversed(curve), key=lambda point: point["win_rate"]) if recipe.network == "facts" else curve[-1]
+    point_of(brief, learner)
 
 
 def _output(recipe: Recipe, command: str, best: dict[str, torch.Tensor], history: History) -> Output:
@@ -96,7 +73,7 @@ def _output(recipe: Recipe, command: str, best: dict[str, torch.Tensor], history
     }
     weights = {name: tensor.cpu().numpy() for name, tensor in best.items()}
     title, measure = f"{recipe.game}, {recipe.players} players", recipe.setups()[0].spec.measure.name
-    plot = plots.as_png(plots.learning_curve(history.curve, measure, title))
+    plot = plots.as_png(plots.learning_curves({"": history.curve}, measure, title))
     return {
         CURVE: as_csv(history.curve, CURVE_COLUMNS),
         "curve.png": plot,
@@ -225,7 +202,7 @@ class _Run:
 
     def _add_point(self) -> None:
         started, curve = self._seconds, self.history.curve
-        curve.append(point := {**_evaluate(self.recipe, self._learner), "cpu_seconds": round(self._seconds, 1)})
+        curve.append(point := {**point_of(self.recipe, self._learner), "cpu_seconds": round(self._seconds, 1)})
         self._evaluations.append(self._seconds - started)
         for name in "win_rate", "measure_mean":
             if point[name] is not None:
