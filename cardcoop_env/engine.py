@@ -1,6 +1,6 @@
 """The calls by which agents and experiments run games. They import nothing else from `core`."""
 
-from cardcoop_env.core.episodes import Episodes, MoveLog
+from cardcoop_env.core.episodes import Episodes, MoveLog, episodes_of_games
 from cardcoop_env.core.game_arrays import observations_of, scores_of, states_of, take_rows
 from cardcoop_env.core.imagination import imagined_games, own_actions, own_scores, resampled
 from cardcoop_env.core.inputs import Inputs
@@ -21,6 +21,7 @@ __all__ = [
     "Position",
     "Relay",
     "Turn",
+    "episodes_of_games",
     "imagined_games",
     "is_repeatable",
     "move_of",

@@ -14,6 +14,7 @@ import gymnasium
 import pettingzoo
 
 from cardcoop_env import imports
+from cardcoop_env.declare.options import Options
 from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.games import BUILT_IN
 from cardcoop_env.games.tasks import TASK_VERSION, TASKS
@@ -64,7 +65,8 @@ def register(game: GameSpec, replace: bool = False) -> GameSpec:
     # A call from the top level of a module is one that importing the module repeats.
     if (caller := sys._getframe(1)).f_locals is caller.f_globals and caller.f_globals.get("__spec__"):
         _registered_in.setdefault(game, caller.f_globals["__name__"])
-    _register_with_libraries(game.name, game.version)
+    for name in game.name, *(f"{game.name}-{task}" for task in game.tasks):
+        _register_with_libraries(name, game.version)
     return game
 
 
@@ -78,14 +80,29 @@ def games() -> list[str]:
     return sorted({*_installed, *_specs})
 
 
-def tasks() -> list[str]:
-    """The names of the standard tasks, such as `rummy_4x4-easy`. Each is accepted wherever a game's name is."""
-    return list(TASKS)
+def tasks(game: str | GameSpec | None = None) -> list[str]:
+    """The names of the standard tasks, such as `rummy_4x4-easy`, or those of one game, which may be your own.
+
+    Each is accepted wherever a game's name is.
+    """
+    return list(TASKS if game is None else _tasks_of(spec(game)))
+
+
+def _tasks_of(game: GameSpec) -> dict[str, Options]:
+    standard = {name: presets for name, presets in TASKS.items() if name.partition("-")[0] == game.name}
+    return standard | {f"{game.name}-{task}": presets for task, presets in game.tasks.items()}
 
 
 @cache
-def _task(name: str) -> GameSpec:
-    return spec(name.rpartition("-")[0]).as_task(name, TASKS[name])
+def _task(game: GameSpec, task: str) -> GameSpec:
+    if (name := f"{game.name}-{task}") not in (known := _tasks_of(game)):
+        raise ValueError(f"unknown game or task {name!r}; {game.name}'s tasks are: {', '.join(known) or 'none'}")
+    return game.as_task(name, known[name])
+
+
+def task_version(task: GameSpec) -> int:
+    """That of the standard tasks for one of them, and otherwise its game's."""
+    return TASK_VERSION if task.task in TASKS else task.version
 
 
 def spec(game: str | GameSpec) -> GameSpec:
@@ -100,11 +117,15 @@ def spec(game: str | GameSpec) -> GameSpec:
     if isinstance(game, str) and imports.is_reference(game):
         return register(imports.load(game))
     name, version = _name_and_version(game) if isinstance(game, str) else ("", None)
-    if name not in _specs and name not in TASKS:
-        _load_installed(name, game)
-    found, current = (_task(name), TASK_VERSION) if name in TASKS else (_specs[name], _specs[name].version)
-    if version not in (None, current):
-        raise ValueError(f"{name} is at version {current}, not {version}")
+    owner, _, task = name.partition("-")
+    if task and (owner in _specs or owner in _installed or imports.is_reference(owner)):
+        found = _task(spec(owner), task)
+    else:
+        if name not in _specs:
+            _load_installed(name, game)
+        found = _specs[name]
+    if version not in (None, task_version(found)):
+        raise ValueError(f"{name} is at version {task_version(found)}, not {version}")
     return found
 
 
@@ -134,7 +155,7 @@ def _name_and_version(versioned: str) -> tuple[str, int | None]:
 def reference_to(game: GameSpec) -> str:
     """The task's name, or the `module:SPEC`, under which another process finds the game."""
     if game.task:
-        return game.task
+        return game.task if game.task in TASKS else reference_to(spec(game.name)) + game.task.removeprefix(game.name)
     if game.name in _installed and _specs.get(game.name) is game:
         return min(_installed[game.name])
     package = game.state.__module__.partition(".")[0]

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 import cardcoop_env as cc
+from cardcoop_agents import AgentFactory
 from cardcoop_experiments.evaluation import evaluate
 
 Logits = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]  # from encoded observations and boolean masks
@@ -50,9 +51,13 @@ class Trained:
 
 
 def report(given: argparse.Namespace, steps: int, logits: Logits) -> None:
-    """Plays the network in every seat, and then random players, on deals that training did not use."""
+    report_team(given, steps, partial(Trained, logits))
+
+
+def report_team(given: argparse.Namespace, steps: int, trained: AgentFactory) -> None:
+    """Plays the trained agent in every seat, and then random players, on deals that training did not use."""
     seconds = time.process_time() - given.started
     print(f"{steps:,} steps in {seconds:.0f} CPU-seconds: {steps / seconds:,.0f} a second")
-    for name, team in ("trained", partial(Trained, logits)), ("random", "random"):
+    for name, team in ("trained", trained), ("random", "random"):
         outcomes = evaluate(cc.Setup(given.task), team, given.games, seed=given.seed + 1_000)
         print(f"{name}: wins {outcomes.win_rate:.1%} of {given.games:,} games")

@@ -171,7 +171,7 @@ def test_minaris_own_tools_work_on_it_as_the_command_says():
     by_path, by_id = (eval(line, {"minari": minari}) for line in re.findall(r"^  (minari\..*)", printed, re.MULTILINE))
     assert list(minari.list_local_datasets()) == [by_id.id] == ["rummy_4x4-random-v0"]
     assert len(by_path) == 20 and by_path.total_steps == evaluate(cc.Setup("rummy_4x4"), "random", 10).steps.sum()
-    assert by_id.env_spec.kwargs["partners"] == "random"
+    assert "partners" not in by_id.env_spec.kwargs
     for episode in by_id.sample_episodes(3):
         assert all(map(by_id.observation_space.contains, episode.observations))
         assert (episode.actions.dtype, episode.terminations.dtype) == (np.int64, bool)

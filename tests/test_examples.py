@@ -16,8 +16,8 @@ REPORT = r"8,\d{3} steps in .*\ntrained: wins [\d.]+% of 50 games\nrandom: wins 
 
 
 @pytest.mark.filterwarnings("ignore:::torchrl", "ignore:::torch", "ignore:::tensordict")
-@pytest.mark.parametrize("name", ["torchrl", "torchrl_mappo"])
-def test_torchrls(name, monkeypatch, capsys):
+@pytest.mark.parametrize("name", ["torchrl", "torchrl_mappo", "q_learning"])
+def test_those_that_need_no_other_environment(name, monkeypatch, capsys):
     monkeypatch.syspath_prepend(EXAMPLES)
     monkeypatch.setattr(sys, "argv", [name, *BRIEFLY])
     runpy.run_path(str(EXAMPLES / f"train_{name}.py"))

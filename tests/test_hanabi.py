@@ -13,6 +13,7 @@ from scipy.stats import chisquare
 import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent, register_team, turn_in
 from cardcoop_env.core.relabel import group_of
+from cardcoop_env.declare.symmetries import generated_by
 
 PACKAGE = Path(__file__).parents[1] / "examples" / "hanabi"
 with pytest.MonkeyPatch.context() as patch:
@@ -48,18 +49,17 @@ class Peers:
 
     def __init__(self, setup, games):
         pyspiel, observation = pytest.importorskip("pyspiel"), pytest.importorskip("open_spiel.python.observation")
-        self.players, self.hand = setup.players, 5 if setup.players < 4 else 4
+        self.players, self.hand, self.colours = setup.players, setup.options["hand_size"], setup.options["colours"]
         self.tokens, self.lives = setup.options["hint_tokens"], setup.options["lives"]
-        game = pyspiel.load_game(
-            "hanabi", {"players": self.players, "max_information_tokens": self.tokens, "max_life_tokens": self.lives}
-        )
+        tokens = {"max_information_tokens": self.tokens, "max_life_tokens": self.lives}
+        sizes = {"players": self.players, "hand_size": self.hand, "colors": self.colours}
+        game = pyspiel.load_game("hanabi", tokens | sizes)
         self.observation, self.states = observation.make_observation(game), [game.new_initial_state() for _ in games]
-        hints = 5 * (self.players - 1)
         kinds = (
             (rules.DISCARD, self.hand),
             (rules.PLAY, self.hand),
-            (rules.HINT_COLOUR, hints),
-            (rules.HINT_NUMBER, hints),
+            *((rules.HINT_COLOUR + 5 * seat, self.colours) for seat in range(self.players - 1)),
+            (rules.HINT_NUMBER, 5 * (self.players - 1)),
         )
         self.ours = [first + index for first, number in kinds for index in range(number)]  # by their action
         for state, hands in zip(self.states, games["hands"], strict=True):
@@ -84,22 +84,25 @@ class Peers:
         for index, (row, seat) in enumerate(zip(rows.tolist(), seats.tolist(), strict=True)):
             self.observation.set_from(self.states[row], seat)
             tensors[index] = self.observation.tensor
-        players, hand = self.players, self.hand
-        widths = (players - 1) * hand * 25, players, 50 - players * hand, 25, self.tokens, self.lives, 50
+        players, hand, colours = self.players, self.hand, self.colours
+        faces, size = 5 * colours, 10 * colours
+        widths = (players - 1) * hand * faces, players, size - players * hand, faces, self.tokens, self.lives, size
         cards, _, deck, fireworks, tokens, lives, discards, rest = np.split(tensors, np.cumsum(widths), axis=1)
-        cards, numbers = cards.reshape(-1, players - 1, hand, 5, 5), np.arange(1, 6)
-        hints = rest[:, -players * hand * 35 :].reshape(-1, players, hand, 35)
-        possible = hints[..., :25].reshape(-1, players, hand, 5, 5)
+        cards, numbers = cards.reshape(-1, players - 1, hand, colours, 5), np.arange(1, 6)
+        hints = rest[:, -players * hand * (faces + colours + 5) :].reshape(len(rows), players, hand, -1)
+        possible = hints[..., :faces].reshape(-1, players, hand, colours, 5)
         return {
-            "colours": cards.sum(4) @ numbers,
+            "colours": cards.sum(4) @ numbers[:colours],
             "numbers": cards.sum(3) @ numbers,
-            "possible_colours": possible.any(4).reshape(-1, players, hand * 5),
+            "possible_colours": np.pad(possible.any(4), [(0, 0)] * 3 + [(0, 5 - colours)]).reshape(
+                -1, players, hand * 5
+            ),
             "possible_numbers": possible.any(3).reshape(-1, players, hand * 5),
-            "told_colour": hints[..., 25:30].any(3),
-            "told_number": hints[..., 30:].any(3),
-            "fireworks": fireworks.reshape(-1, 5, 5) @ numbers,
-            "discards": np.add.reduceat(discards.reshape(-1, 5, 10), COPIES.cumsum() - COPIES, axis=2),
-            "deck_size": deck.sum(1),
+            "told_colour": hints[..., faces:-5].any(3),
+            "told_number": hints[..., -5:].any(3),
+            "fireworks": fireworks.reshape(-1, colours, 5) @ numbers,
+            "discards": np.add.reduceat(discards.reshape(-1, colours, 10), COPIES.cumsum() - COPIES, axis=2),
+            "deck_size": deck.sum(1).clip(max=40),
             "hints_left": tokens.sum(1),
             "lives_left": lives.sum(1),
         }
@@ -107,7 +110,16 @@ class Peers:
 
 @pytest.mark.parametrize(
     ("players", "deals", "options"),
-    [(2, 900, {}), (3, 600, {}), (4, 600, {}), (5, 600, {}), (3, 300, {"hint_tokens": 3, "lives": 1})],
+    [
+        (2, 900, {}),
+        (3, 600, {}),
+        (4, 600, {}),
+        (5, 600, {}),
+        (3, 300, {"hint_tokens": 3, "lives": 1}),
+        (2, 600, SPEC.tasks["small"]),
+        (3, 200, {"colours": 4, "hand_size": 3}),
+        (3, 100, {"hand_size": 2}),
+    ],
 )
 def test_every_step_agrees_with_open_spiel(players, deals, options):
     batch = cc.make_batch(SPEC, deals, seed=players, num_players=players, **options)
@@ -131,11 +143,11 @@ def test_every_step_agrees_with_open_spiel(players, deals, options):
         assert [peers.states[row].is_terminal() for row in rows] == over.tolist()
         scores = np.array([peers.states[row].player_return(0) for row in rows])
         assert scores.tolist() == [rules.score(game) for game in games]
-        np.testing.assert_array_equal(step.won[rows].all(1), scores == 25)
+        np.testing.assert_array_equal(step.won[rows].all(1), scores == 5 * peers.colours)
         endings.update(step.outcome[rows[over]].tolist())
         rows = rows[~over]
     assert {rules.OUT_OF_LIVES, rules.OUT_OF_TURNS} <= set(endings)
-    assert endings[rules.TARGET_REACHED] > 20 or players > 2
+    assert endings[rules.TARGET_REACHED] > 20 or players > 2 or options
 
 
 def test_a_hint_tells_about_every_card_and_moves_with_it():
@@ -241,7 +253,10 @@ def test_a_seat_is_never_shown_its_hand(players):
 
 
 def test_the_game_imports_only_the_authoring_names():
-    nodes = [node for path in PACKAGE.glob("cardcoop_hanabi/*.py") for node in ast.walk(ast.parse(path.read_text()))]
+    paths = [
+        path for path in PACKAGE.glob("cardcoop_hanabi/*.py") if path.stem != "hanab_live"
+    ]  # a tool beside the game
+    nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_text()))]
     modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     modules |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     ours = {name for name in modules if name.startswith("cardcoop") and not name.startswith("cardcoop_hanabi")}
@@ -259,3 +274,20 @@ def test_the_order_of_the_draws_can_be_named_and_is_not_in_samples(with_hands):
     for seat in 0, 1:
         make_moves(env, "play card 1")
         assert env.view(None)["hands"][seat][-1] == deck[10 + seat]
+
+
+def test_the_small_game_has_only_its_own_colours():
+    small = cc.Setup(SPEC, **SPEC.tasks["small"])
+    assert len(generated_by([one.by_name for one in small.symmetries])) == 2
+    env = cc.make(SPEC, **small.keywords)
+    env.reset(seed=0)
+    assert (env.view(None)["deck_size"], list(env.view(None)["fireworks"])) == (16, ["R", "Y"])
+    assert {card[0] for seed in range(30) for card in env.resample("player_0", seed).view(None)["hands"][0]} == {
+        "R",
+        "Y",
+    }
+    assert env.picture().size
+    with pytest.raises(ValueError, match="only the colours R, Y"):
+        env.reset(options={"hands": [["G1", "R1"], None]})
+    with pytest.raises(cc.UnplayableError, match="allows a score of 10"):
+        cc.Setup(SPEC, colours=2, target=11)

@@ -18,7 +18,8 @@ from cardcoop_agents.teams.facts import fact_names
 from cardcoop_env import Array, Setup, files
 from cardcoop_env.engine import Agent
 
-FORMATS = {"facts": 1, "plain": 2, "symmetric": 3, "lookahead": 4}  # from format 2 on, a policy names its network
+# From format 2 on, a policy names its network.
+FORMATS = {"facts": 1, "plain": 2, "mlp": 2, "symmetric": 3, "lookahead": 4}
 
 
 def compatibility(setup: Setup, network: str, weights: Mapping[str, Array]) -> dict[str, Any]:
@@ -34,7 +35,7 @@ def compatibility(setup: Setup, network: str, weights: Mapping[str, Array]) -> d
 def _inputs_of(setup: Setup, network: str, weights: Mapping[str, Array]) -> dict[str, Any]:
     if network == "facts":
         return {"facts": fact_names(setup.name)}
-    inputs = setup.encoding.size if network == "plain" else inputs_digest(setup, weights)
+    inputs = setup.encoding.size if network in ("plain", "mlp") else inputs_digest(setup, weights)
     return {"network": network, "inputs": inputs}
 
 
@@ -86,6 +87,7 @@ def trained_agent(setup: Setup, seed: int = 0, *, folder: str | PathLike[str]) -
 
     agents: dict[str, Callable[[Setup, Mapping[str, Array]], Agent]] = {
         "plain": plain.PlainAgent,
+        "mlp": plain.PlainAgent,
         "symmetric": symmetric.SymmetricAgent,
         "lookahead": lookahead_policy.LookaheadAgent,
     }

@@ -169,8 +169,13 @@ class Batch:
         with self._lock:
             self._seed(seed, Purpose.DEALS)
 
-    def reset_some(self, rows: Array, numbers: Array, games: Array | None = None) -> Step:
-        """Deals the slots in `rows` their `numbers`-th games, or puts the records `games` there. Others wait."""
+    def reset_some(
+        self, rows: Array, numbers: Array, games: Array | None = None, permutations: Array | None = None
+    ) -> Step:
+        """Deals the slots in `rows` their `numbers`-th games, or puts the records `games` there. Others wait.
+
+        Under `relabel`, those games may come with each seat's permutation.
+        """
         with self._lock:
             actions = np.full(self.num_envs, WAIT)
             actions[rows] = DEAL
@@ -181,6 +186,8 @@ class Batch:
             if games is None:
                 return step
             self._games[rows] = games
+            if permutations is not None:
+                self._permutations[rows] = permutations
             return self.observe()
 
     def _games_from(self, seed: int | None, named_cards: Mapping[str, Any]) -> Array | None:
@@ -202,7 +209,7 @@ class Batch:
             IllegalActionError: If any action is illegal. No game has then moved.
         """
         with self._lock:
-            return self._advance(self._validated(actions, self._actions))
+            return self._advance(self._true(self._validated(actions, self._actions)))
 
     def _validated(self, actions: ArrayLike, validated: Array) -> Array:
         self._require_reset()
@@ -211,18 +218,25 @@ class Batch:
             raise self.position(row).illegal_action(np.asarray(actions)[row].item(), f"game {row}: ")
         return validated
 
-    def step_some(self, rows: ArrayLike, actions: ArrayLike) -> Step:
-        """Like `step` for the games in `rows`, which are distinct indices or a boolean mask. The others wait."""
+    def step_some(self, rows: ArrayLike, actions: ArrayLike, relabelled: bool = True) -> Step:
+        """Like `step` for the games in `rows`, which are distinct indices or a boolean mask. The others wait.
+
+        With `relabelled=False`, the actions are numbered as in the true game, even under `relabel`.
+        """
         with self._lock:
             self._require_reset()
             if np.ndim(rows) != 1 or np.bincount(indices := self._indices(rows)).max(initial=0) > 1:
                 raise ValueError(f"rows must be a list of distinct games or a boolean mask, not {rows!r}")
             checked, validated = checked_actions(self.setup, self.records(indices), actions), np.empty_like(indices)
-            if (row := self._drivers.validate(self._legal[indices], checked, validated)) >= 0:
-                raise self.position(int(indices[row])).illegal_action(int(checked[row]), f"game {indices[row]}: ")
+            are_true = self.relabel and not relabelled
+            legal = self._games["legal"][:, : self._legal.shape[1]] if are_true else self._legal
+            if (row := self._drivers.validate(legal[indices], checked, validated)) >= 0:
+                game = int(indices[row])
+                position = Position(self.setup, self._games, game) if are_true else self.position(game)
+                raise position.illegal_action(int(checked[row]), f"game {game}: ")
             self._actions[:] = WAIT
             self._actions[indices] = validated
-            return self._advance(self._actions)
+            return self._advance(self._actions if are_true else self._true(self._actions))
 
     def observe(self) -> Step:
         """The current observations and masks, with no rewards. Use it to start from a clone or a resampled batch."""
@@ -268,11 +282,16 @@ class Batch:
         with self._lock:
             self._require_reset()
             rows = np.flatnonzero(self._finished)
-            permutations = self._final_permutations[rows] if self.relabel else None
-            ended = states_of(self.setup, take_rows(self._finals, rows), permutations)
+            ended = self.last_states(rows)
             states = np.zeros((self.num_envs, ended.shape[1]), np.int8)
             states[rows] = ended
             return states
+
+    def last_states(self, rows: Array) -> Array:
+        """`state()` at the end of the last game that each of these slots finished, however long ago."""
+        with self._lock:
+            permutations = self._final_permutations[rows] if self.relabel else None
+            return states_of(self.setup, take_rows(self._finals, rows), permutations)
 
     def final_observations(self) -> Array:
         """Every seat's part of `final_state`, of shape (games, players, size)."""
@@ -415,13 +434,11 @@ class Batch:
             raise RuntimeError("call reset() first")
 
     def _advance(self, actions: Array) -> Step:
-        """Takes a checked action, `DEAL` or `WAIT` for each slot. Every method that returns a step ends here."""
+        """Takes a legal true action, `DEAL` or `WAIT` for each slot. Every method that returns a step ends here."""
         buffers = self._buffers or self._new_buffers()
         self._buffers = None if self.copy else buffers
         step, small_outputs = buffers
         small_outputs.fill(0)
-        if self.relabel:
-            actions = self._true(actions)
         arrays = (self._games, self._templates, self._deals, self._finals, self._finished, self._legal)
         self._started = False  # if the rules raise halfway through the games, the batch needs a reset
         run_in_slices(

@@ -4,7 +4,7 @@ Only the moves are kept while the agents play. The games are then dealt again an
 does not hold a whole block's observations, and nothing that an agent does to its `Turn` reaches the dataset.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ class _PlayedGames(NamedTuple):
     """Some games, with all their moves in one array."""
 
     deals: range
+    openings: Array  # each game's first record
     steps: Array
     moves: Array
 
@@ -72,9 +73,26 @@ class MoveLog:
         for rows, actions in self._steps:
             moves[indices[rows]] = actions
             indices[rows] += 1
-        for chunk in _chunks(_PlayedGames(self.deals, lengths, moves)):
-            if len((episodes := _episodes_of(self.setup, chunk, self.seed, shaped, one_seat)).steps):
-                yield episodes
+        openings = deal_games(self.setup, key_for(self.seed, Purpose.DEALS), self.deals)
+        return _in_chunks(self.setup, _PlayedGames(self.deals, openings, lengths, moves), shaped, one_seat)
+
+
+def episodes_of_games(
+    setup: Setup, first: int, openings: Sequence[Array], histories: Sequence[Sequence[int]], shaped: bool
+) -> Iterator[Episodes]:
+    """The episodes of games that are given by their first records and their actions, and are numbered from `first`.
+
+    A game that was left unfinished counts as truncated.
+    """
+    records = np.concatenate(list(map(as_bytes, openings))).view(openings[0].dtype)
+    lengths, moves = np.array(list(map(len, histories))), np.concatenate(histories).astype(setup.action_dtype)
+    return _in_chunks(setup, _PlayedGames(range(first, first + len(lengths)), records, lengths, moves), shaped, False)
+
+
+def _in_chunks(setup: Setup, played: _PlayedGames, shaped: bool, one_seat: bool) -> Iterator[Episodes]:
+    for chunk in _chunks(played):
+        if len((episodes := _episodes_of(setup, chunk, shaped, one_seat)).steps):
+            yield episodes
 
 
 def _chunks(played: _PlayedGames) -> Iterator[_PlayedGames]:
@@ -82,13 +100,14 @@ def _chunks(played: _PlayedGames) -> Iterator[_PlayedGames]:
     firsts = np.unique(starts // MOVES_AT_ONCE, return_index=True)[1]
     for first, stop in pairwise([*firsts.tolist(), len(starts)]):
         steps = played.steps[first:stop]
-        yield _PlayedGames(played.deals[first:stop], steps, played.moves[starts[first] :][: steps.sum()])
+        moves = played.moves[starts[first] :][: steps.sum()]
+        yield _PlayedGames(played.deals[first:stop], played.openings[first:stop], steps, moves)
 
 
-def _replayed(setup: Setup, played: _PlayedGames, seed: int) -> Array:
+def _replayed(setup: Setup, played: _PlayedGames) -> Array:
     """The record before each move, and after those the record at each game's end."""
     longest_first = np.argsort(-played.steps)  # so that the unfinished games are always the first rows
-    games = take_rows(deal_games(setup, key_for(seed, Purpose.DEALS), played.deals), longest_first)
+    games = take_rows(played.openings, longest_first)
     step, moves, starts = drivers_for(setup.spec).step, played.moves.astype(np.int64), _starts(played.steps)
     raw = as_bytes(games)
     records, indices = np.empty(len(moves) + len(games), raw.dtype), starts[longest_first]
@@ -98,13 +117,14 @@ def _replayed(setup: Setup, played: _PlayedGames, seed: int) -> Array:
         if step(games[:unfinished], moves[indices]) >= 0:
             raise ValueError(f"{setup.name} plays out differently from the same deal and moves; run `cardcoop check`")
         indices += 1
+    games["outcome"][games["outcome"] == PLAYING] = TRUNCATED
     records[len(moves) + longest_first] = raw
     return records.view(games.dtype)
 
 
-def _episodes_of(setup: Setup, played: _PlayedGames, seed: int, shaped: bool, one_seat: bool) -> Episodes:
+def _episodes_of(setup: Setup, played: _PlayedGames, shaped: bool, one_seat: bool) -> Episodes:
     """An episode for each seat that moved, by deal and then by seat. With `one_seat`, only seat deal % players."""
-    records, players, first_deal = _replayed(setup, played, seed), setup.players, played.deals.start
+    records, players, first_deal = _replayed(setup, played), setup.players, played.deals.start
     game_of = np.repeat(np.arange(len(played.deals)), played.steps)
     movers = records["seat"][: len(game_of)]
     kept = np.flatnonzero(movers == (first_deal + game_of) % players) if one_seat else np.arange(len(movers))
@@ -119,6 +139,7 @@ def _episodes_of(setup: Setup, played: _PlayedGames, seed: int, shaped: bool, on
     for seat in range(players):
         rows = ends[seats == seat]
         observations[rows], masks[rows] = observations_of(setup, take_rows(seen, rows), seat)
+    masks[ends] = 0
 
     won = (seen["outcome"] != PLAYING) & (seen["winners"] >> viewers & 1 == 1)
     firsts, returns = ends - steps, won.astype(np.float64)

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.batch import Batch, Step
-from cardcoop_env.core.game_arrays import states_of
 from cardcoop_env.core.inputs import Inputs
 from cardcoop_env.core.partners import Partners, make_partners
 from cardcoop_env.core.position import IllegalActionError, Position
@@ -56,6 +55,8 @@ class LearnerBatch:
         threads: How many threads share a step.
         render_mode: None, "ansi" or "rgb_array".
         encode: Whether `inputs` gives those of `setup.encode`, in which cards and categories are one-hot.
+        relabel: Whether the learner plays each game under a random symmetry, as in Other-Play. Its partners see the
+            true labels. With `seat="all"`, each seat has a symmetry of its own.
         **settings: `num_players`, `variants` and the game's options, as for `Setup`.
     """
 
@@ -71,6 +72,7 @@ class LearnerBatch:
         threads: int = 1,
         render_mode: str | None = None,
         encode: bool = False,
+        relabel: bool = False,
         **settings: Any,
     ) -> None:
         if render_mode not in (None, *RENDER_MODES):
@@ -79,7 +81,7 @@ class LearnerBatch:
         self.inputs = Inputs(self.setup, scale, encode)
         self.observation_space = self.inputs.space()
         seed = seed_or_random(seed)
-        self.batch = Batch(self.setup, num_envs, seed, threads, reward=reward)
+        self.batch = Batch(self.setup, num_envs, seed, threads, reward=reward, relabel=relabel)
         self._rows, self._partners = np.arange(num_envs), partners
         self._plays_all_seats = isinstance(seat, str) and seat == "all"
         self._fixed_seats = None if self._plays_all_seats or seat is None else self._checked_seats(seat)
@@ -142,7 +144,7 @@ class LearnerBatch:
         self._require_turn()
         states = self.batch.state()
         if self.over.any():
-            states[self.over] = states_of(self.setup, self.batch.records(np.flatnonzero(self.over), final=True))
+            states[self.over] = self.batch.last_states(np.flatnonzero(self.over))
         return states
 
     def reset(
@@ -169,9 +171,17 @@ class LearnerBatch:
         else:
             step = self.batch.reset_some(rows, numbers)
         if len(indices):
-            step = self.batch.reset_some(rows[indices], numbers[indices], games)
+            step = self._put(games, rows[indices], numbers[indices])
         self._assign_seats(rows, numbers)
         return self._play_until_learner(step, complete=np.ones(len(self._rows), bool)).observation
+
+    def _put(self, games: Array, rows: Array, numbers: Array) -> Step:
+        """Starts games that the schedule has dealt."""
+        permutations = None
+        if self.batch.relabel:
+            dealt = zip(self._schedule.upcoming[rows], rows.tolist(), numbers.tolist(), strict=True)
+            permutations = np.concatenate([series.permutations(row, number) for series, row, number in dealt])
+        return self.batch.reset_some(rows, numbers, games, permutations)
 
     def _named_cards(self, options: ResetOptions | list[ResetOptions], rows: Array) -> list[dict[str, Any]]:
         if not isinstance(options, list):
@@ -233,16 +243,16 @@ class LearnerBatch:
             if not len(rows := np.flatnonzero((step.seat != self.seats) & ~self.over)):
                 self._step = self._showing_endings(step)
                 return result._replace(observation=step.observation)
-            step = self.batch.step_some(rows, self._schedule.decide(self.batch.records(rows), rows))
+            step = self.batch.step_some(rows, self._schedule.decide(self.batch.records(rows), rows), relabelled=False)
 
     def _record_endings(self, rows: Array, step: Step, result: Transition, restart: bool) -> None:
-        seats, endings = self.seats[rows], self.batch.records(rows, final=True)
+        seats = self.seats[rows]
         result.won[rows], result.outcome[rows] = step.won[rows, seats], step.outcome[rows]
         result.terminated[rows], result.truncated[rows] = step.terminated[rows], step.truncated[rows]
         if self._plays_all_seats:
-            result.final_seat[rows] = self.seats[rows] = endings["seat"]
+            result.final_seat[rows] = self.seats[rows] = self.batch.records(rows, final=True)["seat"]
         else:
-            by_seat = self.setup.observations_in(states_of(self.setup, endings))
+            by_seat = self.setup.observations_in(self.batch.last_states(rows))
             result.final_observation[rows] = by_seat[np.arange(len(rows)), seats]
         if not restart:
             self.over[rows], self._final_observations[rows] = True, result.final_observation[rows]
@@ -254,7 +264,7 @@ class LearnerBatch:
         numbers = self.batch.deal_numbers[rows]
         indices, games = self._schedule.deal(self._schedule.upcoming[rows], rows, numbers)
         self._assign_seats(rows, numbers)
-        return self.batch.reset_some(rows[indices], numbers[indices], games) if len(indices) else step
+        return self._put(games, rows[indices], numbers[indices]) if len(indices) else step
 
     def _showing_endings(self, step: Step) -> Step:
         """Hides the next game in slots that are `over`, since its first observation may be a partner's."""

@@ -7,12 +7,14 @@ slot points to a `Series`, and the games of a series that differs from the batch
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.game_arrays import deal_games, take_rows
+from cardcoop_env.core.relabel import PermutationSampler
 from cardcoop_env.core.seating import Seating
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.turn import Agent
@@ -43,6 +45,15 @@ class Series:
     def __post_init__(self) -> None:
         self.deal_key = key_for(self.seed, Purpose.DEALS)
         self.seat_offset = key_for(self.seed, Purpose.SEATING) % 2**31
+
+    @cached_property
+    def _sampler(self) -> PermutationSampler:
+        return PermutationSampler([self.setup])
+
+    def permutations(self, row: int, number: int) -> Array:
+        """Under `relabel`, each seat's in a slot's `number`-th game."""
+        key = key_for(self.seed, Purpose.PERMUTATIONS, Purpose.DEALS)
+        return self._sampler.draw(key, 0 if self.single else row, number)
 
 
 def _grouped_indices(keys: Iterable[Hashable]) -> list[list[int]]:

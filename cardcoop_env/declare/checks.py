@@ -56,7 +56,7 @@ def check_written(spec: Any) -> None:
 
 
 def check_spec(spec: Any) -> None:
-    _run(spec, _observation, _options, _score, _variants, _symmetries)
+    _run(spec, _observation, _options, _score, _tasks, _variants, _symmetries)
 
 
 def _is_name(name: object) -> bool:
@@ -129,6 +129,17 @@ def _silent_mistakes(spec: Any) -> Iterator[str]:
                         f"`{ast.unparse(node)}` in {function.__name__}, line {node.lineno}, compares a number with "
                         "something else; cards and names are numbers in rules, and nothing is `NONE`"
                     )
+
+
+def _tasks(spec: Any) -> Iterator[str]:
+    for task, presets in spec.tasks.items():
+        if not (isinstance(task, str) and task.isidentifier()) or re.fullmatch(r"v\d+", task):
+            yield f"its task {task!r} must be named by letters, digits and underscores, and not like a version"
+        for name, value in presets.items():
+            if name not in spec.options:
+                yield f"its task {task} sets the unknown option {name}; {suggestion(name, list(spec.options))}"
+            else:
+                spec.options[name].checked(name, value)
 
 
 def _score(spec: Any) -> Iterator[str]:

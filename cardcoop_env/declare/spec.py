@@ -117,6 +117,7 @@ class GameSpec:
         options: Its settings, by name.
         variants: Its variants, by name.
         dial: The option that sets its difficulty.
+        tasks: Presets of its options for comparing learners, by name. The task "small" is then played as `GAME-small`.
         max_steps: The default number of moves after which a game is truncated.
         deck: Its cards.
         places: Where the cards can be, for a game whose state declares no places.
@@ -151,6 +152,7 @@ class GameSpec:
     options: Mapping[str, Option] = field(default_factory=dict)
     variants: Mapping[str, Variant] = field(default_factory=dict)
     dial: Dial | None = None
+    tasks: Mapping[str, Options] = field(default_factory=dict)
     max_steps: int = 10_000
     deck: Deck = STANDARD_DECK
     places: Places | None = None

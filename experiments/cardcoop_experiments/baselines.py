@@ -13,7 +13,8 @@ from cardcoop_experiments.suite import STEPS, chosen_tasks
 from cardcoop_experiments.training.recipe import Recipe, recipe_for
 from cardcoop_experiments.training.train import train
 
-FROM_SCRATCH = ("plain", "symmetric")
+USUAL_NETWORKS = ("plain", "symmetric")
+FROM_SCRATCH = (*USUAL_NETWORKS, "mlp")
 
 
 def baseline_recipes(
@@ -25,7 +26,7 @@ def baseline_recipes(
         recipe_for(task, network=network, seed=seed, steps=steps or STEPS)
         for seed in dict.fromkeys(seeds or SEEDS)
         for task in chosen_tasks(tasks)
-        for network in dict.fromkeys(networks or FROM_SCRATCH)
+        for network in dict.fromkeys(networks or USUAL_NETWORKS)
     ]
 
 

@@ -10,7 +10,7 @@ from cardcoop_agents import make_agent
 from cardcoop_env import Setup
 from cardcoop_experiments import plots, statistics
 from cardcoop_experiments.difficulty.tables import result_row
-from cardcoop_experiments.difficulty.tallies import tally
+from cardcoop_experiments.difficulty.tallies import mean_measure, measure_columns, tally
 from cardcoop_experiments.plan import require_winnable
 from cardcoop_experiments.plan.cells import Cell, Plan, require_few_cells
 from cardcoop_experiments.reports.pages import page
@@ -20,6 +20,7 @@ from cardcoop_experiments.store.records import Record
 from cardcoop_experiments.store.sheets import as_csv, read_csv
 
 GAP = ("gap", "gap_ci_low", "gap_ci_high")  # the win rate less the mean of the two agents' self-play, deal by deal
+MEASURE_GAP = ("measure_gap", "measure_gap_ci_low", "measure_gap_ci_high")
 
 
 def crossplay_plan(setup: Setup, agents: Sequence[str], games: int, seed: int) -> Plan:
@@ -49,11 +50,12 @@ def crossplay_plan(setup: Setup, agents: Sequence[str], games: int, seed: int) -
     return Plan(seed, [Cell(setup, team, games) for team in dict.fromkeys(seatings)])
 
 
-def _gap(run: Run, mixed: Sequence[Cell], alone: Sequence[Cell]) -> statistics.Estimate | None:
+def _gap(run: Run, mixed: Sequence[Cell], alone: Sequence[Cell], of: str) -> statistics.Estimate | None:
+    """In "won" or in "measure"."""
     gaps = statistics.Moments()
     for pieces in zip(*map(run.outcomes, [*mixed, *alone]), strict=True):
-        won = [piece.won for piece in pieces]
-        gaps.add(np.mean(won[: len(mixed)], axis=0) - np.mean(won[len(mixed) :], axis=0))
+        values = [getattr(piece, of) for piece in pieces]
+        gaps.add(np.mean(values[: len(mixed)], axis=0) - np.mean(values[len(mixed) :], axis=0))
     return gaps.mean()
 
 
@@ -67,7 +69,11 @@ def _pair_rows(run: Run, results: dict[Cell, Record]) -> list[Record]:
     for (first, second), cells in by_pair.items():
         setup, games = cells[0].setup, cells[0].games
         wins = sum(results[cell]["wins"] for cell in cells) / len(cells)
-        gap = None if first == second else _gap(run, cells, [*by_pair[first, first], *by_pair[second, second]])
+        gap = measure_gap = None
+        if first != second:
+            alone = [*by_pair[first, first], *by_pair[second, second]]
+            gap = _gap(run, cells, alone, "won")
+            measure_gap = None if setup.spec.measure.wins_only else _gap(run, cells, alone, "measure")
         rows.append(
             {
                 "game": setup.spec.full_name,
@@ -82,6 +88,8 @@ def _pair_rows(run: Run, results: dict[Cell, Record]) -> list[Record]:
                 **statistics.rate(wins, games).columns("win_rate"),
                 **dict(zip(GAP, gap or [None] * 3, strict=True)),
                 "invalid_replies": sum(results[cell]["invalid_replies"] for cell in cells),
+                **measure_columns(cells[0], mean_measure(cells[0], map(run.outcomes, cells))),
+                **dict(zip(MEASURE_GAP, measure_gap or [None] * 3, strict=True)),
             }
         )
     return rows

@@ -11,12 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from cardcoop_env import Array
-from cardcoop_experiments.store.records import Record
+from cardcoop_experiments.store.records import MEASURE_COLUMNS, Record
 
 LONGEST_NAME, MOST_BARS = 30, 30
 MARKERS = "osD^vP"
 EFFECT = "points of win rate"
-MEASURE_COLUMNS = "measure_mean", "measure_ci_low", "measure_ci_high"  # of a learning curve
 WIN_RATE = "win rate, % (95% interval)"
 
 

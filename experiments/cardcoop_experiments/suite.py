@@ -14,14 +14,15 @@ from cardcoop_agents import make_agent
 from cardcoop_agents.lookup import BuiltIn, unfinished_training
 from cardcoop_env import Array
 from cardcoop_env.arguments import checked_count
-from cardcoop_env.games.tasks import TASK_VERSION
+from cardcoop_env.registry import task_version
 from cardcoop_experiments import statistics
-from cardcoop_experiments.difficulty.tallies import tally
+from cardcoop_experiments.difficulty.tallies import mean_measure, measure_columns, tally
+from cardcoop_experiments.plan import require_winnable
 from cardcoop_experiments.plan.cells import MAX_GAMES, Cell, Plan, require_few_cells
 from cardcoop_experiments.plan.training import checked_seeds
 from cardcoop_experiments.runs.run import Run, RunOptions, carry_out
 from cardcoop_experiments.store.folder import Output
-from cardcoop_experiments.store.records import Record
+from cardcoop_experiments.store.records import MEASURE_COLUMNS, Record
 from cardcoop_experiments.store.sheets import as_csv, read_csv
 
 SELF_PLAY, PARTNERS, OTHER_SEEDS = TRACKS = ("self-play", "partners", "other-seeds")
@@ -59,8 +60,8 @@ class Scores:
     Attributes:
         summary: Each agent's mean win rate on each track, over all tasks, the easy and the hard.
         iqm: The same with the interquartile mean.
-        tasks: Its win rate on each task, as the mean over its training seeds.
-        runs: Its win rate for each task, training seed and partner.
+        tasks: Its win rate and the game's measure on each task, as means over its training seeds.
+        runs: The same for each task, training seed and partner.
     """
 
     summary: list[Record]
@@ -71,16 +72,22 @@ class Scores:
 
 def _named(pattern: str, setup: cc.Setup, seed: int | None) -> str:
     """Not `format`, since a path may hold other braces."""
-    return pattern.replace("{task}", setup.spec.task).replace("{game}", setup.name).replace("{seed}", str(seed))
+    return pattern.replace("{task}", setup.spec.full_name).replace("{game}", setup.name).replace("{seed}", str(seed))
+
+
+def _tasks_meant(name: str) -> list[str]:
+    """A game with no tasks is its own task."""
+    if name in ("easy", "hard"):
+        return [task for task in cc.tasks() if task.endswith(f"-{name}")]
+    try:
+        game = require_winnable(name)
+    except ValueError as error:
+        raise ValueError(f"unknown task {name!r}; give easy, hard, a game or a task: {error}") from None
+    return [game.task] if game.task else cc.tasks(game) or [game.name]
 
 
 def chosen_tasks(names: Sequence[str]) -> list[str]:
-    chosen = []
-    for name in names or cc.tasks():
-        if not (meant := [task for task in cc.tasks() if name in (task, f"{task}-v{TASK_VERSION}", *task.split("-"))]):
-            raise ValueError(f"unknown task {name!r}; give easy, hard, a game, or one of {', '.join(cc.tasks())}")
-        chosen += meant
-    return list(dict.fromkeys(chosen))
+    return list(dict.fromkeys(task for name in names for task in _tasks_meant(name))) or cc.tasks()
 
 
 def _entries(
@@ -89,12 +96,12 @@ def _entries(
     agents, seats = {seed: _named(pattern, setup, seed) for seed in seeds}, range(setup.players)
     for (seed, agent), next_seed in zip(agents.items(), [*seeds[1:], seeds[0]], strict=True):
         if track == SELF_PLAY:
-            yield Entry(pattern, track, setup.spec.task, seed, ""), [Cell(setup, (agent,), games)]
+            yield Entry(pattern, track, setup.spec.full_name, seed, ""), [Cell(setup, (agent,), games)]
             continue
         for partner in POOL if track == PARTNERS else [agents[next_seed]]:
             teams = (tuple(agent if seat == own else partner for seat in seats) for own in seats)
             cells = [Cell(setup, team, ceil(games / setup.players)) for team in teams]
-            yield Entry(pattern, track, setup.spec.task, seed, partner), cells
+            yield Entry(pattern, track, setup.spec.full_name, seed, partner), cells
 
 
 def suite_plan(
@@ -110,7 +117,7 @@ def suite_plan(
     Args:
         agents: Their names, in which `{task}`, `{game}` and `{seed}` stand for each task, its game and each training
             seed, as in "runs/{task}/{seed}".
-        tasks: Tasks, games, "easy" or "hard". The default is all tasks.
+        tasks: Tasks, games, "easy" or "hard". A game may be your own. The default is the standard tasks.
         seeds: The training seeds. The default is 1, 2 and 3.
         tracks: Any of "self-play", "partners" (with a fixed pool) and "other-seeds" (with the agent's next training
             seed). The default is all.
@@ -130,10 +137,14 @@ def suite_plan(
         own: list[int | None] = [*seeds] if "{seed}" in pattern else [None]
         for track in dict.fromkeys(tracks or TRACKS):
             if track != OTHER_SEEDS or len(own) > 1:
-                plan.entries |= dict(one for setup in setups for one in _entries(pattern, track, setup, own, num_games))
+                played = [setup for setup in setups if track != PARTNERS or setup.spec.task in cc.tasks()]
+                plan.entries |= dict(one for setup in played for one in _entries(pattern, track, setup, own, num_games))
     plan.cells = [cell for cells in plan.entries.values() for cell in cells]
     if not plan.cells:
-        raise ValueError(f"the track {OTHER_SEEDS} needs two or more seeds, and {{seed}} in an agent's name")
+        raise ValueError(
+            f"the track {OTHER_SEEDS} needs two or more seeds, and {{seed}} in an agent's name; "
+            f"the track {PARTNERS} needs a standard task"
+        )
     require_few_cells(len(plan.cells), "agents, tasks or seeds")
     named = {(cells[0].setup, cells[0].team[0]): entry.agent for entry, cells in plan.entries.items()}
     for setup, agent in dict.fromkeys((cell.setup, agent) for cell in plan.cells for agent in cell.team):
@@ -152,11 +163,26 @@ def _estimate(rows: Sequence[Record], statistic: Callable[[Array], Any], seed: i
         by_task.setdefault(row["task"], {}).setdefault(row["seed"], []).append(row["win_rate"])
     scores = np.array([[np.mean(rates) for rates in by_seed.values()] for by_seed in by_task.values()])
     deals = np.array(list({row["task"]: row["games"] for row in rows}.values()))
-    games = [task.rpartition("-")[0] for task in by_task]
+    games = [task.partition("-")[0] for task in by_task]
     return {
         "seeds": scores.shape[1],
         **statistics.over_seeds(scores, deals, games, statistic, seed).columns("win_rate"),
         "invalid_replies": sum(row["invalid_replies"] for row in rows),
+    }
+
+
+def _measure(rows: Sequence[Record]) -> Record:
+    """A task's mean measure. The seeds share their deals, so the two margins add in squares."""
+    if not (runs := [row for row in rows if row.get("measure_mean") is not None]):
+        return {"measure": rows[0].get("measure", ""), **dict.fromkeys(MEASURE_COLUMNS)}
+    seeds = dict.fromkeys(row["seed"] for row in runs)
+    means = np.array([np.mean([row["measure_mean"] for row in runs if row["seed"] == seed]) for seed in seeds])
+    by_seeds = statistics.Moments().add(means).mean()
+    by_deals = np.mean([row["measure_ci_high"] - row["measure_mean"] for row in runs])
+    mean, margin = float(means.mean()), float(np.hypot(by_deals, by_seeds.high - by_seeds.value if by_seeds else 0))
+    return {
+        "measure": runs[0]["measure"],
+        **dict(zip(MEASURE_COLUMNS, (mean, mean - margin, mean + margin), strict=True)),
     }
 
 
@@ -167,7 +193,15 @@ def scores_from(runs: list[Record], seed: int) -> Scores:
         own = [row for row in runs if (row["agent"], row["track"]) == (agent, track)]
         for task in dict.fromkeys(row["task"] for row in own):
             rows = [row for row in own if row["task"] == task]
-            scores.tasks.append({**names, "task": task, "version": TASK_VERSION, **_estimate(rows, mean, seed)})
+            scores.tasks.append(
+                {
+                    **names,
+                    "task": task,
+                    "version": task_version(cc.spec(task)),
+                    **_estimate(rows, mean, seed),
+                    **_measure(rows),
+                }
+            )
         for group, ending in ("all", ""), ("easy", "-easy"), ("hard", "-hard"):
             if rows := [row for row in own if row["task"].endswith(ending)]:
                 counted = {**names, "tasks": group, "count": len({row["task"] for row in rows})}
@@ -183,6 +217,7 @@ def _run_row(run: Run, entry: Entry, cells: Sequence[Cell]) -> Record:
         "games": cells[0].games,
         "win_rate": sum(one.wins for one in seatings) / sum(cell.games for cell in cells),
         "invalid_replies": sum(one.invalid_replies for one in seatings),
+        **measure_columns(cells[0], mean_measure(cells[0], map(run.outcomes, cells))),
     }
 
 

@@ -2,17 +2,17 @@
 
 import json
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 from cardcoop_agents.planning.policy_search import PolicySearchAgent
 from cardcoop_agents.planning.search import ScriptedSearchAgent
-from cardcoop_agents.planning.value_search import ValueSearchAgent, ValuingPolicy
+from cardcoop_agents.planning.value_search import HORIZON, ValueSearchAgent, ValuingPolicy
 from cardcoop_agents.policy import policy_folder, shipped_agent, trained_agent
 from cardcoop_agents.teams.scripted import ScriptedAgent
-from cardcoop_env import Setup, files
+from cardcoop_env import Batch, Setup, files
 from cardcoop_env.engine import Agent, AgentFactory
 
-EXPERT_SECONDS = 0.007
+SECONDS_A_DECISION, SECONDS_A_GAME = 0.022, 3.5  # at the pace of training, which is slower than that of play
 
 
 @dataclass(frozen=True)
@@ -36,13 +36,20 @@ def search_over(factory: AgentFactory, budget: int, name: str) -> AgentFactory:
     return _SearchOver(factory, budget, name)
 
 
-def expert_budget(setup: Setup) -> int:
-    """As many rollouts as the shipped policy made steps in `EXPERT_SECONDS` of its training.
+@cache
+def _expert_budget(game: str, players: int) -> int:
+    """As many rollouts as the shipped policy's training would have had time for.
 
-    A step costs five times as much in one game as in another, and this evens out the time for a decision.
+    A step costs three times as much in one game as in another, and this evens out the time for a decision. A long game
+    gets less for each, so that a whole one still takes seconds.
     """
+    setup = Setup(game, players)
     card = json.loads(files.read(policy_folder(setup, "lookahead") / "policy.json"))
-    return int(EXPERT_SECONDS * card["steps"] / card["cpu_seconds"])
+    batch = Batch(setup, 8, seed=0)
+    batch.reset()
+    length = batch.play_out(partial(shipped_agent, agent="lookahead")).steps.mean()
+    seconds = min(SECONDS_A_DECISION, SECONDS_A_GAME / length)
+    return int(seconds * card["steps"] / card["cpu_seconds"] / HORIZON)
 
 
 class Expert:
@@ -51,4 +58,5 @@ class Expert:
     imagines = True
 
     def __call__(self, setup: Setup, seed: int = 0) -> Agent:
-        return search_over(partial(shipped_agent, agent="lookahead"), expert_budget(setup), "lookahead")(setup, seed)
+        budget = _expert_budget(setup.name, setup.players)
+        return search_over(partial(shipped_agent, agent="lookahead"), budget, "lookahead")(setup, seed)

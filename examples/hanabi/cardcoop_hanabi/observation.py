@@ -26,7 +26,6 @@ from cardcoop_hanabi.cards import (
     COLOURS,
     DECK,
     DECK_SIZE,
-    EVERY_CARD,
     FIRST_COPY,
     TOP,
     colour_of,
@@ -44,10 +43,12 @@ from cardcoop_hanabi.rules import (
     NO_MOVE,
     PERFECT,
     Hanabi,
+    cards_in_play,
     choices_at,
     stock,
 )
 
+MOST_COUNTED = DECK_SIZE - 2 * MAX_HAND  # only small hands leave more in the deck
 SEAT, OTHER_SEAT = seats(MAX_PLAYERS), other_seats(MAX_PLAYERS)
 PLACE, COLOUR, NUMBER = Axis("place", MAX_HAND), DECK.suits, Axis("number", TOP)
 
@@ -83,7 +84,7 @@ class Observation:
     last_number: Annotated[Row, Field.one_of("The number that it showed.", NUMBER, SEAT, first=1, none=0)]
     hints_left: Annotated[int, Field.count("Hint tokens in hand.", MAX_TOKENS)]
     lives_left: Annotated[int, Field.count("Lives left.", MAX_LIVES)]
-    deck_size: Annotated[int, Field.count("Cards in the deck.", DECK_SIZE - 2 * MAX_HAND)]
+    deck_size: Annotated[int, Field.count("Cards in the deck, counted up to 40.", MOST_COUNTED)]
     turns_left: Annotated[int, Field.count("Turns left of the last round.", MAX_PLAYERS)]
     to_move: Annotated[int, Field.one_of("The seat to move.", SEAT)]
     players: Annotated[int, Field.count("The number of players.", MAX_PLAYERS, low=2)]
@@ -106,7 +107,7 @@ def observe(game: Hanabi, seat: int, seen: Observation) -> None:
     copy_field(seen.fireworks, game.fireworks)
     copy_field(seen.discards, game.discards)
     seen.hints_left, seen.lives_left, seen.turns_left = game.hints_left, game.lives_left, game.turns_left
-    seen.deck_size, seen.to_move = game.deck_size, places_from(game, seat, game.seat)
+    seen.deck_size, seen.to_move = min(game.deck_size, MOST_COUNTED), places_from(game, seat, game.seat)
     seen.players, seen.hint_tokens, seen.target = game.players, game.hint_tokens, game.target
 
 
@@ -183,7 +184,7 @@ def locate(game: Hanabi, where: Row) -> None:
     for index in range(game.deck_size):
         taken |= 1 << next_copy(taken, game.deck[index])
     put(where, taken ^ in_sight, IN_DECK)
-    put(where, EVERY_CARD ^ taken, IN_DISCARDS)
+    put(where, cards_in_play(game) ^ taken, IN_DISCARDS)
 
 
 PLACES = Places(locate, ("deck", "discards", "fireworks"), tuple(f"player_{{}} card {place}" for place in PLACE.labels))

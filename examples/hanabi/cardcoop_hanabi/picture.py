@@ -30,7 +30,7 @@ def scene(view: View) -> Scene:
     _name_hands(table, view)
     table.pile(70, 62, view["deck_size"], caption="deck")
     columns = scenes.spread(len(LETTERS), 156, 540)
-    for (letter, top), colour, x in zip(view["fireworks"].items(), COLOUR_NAMES, columns, strict=True):
+    for (letter, top), colour, x in zip(view["fireworks"].items(), COLOUR_NAMES, columns, strict=False):
         table.part()
         if top:
             table.card(x, 62, f"{letter}{top}", caption=colour)

@@ -7,6 +7,7 @@ from cardcoop_hanabi.cards import (
     COLOURS,
     DECK_SIZE,
     FIRST_COPY,
+    PER_COLOUR,
     TOP,
     colour_of,
     number_of,
@@ -32,6 +33,8 @@ NO_MOVE, DISCARDED, PLAYED, MISPLAYED, HINTED_COLOUR, HINTED_NUMBER = range(6)
 class Hanabi(Game):
     hint_tokens: Int
     lives: Int
+    colours: Int
+    hand_size: Int
     target: Int
 
     deck: Annotated[Row, "i1", DECK_SIZE]  # its first `deck_size` cards, in no order that matters
@@ -63,10 +66,15 @@ class Hanabi(Game):
 
 @rule
 def reset(game: Hanabi) -> None:
-    game.deck_size = DECK_SIZE
-    for card in range(DECK_SIZE):
+    game.deck_size = PER_COLOUR * game.colours
+    for card in range(game.deck_size):
         game.deck[card] = FIRST_COPY[card]
     set_up(game)
+
+
+@rule
+def cards_in_play(game: Hanabi) -> int:
+    return (1 << PER_COLOUR * game.colours) - 1
 
 
 @rule
@@ -83,13 +91,8 @@ def stock(game: Hanabi, cards: int) -> None:
 def set_up(game: Hanabi) -> None:
     game.hints_left, game.lives_left, game.turns_left = game.hint_tokens, game.lives, game.players
     for seat in range(game.players):
-        for _ in range(full_hand(game) - game.hand_sizes[seat]):
+        for _ in range(game.hand_size - game.hand_sizes[seat]):
             draw(game, seat)
-
-
-@rule
-def full_hand(game: Hanabi) -> int:
-    return 5 if game.players <= 3 else 4
 
 
 @rule
@@ -102,7 +105,7 @@ def draw(game: Hanabi, seat: int) -> None:
 def hold(game: Hanabi, seat: int, card: int) -> None:
     place = game.hand_sizes[seat]
     game.hands[seat, place] = card
-    game.possible_colours[seat] |= at_place(ANY_CHOICE, place)
+    game.possible_colours[seat] |= at_place((1 << game.colours) - 1, place)
     game.possible_numbers[seat] |= at_place(ANY_CHOICE, place)
     game.hand_sizes[seat] += 1
 
@@ -265,7 +268,7 @@ def end_turn(game: Hanabi) -> None:
     elif game.turns_left == 0:
         lose(game, OUT_OF_TURNS)
     else:
-        if game.deck_size > 0 and game.hand_sizes[game.seat] < full_hand(game):
+        if game.deck_size > 0 and game.hand_sizes[game.seat] < game.hand_size:
             draw(game, game.seat)
         game.seat = left_of(game, game.seat, 1)
 

@@ -36,8 +36,9 @@ def guide(players: int, variants: tuple[str, ...], options: Options, timed: bool
     """The rules for people, with this table's numbers and how to read its hints."""
     return (
         f"{RULES}\nAt this table the target is {options['target']}. Hint tokens: {options['hint_tokens']}. "
-        f"Lives: {options['lives']}.\nUnder each card are the colours and the numbers that the hints still allow. A ? "
-        "is any, and a ! marks what a hint has named."
+        f"Lives: {options['lives']}. Colours: {', '.join(COLOUR_NAMES[: options['colours']])}.\n"
+        "Under each card are the colours and the numbers that the hints still allow. A ? is any, and a ! marks what a "
+        "hint has named."
     )
 
 
@@ -91,7 +92,7 @@ def view(game: Hanabi, seat: int | None, options: Options) -> View:
         ],
         "hand_sizes": [len(hand) for hand in places.values()],
         "hints": [[_hints(game, holder, place) for place in places[holder]] for holder in places],
-        "fireworks": {letter: int(game.fireworks[colour]) for colour, letter in enumerate(LETTERS)},
+        "fireworks": {letter: int(game.fireworks[colour]) for colour, letter in enumerate(LETTERS[: game.colours])},
         "discards": [
             f"{letter}{number}"
             for colour, letter in enumerate(LETTERS)

@@ -12,13 +12,11 @@ from cardcoop_env import Setup
 from cardcoop_experiments.cli.arguments import (
     AGENTS,
     Game,
-    Games,
     Options,
     Overwrite,
     Players,
     Resume,
     Seed,
-    Variant,
     game_named,
     parse_options,
 )
@@ -31,9 +29,14 @@ def dataset(
         list[str] | None,
         typer.Option("--agent", help=f"One for all seats, or one for each: {AGENTS}.", show_default="scripted"),
     ] = None,
-    games: Games = 1000,
+    folder: Annotated[
+        Path | None, typer.Option("--from", help="A folder of saved games, in place of agents.", show_default=False)
+    ] = None,
+    games: Annotated[
+        int | None, typer.Option(min=1, max=100_000_000, help="How many deals to play.", show_default="1000")
+    ] = None,
     players: Players = None,
-    variant: Variant = "base",
+    variant: Annotated[str | None, typer.Option(help="A variant, or several as a+b.", show_default="base")] = None,
     option: Options = None,
     seed: Seed = 0,
     reward: Annotated[str, typer.Option(help="sparse or shaped.")] = "sparse",
@@ -46,37 +49,48 @@ def dataset(
     overwrite: Overwrite = False,
     resume: Resume = False,
 ) -> None:
-    """Write agents' games as a Minari dataset, with an episode for each seat's view of each game."""
+    """Write agents' games, or saved ones, as a Minari dataset, with an episode for each seat's view of each game."""
     if not all(map(find_spec, ("minari", "h5py"))):
         raise ValueError("datasets need the datasets extra; in a clone of cardcoop, run: pip install '.[datasets]'")
     from cardcoop_agents.lookup import default_agent
     from cardcoop_experiments.dataset.ids import default_id
-    from cardcoop_experiments.dataset.writing import write_dataset
+    from cardcoop_experiments.dataset.saved_games import read_games
+    from cardcoop_experiments.dataset.writing import SAVED, write_dataset, write_saved_games
 
     game = game_named(game)
-    setup = Setup(game, players, variant, **parse_options(option))
-    team = agents or [default_agent(setup.name)]
-    with Console(stderr=True).status("Playing") as status:
-        written = write_dataset(
-            setup,
-            team,
-            games,
-            out,
-            seed,
-            dataset_id=default_id(setup, team, game) if dataset_id is None else dataset_id,
-            reward=reward,
-            raw=raw,
-            overwrite=overwrite,
-            resume=resume,
-            on_games=lambda done: status.update(f"{done:,} of {games:,} games"),
-        )
+    given = {"num_players": players, "variants": variant, **parse_options(option)}
+    settings = {name: value for name, value in given.items() if value is not None}
+    if folder:
+        if agents or games or resume:
+            raise ValueError("--from takes games that were played already, so leave out --agent, --games and --resume")
+        saved = read_games(folder.expanduser(), game, settings)
+        setup, team = saved[0].setup, [SAVED]
+        dataset_id = default_id(setup, team, game) if dataset_id is None else dataset_id
+        written = write_saved_games(saved, out, dataset_id, reward, raw, overwrite)
+    else:
+        setup, total = Setup(game, **settings), games or 1000
+        team = agents or [default_agent(setup.name)]
+        with Console(stderr=True).status("Playing") as status:
+            written = write_dataset(
+                setup,
+                team,
+                total,
+                out,
+                seed,
+                dataset_id=default_id(setup, team, game) if dataset_id is None else dataset_id,
+                reward=reward,
+                raw=raw,
+                overwrite=overwrite,
+                resume=resume,
+                on_games=lambda done: status.update(f"{done:,} of {total:,} games"),
+            )
     print(
         f"Wrote {written.games:,} games as {written.episodes:,} episodes, each one seat's view of one game: "
         f"{written.steps:,} steps in {written.size / 1e6:,.1f} MB."
     )
     if setup.spec.kind != "story":
-        winner = "Seat 0" if setup.spec.kind == "competitive" and len(team) > 1 else "The agent"
-        print(f"{'The team' if setup.spec.kind == 'cooperative' else winner} won {written.wins / games:.1%}.")
+        winner = "Seat 0" if setup.spec.kind == "competitive" and (folder or len(team) > 1) else "The agent"
+        print(f"{'The team' if setup.spec.kind == 'cooperative' else winner} won {written.wins / written.games:.1%}.")
     if written.invalid_replies:
         print(f"{written.invalid_replies:,} replies were invalid; a move is random where none was valid.")
     if setup.players > 1:

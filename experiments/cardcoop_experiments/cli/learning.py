@@ -18,7 +18,8 @@ def baselines(
     out: Folder,
     tasks: Tasks = None,
     networks: Annotated[
-        list[str] | None, typer.Option("--network", help="Repeatable: plain or symmetric.", show_default="both")
+        list[str] | None,
+        typer.Option("--network", help="Repeatable: plain, symmetric or mlp.", show_default="the first two"),
     ] = None,
     seeds: Seeds = None,
     steps: Annotated[int | None, typer.Option(min=1, help="Of each run.", show_default="the protocol's")] = None,

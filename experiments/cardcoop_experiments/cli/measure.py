@@ -187,20 +187,21 @@ def crossplay(
     """Play every pairing of the agents, in every seating."""
     from cardcoop_experiments.crossplay import crossplay_plan, run_crossplay
     from cardcoop_experiments.reports.terminal import plain_table
-    from cardcoop_experiments.reports.wording import gap, score
+    from cardcoop_experiments.reports.wording import gap, measure, score
     from cardcoop_experiments.runs.run import RunOptions, default_folder
 
     game = game_named(game)
     plan = crossplay_plan(Setup(game, players, variant, **parse_options(option)), agents or (), games, seed)
     folder = out or default_folder("crossplay", plan)
     pairs = run_crossplay(plan, folder, RunOptions(workers, scheduler, overwrite, resume))
-    alone = plain_table(f"{game}, self-play", "Agent", "Win % [95%]")
-    mixed = plain_table(f"{game}, cross-play", "Seat 0", "The other agent", "Win % [95%]", "Gap to self-play")
+    named = pairs[0]["measure"].capitalize()
+    alone = plain_table(f"{game}, self-play", "Agent", "Win % [95%]", named)
+    mixed = plain_table(f"{game}, cross-play", "Seat 0", "The other agent", "Win % [95%]", "Gap to self-play", named)
     for row in pairs:
         if row["kind"] == "self-play":
-            alone.add_row(Text(row["first"]), Text(score(row)))
+            alone.add_row(Text(row["first"]), Text(score(row)), Text(measure(row)))
         else:
-            mixed.add_row(*map(Text, [row["first"], row["second"], score(row), gap(row)]))
+            mixed.add_row(*map(Text, [row["first"], row["second"], score(row), gap(row), measure(row)]))
     Console().print(alone, "", mixed, "")
     print(f"The tables, the heat map and report.html are in {folder}")
 

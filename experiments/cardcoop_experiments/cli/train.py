@@ -8,7 +8,16 @@ from typing import Annotated, Any, Literal
 import typer
 
 import cardcoop_env as cc
-from cardcoop_experiments.cli.arguments import Game, Options, Overwrite, Players, Seed, game_named, parse_options
+from cardcoop_experiments.cli.arguments import (
+    AGENTS,
+    Game,
+    Options,
+    Overwrite,
+    Players,
+    Seed,
+    game_named,
+    parse_options,
+)
 
 BY_GAME = "Default: the game's own."
 
@@ -27,12 +36,19 @@ def train(
     game: Game,
     out: Annotated[Path, typer.Option(help="The run's folder. The same command resumes there.", show_default=False)],
     network: Annotated[
-        Literal["plain", "symmetric", "lookahead", "facts"] | None,
+        Literal["plain", "mlp", "symmetric", "lookahead", "facts"] | None,
         typer.Option(help="Default: facts if the game's team has any, and else lookahead.", show_default=False),
     ] = None,
     memory: Annotated[bool, typer.Option("--memory", help="Give each seat a recurrent memory (symmetric).")] = False,
     own_weights: Annotated[
         bool, typer.Option("--own-weights", help="Give each seat its own weights (symmetric).")
+    ] = False,
+    partners: Annotated[
+        list[str] | None,
+        typer.Option(help=f"Repeatable: who plays the other seats: {AGENTS}.", show_default="the learner itself"),
+    ] = None,
+    relabel: Annotated[
+        bool, typer.Option("--relabel", help="Show each seat each game under a random symmetry, as in Other-Play.")
     ] = False,
     players: Players = None,
     variant: Annotated[
@@ -82,6 +98,8 @@ def train(
         network=network,
         memory=memory,
         own_weights=own_weights,
+        partners=partners,
+        relabel=relabel,
     )
     require_train_extra()
 

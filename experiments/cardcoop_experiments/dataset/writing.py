@@ -1,12 +1,13 @@
-"""Writes the games of an evaluation as a Minari dataset."""
+"""Writes the games of an evaluation, or saved ones, as a Minari dataset."""
 
 import shutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
@@ -14,7 +15,7 @@ from gymnasium import spaces
 from minari.serialization import serialize_space
 
 from cardcoop_agents import AgentFactory
-from cardcoop_agents.lookup import default_agent, is_built_in, unfinished_training
+from cardcoop_agents.lookup import default_agent, unfinished_training
 from cardcoop_agents.text.ledger import Ledger
 from cardcoop_env import Setup, files
 from cardcoop_env.arguments import checked_count, checked_switch, is_shaped
@@ -23,14 +24,17 @@ from cardcoop_env.games import BUILT_IN
 from cardcoop_env.registry import reference_to
 from cardcoop_experiments.dataset.hdf5 import Column, EpisodeFile, Tree
 from cardcoop_experiments.dataset.ids import DATA, default_id, home_of, mark_namespaces
+from cardcoop_experiments.dataset.reference import reference_scores
+from cardcoop_experiments.dataset.saved_games import SavedGame, episodes_of
 from cardcoop_experiments.evaluation import Team, blocks, play_block
 from cardcoop_experiments.store.folder import Kind, open_store
 from cardcoop_experiments.store.migrations import migrate_dataset
-from cardcoop_experiments.store.records import identity_of, versions
+from cardcoop_experiments.store.records import Record, identity_of, versions
 from cardcoop_experiments.store.replies import Replies
 
 DATASET = Kind("dataset", f"{DATA}/metadata.json", key="cardcoop", resumes=False, elsewhere="--out or --id")
 FORMAT, EPISODES = 2, f"{DATA}/main_data.hdf5"
+SAVED = "saved"  # stands for the agents' names in a dataset of saved games
 MINARI_FORMAT = "0.5.0"  # a Minari refuses what a later one wrote, so this is the oldest whose layout we keep to
 
 
@@ -91,52 +95,89 @@ def write_dataset(
         on_games: Called now and then with the number of games written so far.
     """
     members = [team] if isinstance(team, str) or callable(team) else list(team)
-    names, shaped, raw = [*map(_name_of, members)], is_shaped(reward), checked_switch("raw", raw)
-    pending, inputs = blocks(members, checked_count("games", games)), Inputs(setup, scale=True)
-    dataset_id, root = default_id(setup, names) if dataset_id is None else dataset_id, Path(out).expanduser().absolute()
-    home = home_of(dataset_id, root)
+    names, pending = [*map(_name_of, members)], blocks(members, checked_count("games", games))
     # A lone agent in a competitive game holds one seat, and its opponents' moves are not its own.
     one_seat = len(members) == 1 and setup.spec.kind == "competitive"
-    portable = len(set(names)) == 1 and isinstance(members[0], str) and is_built_in(members[0]) and not one_seat
-    written = Written(dataset_id, home / DATA, names[0] if portable else default_agent(setup.name))
-    description = _description(setup, written, names, reward, raw)
+    notes = list(filter(None, map(unfinished_training, dict.fromkeys(one for one in members if isinstance(one, str)))))
+    origin = {"agents": names, "seed": int(seed), "notes": notes}
+    with _writing(setup, origin, out, dataset_id, reward, raw, overwrite, resume) as writer:
+        written = writer.written
+        for deals in pending:
+            outcomes = play_block(setup, members, deals, seed, on_moves=(log := MoveLog(setup, deals, seed)))
+            writer.add(log.episodes(is_shaped(reward), one_seat))
+            written.games = deals.stop
+            written.wins += int(outcomes.won.sum())
+            written.invalid_replies += int(outcomes.invalid_replies.sum())
+            _require_room(written.path.parent, written.size, written.games, games)
+            if on_games:
+                on_games(written.games)
+        if not written.episodes:
+            raise ValueError("every game ended before the agent's seat could move, so there is nothing to write")
+    return written
 
-    named = dict.fromkeys(member for member in members if isinstance(member, str))
-    notes = list(filter(None, map(unfinished_training, named)))
-    record = {"format": FORMAT, "identity": identity_of(setup.name, setup.keywords, names, int(seed))}
-    record |= {"agents": names, "seed": int(seed), "notes": notes, "versions": versions()}
 
+def write_saved_games(
+    games: Sequence[SavedGame], out: Path, dataset_id: str | None, reward: str, raw: bool, overwrite: bool
+) -> Written:
+    """Writes games from `read_games` as a dataset. The other arguments are those of `write_dataset`."""
+    origin = {"agents": [SAVED], "seed": None, "notes": []}
+    with _writing(games[0].setup, origin, out, dataset_id, reward, raw, overwrite, resume=False) as writer:
+        writer.add(episodes_of(games, is_shaped(reward)))
+        writer.written.games, writer.written.wins = len(games), sum(saved.won for saved in games)
+    return writer.written
+
+
+class _Writer(NamedTuple):
+    file: EpisodeFile
+    inputs: Inputs | None
+    written: Written
+
+    def add(self, pieces: Iterable[Episodes]) -> None:
+        for episodes in pieces:
+            self.file.add(_tree(episodes, self.inputs), episodes.steps)
+            self.written.steps += len(episodes.actions)
+        self.written.episodes, self.written.size = self.file.episodes, self.file.size
+
+
+@contextmanager
+def _writing(
+    setup: Setup,
+    origin: Record,
+    out: files.FilePath,
+    dataset_id: str | None,
+    reward: str,
+    raw: bool,
+    overwrite: bool,
+    resume: bool,
+) -> Iterator[_Writer]:
+    """The dataset is moved into place when the block ends well. `origin` has its `agents`, `seed` and `notes`."""
+    names, shaped, raw = origin["agents"], is_shaped(reward), checked_switch("raw", raw)
+    dataset_id, root = default_id(setup, names) if dataset_id is None else dataset_id, Path(out).expanduser().absolute()
+    home = home_of(dataset_id, root)
+    written = Written(dataset_id, home / DATA, default_agent(setup.name))
+    description = _description(setup, dataset_id, names, reward, raw)
+    identity = identity_of(setup.name, setup.keywords, names, origin["seed"])
+    record = {"format": FORMAT, "identity": identity, **origin, "versions": versions()}
     with open_store(home, DATASET, record, overwrite, migrate_dataset) as store:
-        for note in notes:
+        for note in origin["notes"]:
             print(f"Note: {note}.", file=sys.stderr)
         (replies := Replies(home, store.record["identity"])).settle(resume, overwrite)
         store.own([EPISODES])
         file = EpisodeFile(store.work / EPISODES)
         with replies.saying_how_to_resume(), Ledger(replies.unfinished):
-            for deals in pending:
-                outcomes = play_block(setup, members, deals, seed, on_moves=(log := MoveLog(setup, deals, seed)))
-                for episodes in log.episodes(shaped, one_seat):
-                    file.add(_tree(episodes, None if raw else inputs), episodes.steps)
-                    written.steps += len(episodes.actions)
-                written.games, written.episodes = deals.stop, file.episodes
-                written.wins += int(outcomes.won.sum())
-                written.invalid_replies += int(outcomes.invalid_replies.sum())
-                _require_room(home, file.size, written.games, games)
-                if on_games:
-                    on_games(written.games)
-            if not written.episodes:
-                raise ValueError("every game ended before the agent's seat could move, so there is nothing to write")
+            yield _Writer(file, None if raw else Inputs(setup, scale=True), written)
             file.sync()
-        written.size = file.size
         totals = {"total_episodes": written.episodes, "total_steps": written.steps}
         mark_namespaces(dataset_id, root)
         store.finish(
             {},
             {"games": written.games, "wins": written.wins, "invalid_replies": written.invalid_replies},
-            beside=description | totals | {"dataset_size": round(written.size / 1e6, 1)},
+            beside=description
+            | totals
+            | reference_scores(setup, shaped)
+            | {"dataset_size": round(written.size / 1e6, 1)},
             before_moving=partial(replies.finish, replaces_earlier=True),
         )
-    return written
 
 
 def _name_of(agent: str | AgentFactory) -> str:
@@ -165,16 +206,17 @@ def _tree(episodes: Episodes, inputs: Inputs | None) -> Tree:
     }
 
 
-def _description(setup: Setup, written: Written, names: Sequence[str], reward: str, raw: bool) -> dict[str, Any]:
-    """The part of Minari's metadata that is known before any game is played."""
+def _description(setup: Setup, dataset_id: str, names: Sequence[str], reward: str, raw: bool) -> dict[str, Any]:
+    """The part of Minari's metadata that is known before any game is played.
+
+    The environment does not depend on who played, since Minari combines only datasets whose environments are equal.
+    """
     versioned = f"{setup.name}-v{setup.spec.version}"
     settings = {"game": versioned if setup.name in BUILT_IN else reference_to(setup.spec), **setup.keywords}
     settings |= {"reward": reward, "scale": not raw}
-    if written.partners != default_agent(setup.name):
-        settings["partners"] = written.partners
     space = setup.vector_space() if raw else Inputs(setup, scale=True).space()
     return {
-        "dataset_id": written.id,
+        "dataset_id": dataset_id,
         "description": (
             f"{setup.spec.title} for {setup.players} ({setup.variant_name}). An episode is one seat's view of one "
             "game, and the other seats' moves happen between its steps. The legal moves are infos['action_mask']."

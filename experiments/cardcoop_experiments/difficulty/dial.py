@@ -103,7 +103,7 @@ def _along_dial(cell: Cell) -> list[Cell]:
     return [
         replace(cell, setup=setup, base=None, condition=Condition(cell.team[0], {**given, spec.dial.option: value}))
         for value, setup in playable_settings(spec.dial, setup_with).items()
-    ]
+    ] or [replace(cell, base=None)]
 
 
 def _trained_dials(run: Run) -> Iterator[list[Cell]]:

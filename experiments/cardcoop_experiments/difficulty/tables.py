@@ -12,18 +12,17 @@ from cardcoop_env.engine import outcome_name
 from cardcoop_experiments import statistics
 from cardcoop_experiments.difficulty import summary
 from cardcoop_experiments.difficulty.spreads import Spread, spreads
-from cardcoop_experiments.difficulty.tallies import Pairs, Tally, means_of, pairs, tally
+from cardcoop_experiments.difficulty.tallies import Pairs, Tally, means_of, measure_columns, pairs, tally
 from cardcoop_experiments.difficulty.verdicts import Comparison, by_variant, compare
 from cardcoop_experiments.plan.cells import Cell
 from cardcoop_experiments.plan.conditions import TRAINED_ON_BASE
 from cardcoop_experiments.runs.run import Run
-from cardcoop_experiments.store.records import Record
+from cardcoop_experiments.store.records import MEASURE_COLUMNS, Record
 from cardcoop_experiments.store.sheets import as_csv, read_csv
 
 _COMPARED = ("game", "players", "variant", "label", "agent")
 _DIFFERENCE = ("difference", "ci_low", "ci_high", "p_adjusted")
 _RATES = ("base_rate", "variant_rate", "games")
-_MEASURE = ("measure_mean", "measure_ci_low", "measure_ci_high")
 _VERDICTS = (*_COMPARED, *_DIFFERENCE, "verdict", *_RATES, "p", "options", "sure_low", "sure_high")
 COLUMNS = {
     "verdicts": _VERDICTS,
@@ -40,7 +39,7 @@ COLUMNS = {
         "win_rate",
         "ci_low",
         "ci_high",
-        *_MEASURE,
+        *MEASURE_COLUMNS,
         "options",
     ),
 }
@@ -142,8 +141,7 @@ def result_row(cell: Cell, counted: Tally) -> Record:
         **statistics.across_seeds(statistics.rate(counted.wins, cell.games), rates).clipped(0, 1).columns("win_rate"),
         "truncated": counted.endings[TRUNCATED],
         "mean_steps": counted.steps / cell.games,
-        "measure": cell.setup.spec.measure.name,
-        **dict(zip(_MEASURE, measure or [None] * 3, strict=True)),
+        **measure_columns(cell, measure),
         "invalid_replies": counted.invalid_replies,
         "options": cell.changed_options,
     }

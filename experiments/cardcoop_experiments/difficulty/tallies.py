@@ -9,7 +9,8 @@ import numpy as np
 from cardcoop_experiments.evaluation import Outcomes
 from cardcoop_experiments.plan.cells import Cell
 from cardcoop_experiments.plan.seed_teams import seed_of
-from cardcoop_experiments.statistics import Moments
+from cardcoop_experiments.statistics import Estimate, Moments
+from cardcoop_experiments.store.records import MEASURE_COLUMNS, Record
 
 
 @dataclass
@@ -92,3 +93,17 @@ def pairs(cell: Cell, pieces: Iterable[Outcomes], base_pieces: Iterable[Outcomes
         for (seed, own), (_, own_base) in zip(_by_seed(cell, variant), _by_seed(cell, base), strict=True):
             counted.by_seed[seed].add(own, own_base, wins_only)
     return counted
+
+
+def mean_measure(cell: Cell, seatings: Iterable[Iterable[Outcomes]]) -> Estimate | None:
+    """Over several seatings of the cell's game. They share their deals, so each deal counts once."""
+    by_deal = Moments()
+    for pieces in zip(*seatings, strict=True):
+        counted = np.array([piece.won | (not cell.setup.spec.measure.wins_only) for piece in pieces])
+        totals, counts = (counted * [piece.measure for piece in pieces]).sum(axis=0), counted.sum(axis=0)
+        by_deal.add(totals[counts > 0] / counts[counts > 0])
+    return by_deal.mean()
+
+
+def measure_columns(cell: Cell, mean: Estimate | None) -> Record:
+    return {"measure": cell.setup.spec.measure.name, **dict(zip(MEASURE_COLUMNS, mean or [None] * 3, strict=True))}

@@ -115,9 +115,9 @@ def _default_conditions(spec: GameSpec, players: int, sketches: bool, seed: int)
         return [*teams, *_with_dial_turned(teams[-1], spec, players, seed)]
     conditions = [*teams, *(_sketched_skills(spec.name) if sketches else [])]
     readings = list(_readings(spec, players))
-    if not spec.dial:
+    if not spec.dial or not (search := _search(spec, players, {}, seed)).values:
         return [*conditions, *(Condition(SCRIPTED, one, {SKILL: 1.0, **one}) for one in readings)]
-    dial, search = spec.dial.option, _search(spec, players, {}, seed)
+    dial = spec.dial.option
     usual, half = Setup(spec, players).options[dial], search.nearest(0.5)
 
     def factor(value: int) -> dict[str, Any]:
@@ -138,8 +138,8 @@ def _default_conditions(spec: GameSpec, players: int, sketches: bool, seed: int)
 
 def _with_dial_turned(team: Condition, spec: GameSpec, players: int, seed: int) -> Iterator[Condition]:
     """If the team's win rate saturates as the game stands, and some value of the dial mends that."""
-    if spec.dial:
-        search, usual = _search(spec, players, {}, seed), Setup(spec, players).options[spec.dial.option]
+    if spec.dial and (search := _search(spec, players, {}, seed)).values:
+        usual = Setup(spec, players).options[spec.dial.option]
         if (value := search.unsaturated(usual, 0.5)) != usual and search.is_telling(value):
             yield replace(team, options={spec.dial.option: value}, factors={spec.dial.option: HALF})
 

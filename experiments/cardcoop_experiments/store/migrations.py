@@ -10,19 +10,20 @@ from cardcoop_experiments.store.records import Record, game_identity, identity_o
 from cardcoop_experiments.store.sheets import read_csv
 
 _TRAINING_FILES = ("checkpoint.safetensors", "policy.safetensors", "policy.json", "curve.csv", "curve.png")
+_LATER_SETTINGS = ("minutes", "partners", "relabel")  # each is off by default
 _NEWER_THAN_FACTS = ("network", "width", "fade", "memory", "own_weights")
 
 
 def migrate_training(folder: Path, asked: Record, setups: list[Setup], stored: Record) -> Record:
     """Format 1 did not list its files or say whether it had finished, and its identity did not cover the game's code.
 
-    Before release 0.4, a recipe had no `minutes`. `asked` is the record of the training that the user now asks for.
+    Older recipes lack the `_LATER_SETTINGS`. `asked` is the record of the training that the user now asks for.
     """
-    recipe = {name: value for name, value in asked["recipe"].items() if (name, value) != ("minutes", 0)}
+    lacking = [name for name in _LATER_SETTINGS if name not in stored.get("recipe", {})]
+    recipe = {name: value for name, value in asked["recipe"].items() if value or name not in lacking}
     renewed = {name: asked[name] for name in ("format", "identity", "recipe")}
     if stored.get("format") != 1:
-        is_older = "minutes" not in stored.get("recipe", {"minutes": 0})
-        is_same = is_older and stored["identity"] == identity_of(recipe, list(map(game_identity, setups)))
+        is_same = lacking and stored["identity"] == identity_of(recipe, list(map(game_identity, setups)))
         return stored | renewed if is_same else stored
     is_finished = False
     with suppress(OSError, ValueError, LookupError, TypeError):

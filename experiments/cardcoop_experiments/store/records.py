@@ -15,6 +15,7 @@ from cardcoop_env.games import BUILT_IN
 from cardcoop_env.sources import source_digest
 
 Record = dict[str, Any]
+MEASURE_COLUMNS = "measure_mean", "measure_ci_low", "measure_ci_high"
 PROBE_GAMES, PROBE_STEPS = 64, 500
 
 

@@ -1,16 +1,17 @@
 """The points of a learning curve, and the seeds that keep their deals apart from training's."""
 
+from itertools import product
 from math import ceil
 
 from cardcoop_env import spec
 from cardcoop_env.seeds import Purpose, key_for
-from cardcoop_experiments import plots, statistics
-from cardcoop_experiments.evaluation import Outcomes, evaluate
-from cardcoop_experiments.store.records import Record
+from cardcoop_experiments import statistics
+from cardcoop_experiments.evaluation import Outcomes, Team, evaluate
+from cardcoop_experiments.store.records import MEASURE_COLUMNS, Record
 from cardcoop_experiments.training.learner import Learner
 from cardcoop_experiments.training.recipe import Recipe
 
-CURVE_COLUMNS = "steps", "win_rate", "ci_low", "ci_high", "cpu_seconds", *plots.MEASURE_COLUMNS
+CURVE_COLUMNS = "steps", "win_rate", "ci_low", "ci_high", "cpu_seconds", *MEASURE_COLUMNS
 LEARNING, EVALUATING, STANDARDISING = range(3)
 
 
@@ -19,14 +20,27 @@ def seed_for(recipe: Recipe, use: int, steps: int = 0) -> int:
     return 2**31 + key_for(recipe.seed, Purpose.TRAINING, use, steps) % 2**31
 
 
+def _teams(recipe: Recipe, learner: Learner) -> list[Team]:
+    """The learner by itself, or in each seat with each partner. A contest is judged by seat 0, so it sits there."""
+    seats = range(recipe.players)
+    own_seats = seats[:1] if spec(recipe.game).kind == "competitive" else seats
+    teams: list[Team] = [
+        [learner.agent if seat == own else partner for seat in seats]
+        for partner in recipe.partners
+        for own in own_seats
+    ]
+    return teams or [learner.agent]
+
+
 def point_of(recipe: Recipe, learner: Learner) -> Record:
     """The win rate and the mean measure over the trained variants, always on deals that training never sees."""
     setups, seed = recipe.setups(), seed_for(recipe, EVALUATING)
-    games = ceil(recipe.evaluation_games / len(setups))
-    played = Outcomes.joined([evaluate(one, learner.agent, games, seed + index) for index, one in enumerate(setups)])
+    cells = list(product(setups, _teams(recipe, learner)))
+    games = ceil(recipe.evaluation_games / len(cells))
+    played = Outcomes.joined([evaluate(*cell, games, seed + index) for index, cell in enumerate(cells)])
     rate = statistics.rate(int(played.won.sum()), len(played.won))
     measures = played.measure[played.won] if setups[0].spec.measure.wins_only else played.measure
-    measure = dict(zip(plots.MEASURE_COLUMNS, statistics.Moments().add(measures).mean() or [None] * 3, strict=True))
+    measure = dict(zip(MEASURE_COLUMNS, statistics.Moments().add(measures).mean() or [None] * 3, strict=True))
     return {"steps": learner.num_timesteps, **rate.columns("win_rate"), **measure}
 
 

@@ -18,7 +18,9 @@ HURRY_FROM, TOP_BY = 0.2, 0.5  # shares of the run, between which a team climbs 
 
 def _easiest(setup: Setup) -> dict[str, Any]:
     task, dial = f"{setup.name}-easy", setup.spec.dial
-    options = (spec(task).presets if task in tasks() else {}) or ({dial.option: dial.values[0]} if dial else {})
+    options = (spec(task).presets if task in tasks(setup.spec) else {}) or (
+        {dial.option: dial.values[0]} if dial else {}
+    )
     return {name: value for name, value in options.items() if value != setup.options[name]}
 
 

@@ -59,9 +59,7 @@ class LookaheadLearner(SymmetricLearner):
         games = self.batch.records(np.arange(self.recipe.games))
         reading, seats = self._network.read(games), games["seat"].copy()
         self._lessons.append((reading, games))
-        return Inputs(
-            reading.decisions, self._critic.extract(self.batch.state(), seats), seats, memories, reading.outlooks
-        )
+        return Inputs(reading.decisions, self._critic_inputs(), seats, memories, reading.outlooks)
 
     def _forward(self, inputs: Inputs, memories: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         scores, summaries = self._network(Reading(inputs.decisions, inputs.outlooks))

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from importlib.resources import files
 from typing import Any
 
+from cardcoop_agents.lookup import fingerprint, make_agent
 from cardcoop_agents.policy import FORMATS
 from cardcoop_agents.teams import facts_of
 from cardcoop_agents.teams.scripted import required_script
@@ -45,11 +46,14 @@ class Recipe:
         rollout: The steps of each game between updates.
         minibatch: Its size. `symmetric` and `lookahead` ignore this, and take one step of all the games.
         evaluation_games: The deals behind each point of the curve.
-        network: `plain`, `symmetric`, `lookahead` or `facts`.
-        width: The size of `plain`'s two hidden layers, or of the other networks' embedding of a move.
+        network: `plain`, `mlp`, `symmetric`, `lookahead` or `facts`.
+        width: The size of `plain`'s and `mlp`'s two hidden layers, or of the other networks' embedding of a move.
         fade: For `symmetric`, the share of the run over which the shaped reward turns sparse. With 0 it never does.
         memory: For `symmetric`, whether each seat has a recurrent memory.
         own_weights: For `symmetric`, whether each seat has weights of its own.
+        partners: The names of agents that play the other seats, and take turns from game to game. With none, the
+            learner plays every seat.
+        relabel: Whether each of the learner's seats plays each game under a random symmetry, as in Other-Play.
     """
 
     game: str
@@ -76,14 +80,22 @@ class Recipe:
     memory: bool = False
     own_weights: bool = False
     minutes: float = 0.0
+    partners: tuple[str, ...] = ()
+    relabel: bool = False
 
     def __post_init__(self) -> None:
         if self.network not in FORMATS:
             raise ValueError(f"the network is one of {', '.join(FORMATS)}, not {self.network!r}")
         if self.imitate and self.network != "facts":
             raise ValueError(f"the {self.network} network learns from scratch; only facts imitates")
-        if (self.memory or self.own_weights or self.fade) and self.network != "symmetric":
+        if (self.memory or self.own_weights or (self.fade and self.network != "mlp")) and self.network != "symmetric":
             raise ValueError("only the symmetric network gives a seat its own memory or weights, or fades its reward")
+        if self.relabel and self.network == "lookahead":
+            raise ValueError("lookahead plans in the true game, and cannot be relabelled; choose another --network")
+        if self.partners and self.players < 2:
+            raise ValueError("a game for one player has no seat for partners")
+        for partner in self.partners:
+            make_agent(partner, self.setups()[0])  # one that is missing is refused before anything runs
         if not 0 <= self.minutes <= MAX_MINUTES:
             raise ValueError(f"minutes must be from 0 to {MAX_MINUTES:,}, not {self.minutes!r}")
         checked_count("width", self.width, MAX_WIDTH)
@@ -100,8 +112,10 @@ class Recipe:
 
     @property
     def seating(self) -> dict[str, Any]:
-        """The learner plays every seat or, in a competitive game, one against the game's team."""
-        return {"seat": None if spec(self.game).kind == "competitive" else "all", "reward": self.reward}
+        """The learner plays every seat or, with partners or against the team of a competitive game, each in turn."""
+        has_one_seat = self.partners or spec(self.game).kind == "competitive"
+        seats = {"seat": None, "partners": list(self.partners) or None} if has_one_seat else {"seat": "all"}
+        return {**seats, "reward": self.reward, "relabel": self.relabel}
 
     def paced(self, steps: int, seconds: float) -> "Recipe":
         """Schedules count steps. So a run by `minutes` gets as many `steps` as fit in it at the pace so far."""
@@ -127,14 +141,15 @@ class Recipe:
         """What is dealt in a stage of the curriculum or, by default, after it."""
         stage = self.stages if stage is None else stage
         eased = {name: values[stage] for name, values in self.curriculum.items() if stage < len(values)}
-        named_tasks = [name for name in self.variants if name in tasks() and spec(name).name == spec(self.game).name]
+        named_tasks = [name for name in self.variants if name in tasks(self.game)]
         mix: list[tuple[str, Mapping[str, Any]]] = [(name, {}) for name in self.variants if name not in named_tasks]
         mix += [("base", spec(task).presets) for task in named_tasks] * max(len(mix), 1)
         return [Setup(self.game, self.players, name, **{**presets, **self.options, **eased}) for name, presets in mix]
 
     def identity(self) -> str:
         """Equal for two recipes that would train alike, on a game that has not been edited."""
-        return identity_of(asdict(self), list(map(game_identity, self.setups())))
+        partners = (fingerprint(partner, self.setups()[0]) for partner in self.partners)
+        return identity_of(asdict(self), list(map(game_identity, self.setups())), *partners)
 
 
 def recipe_for(game: str, players: int | None = None, **choices: Any) -> Recipe:
@@ -150,15 +165,17 @@ def recipe_for(game: str, players: int | None = None, **choices: Any) -> Recipe:
     given = {key: value for key, value in choices.items() if value is not None}
     if given.get("minutes") and "steps" in given:
         raise ValueError("give the length of a run in steps or in minutes, and not in both")
-    if "network" not in given and not facts_of(name) and (given.get("memory") or given.get("own_weights")):
+    if "network" not in given and not facts_of(name) and any(map(given.get, ("memory", "own_weights", "relabel"))):
         given["network"] = "symmetric"
     network = given.setdefault("network", "facts" if facts_of(name) else "lookahead")
-    defaults = tomllib.loads((files(__package__) / "defaults.toml").read_text("utf-8")).get(network, {})
+    by_network = tomllib.loads((files(__package__) / "defaults.toml").read_text("utf-8"))
     is_long = given.get("minutes", 0) >= LONG_MINUTES or given.get("steps", 0) >= LONG_STEPS
     usual: dict[str, Any] = {}
-    for section in "all", "long runs" if is_long else "", name, game:
-        usual |= defaults.get(section, {})
+    for source in ("symmetric", network) if network == "mlp" else (network,):  # those two share their trainer
+        for section in "all", "long runs" if is_long else "", name, game:
+            usual |= by_network.get(source, {}).get(section, {})
     given["options"] = usual.get("options", {}) | given.get("options", {})
+    given["partners"] = (partners,) if isinstance(partners := given.get("partners", ()), str) else tuple(partners)
     recipe = Recipe(game, Setup(game, players).players, **usual | given)
     if network != "facts":
         return recipe

@@ -1,4 +1,4 @@
-"""PPO for the symmetric network and its extension, the lookahead network, with a critic that sees every seat's cards.
+"""PPO with a critic that sees every seat's cards, for the symmetric network. The lookahead one and an MLP share it.
 
 One step of all the games is a minibatch, so each observation has its features extracted only once.
 """
@@ -18,7 +18,7 @@ from cardcoop_agents.networks.features import Bags, empty_bags
 from cardcoop_agents.networks.symmetric import Decisions, SymmetricAgent, Team
 from cardcoop_agents.networks.torch_settings import without_mkldnn
 from cardcoop_env import Array, Setup
-from cardcoop_env.engine import LearnerBatch
+from cardcoop_env.engine import LearnerBatch, states_of
 from cardcoop_experiments.training.optimizer import AdamAndMuon
 from cardcoop_experiments.training.ppo_loss import Choices, Targets, ppo_loss, sample_moves
 from cardcoop_experiments.training.recipe import Recipe
@@ -34,6 +34,7 @@ class Inputs(NamedTuple):
     seats: Array
     memories: Tensor  # by game and seat, or an empty row for each game
     outlooks: Bags = empty_bags(0, 0)  # for the lookahead network
+    encoded: Tensor = torch.empty(0)  # for the MLP
 
 
 class Transition(NamedTuple):
@@ -82,8 +83,7 @@ class SymmetricLearner:
     def learn_from_one_rollout(self) -> None:
         if self._seed is not None:
             self._games.reset(self._seed)
-            seats = [self.batch.setup.players] if self.recipe.memory else []
-            self._inputs = self._observe(self._team.blank_memory(self.recipe.games, *seats))
+            self._inputs = self._observe(self._blank_memories())
             self._seed = None
         share = min(self.recipe.share_left(self.num_timesteps), 0.1 + self.num_timesteps / WARM_UP_STEPS)
         self._optimizer.set_rate(self.recipe.learning_rate * share)
@@ -92,13 +92,22 @@ class SymmetricLearner:
             self._learn(rollout, self._advantages(rollout))
         self.num_timesteps += self.recipe.games * self.recipe.rollout
 
+    def _blank_memories(self) -> Tensor:
+        return self._team.blank_memory(self.recipe.games, *([self.batch.setup.players] if self.recipe.memory else []))
+
     def _shaping(self) -> float:
         return self.recipe.shaping_at(self.num_timesteps)
 
     def _observe(self, memories: Tensor) -> Inputs:
         step = self._games.current
         decisions = self._team.extract(step.observation, step.action_mask, step.seat)
-        return Inputs(decisions, self._critic.extract(self.batch.state(), step.seat), step.seat.astype(int), memories)
+        return Inputs(decisions, self._critic_inputs(), step.seat.astype(int), memories)
+
+    def _critic_inputs(self) -> Bags:
+        """The critic compares the seats' views, so it is shown them with their true labels."""
+        batch = self.batch
+        states = states_of(batch.setup, batch.records(np.arange(batch.num_envs))) if batch.relabel else batch.state()
+        return self._critic.extract(states, self._games.current.seat)
 
     def _forward(self, inputs: Inputs, memories: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The score of every legal move, each position's value, and the memories afterwards."""

@@ -35,12 +35,14 @@ from cardcoop_experiments.training.curve import (
 from cardcoop_experiments.training.facts import FactsLearner
 from cardcoop_experiments.training.learner import Learner
 from cardcoop_experiments.training.lookahead import LookaheadLearner
+from cardcoop_experiments.training.mlp import MlpLearner
 from cardcoop_experiments.training.plain import PlainLearner
 from cardcoop_experiments.training.recipe import Recipe
 from cardcoop_experiments.training.symmetric import SymmetricLearner
 
 LEARNERS: dict[str, Callable[[Recipe, int, str], Learner]] = {
     "plain": PlainLearner,
+    "mlp": MlpLearner,
     "symmetric": SymmetricLearner,
     "lookahead": LookaheadLearner,
     "facts": FactsLearner,
