@@ -27,12 +27,17 @@ def imagined_games(setup: Setup, turn: Turn) -> Array:
     return games.view(dtype)
 
 
+def _relabelled_actions(setup: Setup, games: Array) -> tuple[Array, Array]:
+    """The true action behind each of the movers' own, and their masks."""
+    observations, masks = observations_of(setup, games)
+    return group_of(setup).relabel_with_masks(observations, masks, games["relabelled_by"] - 1), masks
+
+
 def own_actions(setup: Setup, games: Array, actions: Array) -> Array:
     """True actions in imagined games, as their movers number them. Only `relabel` makes a difference."""
     if not games["relabelled_by"].any():
         return actions
-    observations, masks = observations_of(setup, games)
-    true_actions = group_of(setup).relabel_with_masks(observations, masks, games["relabelled_by"] - 1)
+    true_actions, masks = _relabelled_actions(setup, games)
     own: Array = ((true_actions == actions[:, None]) & (masks != 0)).argmax(axis=1)
     return own
 
@@ -41,8 +46,7 @@ def own_scores(setup: Setup, games: Array, scores: Array) -> Array:
     """Scores of the true actions in imagined games, in the order in which their movers number the actions."""
     if not games["relabelled_by"].any():
         return scores
-    observations, masks = observations_of(setup, games)
-    true_actions = group_of(setup).relabel_with_masks(observations, masks, games["relabelled_by"] - 1)
+    true_actions, masks = _relabelled_actions(setup, games)
     return np.where(masks, np.take_along_axis(scores, true_actions.astype(np.int64), 1), scores.min())
 
 

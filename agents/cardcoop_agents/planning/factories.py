@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import Path
 
 from cardcoop_agents.planning.policy_search import PolicySearchAgent
 from cardcoop_agents.planning.search import ScriptedSearchAgent
@@ -12,7 +13,7 @@ from cardcoop_agents.teams.scripted import ScriptedAgent
 from cardcoop_env import Batch, Setup, files
 from cardcoop_env.engine import Agent, AgentFactory
 
-SECONDS_A_DECISION, SECONDS_A_GAME = 0.022, 3.5  # at the pace of training, which is slower than that of play
+SECONDS_A_DECISION, SECONDS_A_GAME = 0.025, 3.5  # at the pace of training, which is slower than that of play
 
 
 @dataclass(frozen=True)
@@ -37,17 +38,15 @@ def search_over(factory: AgentFactory, budget: int, name: str) -> AgentFactory:
 
 
 @cache
-def _expert_budget(game: str, players: int) -> int:
-    """As many rollouts as the shipped policy's training would have had time for.
+def expert_budget(game: str, players: int, folder: Path) -> int:
+    """As many rollouts as the policy's training would have had time for.
 
     A step costs three times as much in one game as in another, and this evens out the time for a decision. A long game
     gets less for each, so that a whole one still takes seconds.
     """
-    setup = Setup(game, players)
-    card = json.loads(files.read(policy_folder(setup, "lookahead") / "policy.json"))
-    batch = Batch(setup, 8, seed=0)
+    card, batch = json.loads(files.read(folder / "policy.json")), Batch(Setup(game, players), 8, seed=0)
     batch.reset()
-    length = batch.play_out(partial(shipped_agent, agent="lookahead")).steps.mean()
+    length = batch.play_out(partial(trained_agent, folder=folder)).steps.mean()
     seconds = min(SECONDS_A_DECISION, SECONDS_A_GAME / length)
     return int(seconds * card["steps"] / card["cpu_seconds"] / HORIZON)
 
@@ -58,5 +57,5 @@ class Expert:
     imagines = True
 
     def __call__(self, setup: Setup, seed: int = 0) -> Agent:
-        budget = _expert_budget(setup.name, setup.players)
+        budget = expert_budget(setup.name, setup.players, policy_folder(setup, "lookahead"))
         return search_over(partial(shipped_agent, agent="lookahead"), budget, "lookahead")(setup, seed)

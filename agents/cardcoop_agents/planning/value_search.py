@@ -20,12 +20,12 @@ from cardcoop_env.engine import Turn, imagined_games, own_actions, resampled, sc
 from cardcoop_env.kernels import drivers_for
 
 SHORTLIST, PLAUSIBLE = 4, 5.0  # the most candidates, and by how much a candidate's logit may trail the best
-READINGS = 4  # the policy's inputs are sampled, so its logits are averaged over several readings
+READINGS = 12  # the policy's inputs are sampled, so its logits are averaged over several readings
 MOST_SAVED = 8  # no decision gets more than so many budgets
 POOL = 128  # uniform samples for each decision, which the beliefs choose among
-HORIZON = 10  # the moves of a rollout
+HORIZON = 8  # the moves of a rollout
 LAMBDA = 0.9  # the weight of each longer return against the one before, as in TD(lambda)
-CLEAR_GAIN, PER_LOGIT = 0.5, 0.25  # standard errors by which a move must beat the policy's own, and more as it trails
+CLEAR_GAIN, PER_LOGIT = 0.5, 0.15  # standard errors by which a move must beat the policy's own, and more as it trails
 
 
 @runtime_checkable

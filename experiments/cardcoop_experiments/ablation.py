@@ -1,0 +1,76 @@
+"""What search adds to a lookahead policy, on the same deals: `python -m cardcoop_experiments.ablation GAME`.
+
+It prints a row of CSV, with the CPU time of a decision.
+"""
+
+import time
+from functools import partial
+from pathlib import Path
+from typing import Annotated, cast
+
+import typer
+
+from cardcoop_agents import Agent
+from cardcoop_agents.planning.factories import expert_budget
+from cardcoop_agents.planning.value_search import ValueSearchAgent, ValuingPolicy
+from cardcoop_agents.policy import policy_folder, trained_agent
+from cardcoop_env import Setup
+from cardcoop_experiments import statistics
+from cardcoop_experiments.evaluation import evaluate
+from cardcoop_experiments.store.records import Record
+from cardcoop_experiments.store.sheets import as_csv
+
+
+class _Search:
+    imagines = True
+
+    def __init__(self, folder: Path, budget: int, uses_beliefs: bool) -> None:
+        self._folder, self._settings = folder, (budget, uses_beliefs)
+
+    def __call__(self, setup: Setup, seed: int) -> Agent:
+        return ValueSearchAgent(
+            setup, seed, cast(ValuingPolicy, trained_agent(setup, folder=self._folder)), *self._settings
+        )
+
+
+def _columns(name: str, estimate: statistics.Estimate | None) -> Record:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or [None] * 3, strict=True))
+
+
+def search_against_policy(setup: Setup, folder: Path, games: int, uses_beliefs: bool) -> Record:
+    """The search has the budget that `expert` would have with this policy."""
+    budget = expert_budget(setup.name, setup.players, folder)
+    policy, search = (
+        evaluate(setup, partial(trained_agent, folder=folder), games),
+        _Search(folder, budget, uses_beliefs),
+    )
+    evaluate(Setup(setup.spec, **setup.keywords | {"max_steps": 8}), search, 8)  # compiles it
+    started = time.process_time()
+    searched = evaluate(setup, search, games)
+    seconds = time.process_time() - started
+    gained, lost = int((searched.won & ~policy.won).sum()), int((policy.won & ~searched.won).sum())
+    return {
+        "game": setup.spec.full_name,
+        "games": games,
+        "budget": budget,
+        "beliefs": int(uses_beliefs),
+        "milliseconds": 1000 * seconds / int(searched.steps.sum()),
+        **_columns("win_rate", statistics.rate(int(searched.won.sum()), games)),
+        **_columns("gain", statistics.paired_difference(gained, lost, games)),
+        **_columns("measure_mean", statistics.Moments().add(searched.measure).mean()),
+        **_columns("measure_gain", statistics.Moments().add(searched.measure - policy.measure).mean()),
+    }
+
+
+def main(
+    game: str,
+    policy: Annotated[Path | None, typer.Option(help="A training folder.", show_default="the shipped one")] = None,
+    games: Annotated[int, typer.Option(min=2)] = 500,
+    beliefs: bool = True,
+) -> None:
+    setup = Setup(game)
+    print(as_csv([search_against_policy(setup, policy or policy_folder(setup, "lookahead"), games, beliefs)]), end="")
+
+
+if __name__ == "__main__":
+    typer.run(main)
