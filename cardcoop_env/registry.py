@@ -100,9 +100,9 @@ def _task(game: GameSpec, task: str) -> GameSpec:
     return game.as_task(name, known[name])
 
 
-def task_version(task: GameSpec) -> int:
+def task_version(task: str | GameSpec) -> int:
     """That of the standard tasks for one of them, and otherwise its game's."""
-    return TASK_VERSION if task.task in TASKS else task.version
+    return TASK_VERSION if (found := spec(task)).task in TASKS else found.version
 
 
 def spec(game: str | GameSpec) -> GameSpec:

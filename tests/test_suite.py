@@ -70,7 +70,12 @@ def test_a_task_is_taken_wherever_a_game_is(tmp_path):
 
 
 def test_the_summary_is_the_mean_and_the_interquartile_mean_drops_a_quarter_of_the_runs_at_each_end():
-    rates = {"a-easy": [1.0, 0.9], "b-easy": [0.6, 0.5], "a-hard": [0.4, 0.1], "b-hard": [0.0, 0.0]}
+    rates = {
+        "shamus-easy": [1.0, 0.9],
+        "eleusis-easy": [0.6, 0.5],
+        "shamus-hard": [0.4, 0.1],
+        "eleusis-hard": [0.0, 0.0],
+    }
     runs = [
         {"agent": "x", "track": "self-play", "games": 1000, "invalid_replies": 0, "task": task, "seed": seed}
         | {"win_rate": rate}

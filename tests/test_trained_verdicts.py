@@ -9,7 +9,7 @@ import pytest
 from distributed import LocalCluster
 
 import cardcoop_env as cc
-from cardcoop_experiments import statistics
+from cardcoop_experiments import run_benchmark, statistics
 from cardcoop_experiments.difficulty.summary import summary_row
 from cardcoop_experiments.difficulty.tables import Tables
 from cardcoop_experiments.difficulty.tallies import pairs
@@ -22,7 +22,7 @@ from cardcoop_experiments.plan.seed_teams import seed_of
 from cardcoop_experiments.plan.variants import Change
 from cardcoop_experiments.training.legs import Leg, Trained
 from tests.commands import cardcoop, refused, rows_of
-from tests.example_games import FOUR_PILES, TASK_TRICKS
+from tests.example_games import FOUR_PILES, HANABI, TASK_TRICKS
 
 PILES = cc.Setup(FOUR_PILES)
 on_infection = pytest.mark.xdist_group("controlled_infection")
@@ -204,6 +204,18 @@ def test_a_leg_is_trained_on_a_cluster_and_the_dial_is_set_for_its_teams(scratch
         cardcoop("dial", "controlled_infection", *asked, "--scheduler", cluster.scheduler_address)
     nearest = rows_of(Path("run/dial.csv"))[0]
     assert (nearest["agent"], nearest["options"]) == (TRAINED, "hospitals=1")
+
+
+@pytest.mark.xdist_group("hanabi")
+def test_a_game_with_no_team_is_trained_by_default_even_if_its_spec_is_not_registered(scratch, legs):
+    plan = benchmark_plan(
+        [HANABI], variants=["harder:hint_tokens=1"], num_games=40, options={"target": 25}, train_seeds=[1]
+    )
+    tables = run_benchmark(plan, "run")
+    assert [row["wins"] for row in tables.results] == [0] * 6
+    assert len(legs) == 6
+    assert tables.summary[0]["measure"] or "train for longer" in tables.summary[0]["advice"]
+    assert "with one training seed" in Path("run/report.html").read_text()
 
 
 def test_a_trained_team_survives_packing():

@@ -197,7 +197,7 @@ def scores_from(runs: list[Record], seed: int) -> Scores:
                 {
                     **names,
                     "task": task,
-                    "version": task_version(cc.spec(task)),
+                    "version": task_version(task),
                     **_estimate(rows, mean, seed),
                     **_measure(rows),
                 }

@@ -46,8 +46,10 @@ def advice(comparisons: Sequence[Comparison]) -> str:
     if not evidence:
         return "random play is no evidence; name another --agent, or pass --train"
     if has_few_wins(evidence) and not evidence[0].by_measure:
-        helps = "train for longer with --train, " if any(one.cell.policies for one in evidence) else ""
-        return f"too few games are won; {helps}ease the game with --option, or give its spec a `score`"
+        helps = ["ease the game with --option"]
+        helps += ["train for longer with --train"] if any(one.cell.policies for one in evidence) else []
+        helps += [] if evidence[0].cell.setup.spec.measure.better else ["give its spec a `score`"]
+        return f"too few games are won; {', or '.join(helps)}"
     if not (open_ones := unsettled(evidence)):
         return "nearly all games end alike, so no effect can show; find a better --option with `cardcoop dial`"
     if any(_is_held_open_by_seeds(one) for one in open_ones):

@@ -8,10 +8,12 @@ import numpy as np
 from cardcoop_env import Array
 from cardcoop_env.engine import Position
 from cardcoop_env.present.story import new_match
+from cardcoop_experiments.evaluation import BLOCK, Outcomes
 from cardcoop_experiments.plan.cells import Cell
 from cardcoop_experiments.runs.run import Run
 from cardcoop_experiments.store.records import Record
 
+MOST_GAMES = 16 * BLOCK  # where a job ends
 LENGTH = "whole moves"
 QUANTILES = {"least": 0, "p10": 0.1, "median": 0.5, "p90": 0.9, "most": 1}
 
@@ -41,10 +43,15 @@ def spreads(run: Run, cells: Sequence[Cell], win_rates: Sequence[float]) -> Iter
     best = {(cell.setup.spec, cell.setup.players): cell for cell, _ in ranked if not cell.base}
     for table in dict.fromkeys((cell.setup.spec, cell.setup.players) for cell in cells):
         cell = best[table]
-        outcomes, measure = next(run.outcomes(cell)), cell.setup.spec.measure
+        outcomes, measure = _first_outcomes(run, cell), cell.setup.spec.measure
         if len(values := outcomes.measure[outcomes.won] if measure.wins_only else outcomes.measure):
             yield Spread(cell, measure.name, values.astype(float))
         yield Spread(cell, LENGTH, np.array(list(_lengths(run, cell))))
+
+
+def _first_outcomes(run: Run, cell: Cell) -> Outcomes:
+    """So that memory does not grow with the deals."""
+    return Outcomes.joined(list(run.outcomes(cell.on_deals(min(cell.games, MOST_GAMES)))))
 
 
 def _rank(cell: Cell, win_rate: float) -> tuple[bool, bool, float]:

@@ -14,7 +14,7 @@ import safetensors.torch
 from stable_baselines3.common.logger import configure
 
 from cardcoop_agents.networks import torch_settings
-from cardcoop_env import Setup
+from cardcoop_env import Setup, games, register, spec
 from cardcoop_env.seeds import Purpose, key_for
 from cardcoop_experiments.training.checkpoint import History, load_checkpoint, save_checkpoint
 from cardcoop_experiments.training.lookahead import LookaheadLearner
@@ -82,6 +82,8 @@ class Leg:
     @torch_settings.training()
     def carry_out(self) -> bytes:
         base = self.mix[0]
+        if not base.spec.task and (base.name not in games() or spec(base.name) is not base.spec):
+            register(base.spec, replace=True)  # a recipe finds its game by name, which a new worker may not know
         usual = recipe_for(base.spec.full_name, base.players, network="lookahead", minutes=self.minutes)
         recipe, seed = _OnSetups(**asdict(usual), mix=self.mix), key_for(self.seed, Purpose.TRAINING, self.start.steps)
         _compile(base.spec.full_name, base.players, recipe.width)
