@@ -57,7 +57,7 @@ def differences(verdicts: Sequence[Record]) -> Figure:
         spread = np.array([centre - low, high - centre]).clip(0)
         handles.append(bars := axes.errorbar(centre, heights, xerr=spread, fmt=marker, markersize=5, elinewidth=1))
         saturated = np.array([row["verdict"] == "saturated" for row in rows])
-        hollow = {"markerfacecolor": "white", "markeredgecolor": bars[0].get_color(), "markersize": 5, "zorder": 3}
+        hollow = {"markerfacecolor": "white", "color": bars[0].get_color(), "markersize": 5, "zorder": 3}
         axes.plot(centre[saturated], np.array(heights)[saturated], marker, **hollow)
     for band in range(0, len(titles), 2):
         axes.axhspan(band - 0.5, band + 0.5, color="0.94", zorder=0)

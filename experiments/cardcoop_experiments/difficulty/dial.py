@@ -20,18 +20,8 @@ from cardcoop_experiments.store.folder import Output
 from cardcoop_experiments.store.records import Record
 from cardcoop_experiments.store.sheets import as_csv, read_csv
 
-COLUMNS = (
-    "game",
-    "players",
-    "variant",
-    "options",
-    "agent",
-    "win_rate",
-    "ci_low",
-    "ci_high",
-    "invalid_replies",
-    "games",
-)
+_SETTING = ("game", "players", "variant", "options", "agent")
+COLUMNS = (*_SETTING, "win_rate", "ci_low", "ci_high", "invalid_replies", "games")
 CONFIRMING_GAMES = 10_000
 CELLS_PER_DIAL = 3  # two confirm it, and the trials take about as many deals as one
 

@@ -14,6 +14,7 @@ from cardcoop_experiments.runs.run import Run
 from cardcoop_experiments.store.records import Record
 
 MOST_GAMES = 16 * BLOCK  # where a job ends
+MOST_STEPS = 100_000  # that are played over, since a team may drag every game out to `max_steps`
 LENGTH = "whole moves"
 QUANTILES = {"least": 0, "p10": 0.1, "median": 0.5, "p90": 0.9, "most": 1}
 
@@ -60,7 +61,7 @@ def _rank(cell: Cell, win_rate: float) -> tuple[bool, bool, float]:
 
 def _lengths(run: Run, cell: Cell) -> Iterator[int]:
     """Only a game's view says where a move goes on for another step, so the first games are played over."""
-    match = new_match(cell.setup)
+    match, steps = new_match(cell.setup), 0
     for deal, actions in enumerate(run.first_games(cell)):
         match.reset_to(run.plan.seed, deal)
         moves = 0
@@ -69,6 +70,8 @@ def _lengths(run: Run, cell: Cell) -> Iterator[int]:
             match.step(action)
             moves += match.over or match.agent_selection != mover or not _is_mid_move(match.position())
         yield moves
+        if (steps := steps + len(actions)) > MOST_STEPS:
+            return
 
 
 def _is_mid_move(position: Position) -> bool:

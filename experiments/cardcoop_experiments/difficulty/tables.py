@@ -20,6 +20,7 @@ from cardcoop_experiments.runs.run import Run
 from cardcoop_experiments.store.records import MEASURE_COLUMNS, Record
 from cardcoop_experiments.store.sheets import as_csv, read_csv
 
+_NAMES = ("game", "players", "variant", "agent")
 _COMPARED = ("game", "players", "variant", "label", "agent")
 _DIFFERENCE = ("difference", "ci_low", "ci_high", "p_adjusted")
 _RATES = ("base_rate", "variant_rate", "games")
@@ -29,19 +30,7 @@ COLUMNS = {
     "curves": _VERDICTS,
     "measures": (*_COMPARED, "measure", *_DIFFERENCE, "pairs", "p", "options"),
     "summary": summary.COLUMNS,
-    "learning": (
-        "game",
-        "players",
-        "variant",
-        "agent",
-        "steps",
-        "games",
-        "win_rate",
-        "ci_low",
-        "ci_high",
-        *MEASURE_COLUMNS,
-        "options",
-    ),
+    "learning": (*_NAMES, "steps", "games", "win_rate", "ci_low", "ci_high", *MEASURE_COLUMNS, "options"),
 }
 
 

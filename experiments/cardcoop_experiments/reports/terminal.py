@@ -109,12 +109,9 @@ def advice(summary: Sequence[Record]) -> Iterator[str]:
     """Which answers rest on the measure, and what to try about those that are inconclusive."""
     notes: dict[str, list[str]] = {}
     for row in summary:
-        if row["measure"]:
-            notes.setdefault(f"too few games are won to compare, so the answer goes by {row['measure']}", []).append(
-                row["variant"]
-            )
-        if row["advice"]:
-            notes.setdefault(row["advice"], []).append(row["variant"])
+        by_measure = row["measure"] and f"too few games are won to compare, so the answer goes by {row['measure']}"
+        for note in filter(None, (by_measure, row["advice"])):
+            notes.setdefault(note, []).append(row["variant"])
     for note, variants in notes.items():
         named = ", ".join(variants) if len(variants) <= MOST_NAMED else f"{len(variants):,} variants"
         yield f"for {named}: {note}"
@@ -158,11 +155,8 @@ def suite_tables(tasks: Sequence[Record], summary: Sequence[Record]) -> Iterator
                 text.append(f"\n{row['measure']} {wording.measure(row)}", "dim")
             lines.setdefault(name, {})[row["track"]] = text
         tracks = dict.fromkeys(track for by_track in lines.values() for track in by_track)
-        table = plain_table(
-            f"{agent}{', which plans with the simulator' if plans else ''}: win % [95%]",
-            "Task",
-            *tracks,
-        )
+        title = f"{agent}, which plans with the simulator" if plans else agent
+        table = plain_table(f"{title}: win % [95%]", "Task", *tracks)
         for name, by_track in lines.items():
             table.add_row(name, *(by_track.get(track, "") for track in tracks))
         yield table

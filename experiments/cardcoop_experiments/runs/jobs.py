@@ -87,7 +87,8 @@ def play_job(job: Job) -> bytes:
             "with: they have been changed, or a worker has others"
         )
     steps: list[Array] = []
-    kept = len(job.deals) if losses_kept else 0 if job.deals.start else min(len(job.deals), FIRST_GAMES)
+    first_games = min(len(job.deals), FIRST_GAMES) if job.deals.start == 0 else 0
+    kept = len(job.deals) if losses_kept else first_games  # the games whose moves are recorded
     trace = hashlib.sha256()
 
     def record(deals: Array, actions: Array) -> None:
@@ -99,7 +100,7 @@ def play_job(job: Job) -> bytes:
     outcomes = play_block(cell.setup, cell.agents, job.deals, job.of.seed, on_moves=record)
     trace.update(b"".join(part.tobytes() for part in (outcomes.won, outcomes.outcome, outcomes.measure)))
     arrays = {**asdict(outcomes), "trace": trace.hexdigest()[:16], "host": platform.node()}
-    arrays["first_moves"] = np.array([step[:FIRST_GAMES] for step in steps if job.deals.start == 0])
+    arrays["first_moves"] = np.array([step[:first_games] for step in steps])
     for row in np.flatnonzero(~outcomes.won)[:losses_kept]:
         arrays[f"loss_{job.deals[row]}"] = np.array([step[row] for step in steps[: outcomes.steps[row]]])
     stored = io.BytesIO()

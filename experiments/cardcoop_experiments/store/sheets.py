@@ -9,21 +9,9 @@ from typing import Any
 from cardcoop_experiments.store.records import Record
 
 TEXT_COLUMNS = {
-    *(
-        "game",
-        "variant",
-        "agent",
-        "label",
-        "verdict",
-        "depends_on",
-        "fades",
-        "unsettled",
-        "measure",
-        "ending",
-        "options",
-    ),
-    *("cause", "advice", "quantity"),
-    *("first", "second", "kind", "track", "task", "tasks", "partner", "against", "network"),
+    *("game", "variant", "agent", "label", "verdict", "depends_on", "fades", "unsettled", "cause", "advice"),
+    *("measure", "ending", "options", "quantity", "first", "second", "kind", "track", "task", "tasks", "partner"),
+    *("against", "network"),
 }
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet would run an agent's name such as "=cmd"
 
