@@ -104,6 +104,19 @@ def test_where_nobody_wins_the_measure_gives_the_answer_and_is_named(cards, verd
     assert (row["verdict"], row["measure"], row["most"]) == (verdict, "cards left", pytest.approx(cards, abs=0.3))
 
 
+@pytest.mark.parametrize(
+    ("eased", "cards", "expected"),
+    [(-3, 16, ("holds", "cards left")), (-20, -16, ("holds", "")), (3, 0, ("inconclusive", ""))],
+)
+def test_the_measure_of_the_game_as_it_stands_answers_only_what_wins_on_the_dial_leave_open(eased, cards, expected):
+    (on_the_dial,), (as_it_stands,) = (
+        simulated({TRAINED: [eased]}, seeds=6),
+        simulated({TRAINED: [0]}, 0, 0, 40_000, 0, cards, 6),
+    )
+    row = summary_row([*on_the_dial, *as_it_stands])
+    assert (row["verdict"], row["measure"]) == expected
+
+
 def test_a_score_says_which_way_is_better_and_wins_come_first():
     assert (FOUR_PILES.measure.better, TASK_TRICKS.measure.better) == ("lower", "higher")
     (group,) = simulated({TRAINED: [0]}, games=40_000, cards=16, seeds=6)

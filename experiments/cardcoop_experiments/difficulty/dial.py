@@ -101,7 +101,7 @@ def _trained_dials(run: Run) -> Iterator[list[Cell]]:
     from cardcoop_experiments.difficulty.trained import COPIES, train_teams  # which needs torch
 
     for teams in train_teams(run, with_base_only=False):
-        for cell in teams.cells(COPIES, teams.affordable_games(CELLS_PER_DIAL * len(teams.setups))):
+        for cell in teams.cells(COPIES, teams.affordable_games(CELLS_PER_DIAL * len(teams.setups)), teams.setting):
             yield _along_dial(replace(cell, condition=Condition(cell.agent, teams.training.options)))
 
 

@@ -27,7 +27,7 @@ MOSTLY_SEEDS = 1.5  # an interval so many times as wide as the deals alone would
 
 def cause(comparisons: Sequence[Comparison]) -> str:
     """From all of a variant's comparisons. Another team's effect counts only if the finished teams surely lack it."""
-    teams = {one.cell.agent: one for one in comparisons if one.cell.policies}
+    teams = {one.cell.agent: one for one in reversed(comparisons) if one.cell.policies}  # each team's first condition
     if not (final := teams.get(TRAINED)):
         return ""
     if final.effect:

@@ -10,7 +10,7 @@ dial goes next. The copies all get the same number of steps.
 """
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from math import ceil
@@ -47,7 +47,10 @@ BASE_ONLY = Stage(TRAINED_ON_BASE, 0.2, (0.0, 1.0), 0.5)
 STAGES = (*SHARED_STAGES, COPIES, BASE_ONLY)
 LONGEST_LEG = 120  # seconds, which is the most that a killed run loses on a worker
 TRIAL_GAMES, FEWEST_GAMES, MOST_GAMES = 150, 300, 20_000
-DIAL_TARGET = 0.45  # a little under half, since the teams go on learning
+# The win rates at which the dial is aimed, given that the teams go on learning. An eased game is kept as hard as will
+# do, since a variant may matter much less in an easy one.
+TIGHTENED, EASED = 0.45, 0.2
+AS_IT_STANDS = 0.5  # the share of the deals that are also played there, if the game was eased
 
 
 @dataclass
@@ -56,6 +59,7 @@ class Teams:
 
     training: Training
     setting: dict[str, int] = field(default_factory=dict)  # of the dial, if it has been turned
+    was_eased: bool = False
     by_stage: dict[Stage, list[list[Trained]]] = field(default_factory=dict)  # then by mix, and by seed
     mean_steps: float = 0.0  # of a game, in the latest trial
 
@@ -87,13 +91,13 @@ class Teams:
         steps = PLAYING_SHARE * 60 * training.minutes * len(training.seeds) * self.steps_a_second
         return training.games or int(np.clip(round(steps / self.mean_steps / cells, -2), FEWEST_GAMES, MOST_GAMES))
 
-    def cells(self, stage: Stage, games: int) -> Iterator[Cell]:
+    def cells(self, stage: Stage, games: int, setting: Mapping[str, int]) -> Iterator[Cell]:
         """The base game's, and then each variant's."""
-        training, team, (base_setup, *setups) = self.training, (stage.name,), self.setups
+        training, team, (base_setup, *setups) = self.training, (stage.name,), self.training.setups(setting)
         condition = Condition(
             stage.name,
-            {**training.options, **self.setting},
-            {TRAINING: stage.name, **training.options},
+            {**training.options, **setting},
+            {TRAINING: stage.name, **training.options, **setting},
             is_sketch=not stage.is_evidence,
             steps_trained=round(np.mean([one.steps for one in self.by_stage[stage][0]])),
         )
@@ -103,9 +107,13 @@ class Teams:
             yield Cell(setup, team, games, base, change, condition, most, policies=self.policies(stage, index))
 
     def all_cells(self) -> Iterator[Cell]:
-        games = self.affordable_games(len(self.setups) * sum(stage.deals for stage in self.by_stage))
-        for stage in self.by_stage:
-            yield from self.cells(stage, ceil(games * stage.deals))
+        """A game that was eased is played as it stands too, where its measure may show what its wins cannot."""
+        shares = [(stage, stage.deals, self.setting) for stage in self.by_stage]
+        if self.was_eased and self.training.spec.measure.better:
+            shares.insert(len(SHARED_STAGES) + 1, (COPIES, AS_IT_STANDS, {}))
+        games = self.affordable_games(len(self.setups) * sum(share for _, share, _ in shares))
+        for stage, share, setting in shares:
+            yield from self.cells(stage, ceil(games * share), setting)
 
 
 def train_teams(run: Run, with_base_only: bool = True) -> list[Teams]:
@@ -162,12 +170,15 @@ def _turn_dial(run: Run, teams: Teams, stage: Stage) -> None:
     if not dial or not values:
         rate({})
         return
-    search, usual = DialSearch(values, lambda value: rate({dial.option: value})), training.setups({})[0].options
+    search = DialSearch(values, lambda value: rate({dial.option: value}))
+    usual = training.setups({})[0].options[dial.option]
+    is_too_hard = search.rate(usual) < TIGHTENED
     if training.target is None:
-        value = search.unsaturated(usual[dial.option], DIAL_TARGET)
+        value = search.unsaturated(usual, EASED if is_too_hard else TIGHTENED)
     else:
         value = search.nearest(training.target)
-    teams.setting = {} if value == usual[dial.option] else {dial.option: value}
+    teams.setting = {} if value == usual else {dial.option: value}
+    teams.was_eased = is_too_hard and value != usual
     rate(teams.setting)
 
 

@@ -13,8 +13,8 @@ answer, but do not change one. The conditions that stand in the way of an answer
 For trained teams an interval also allows for other training seeds. A few seeds cannot bear a bound on a whole run, so
 it is each variant's intervals that hold together 95% of the time.
 
-Where too few games are won to give an answer, the same rule goes by the game's measure. Two of its standard deviations
-then count as 100 points, as they do for a game that is won half the time.
+If the win rates give no answer, the conditions in which few games are won go by the game's measure, under the same
+rule. Two of its standard deviations then count as 100 points, as they do for a game that is won half the time.
 """
 
 from collections import Counter
@@ -29,7 +29,7 @@ from cardcoop_experiments.statistics import ALPHA, Estimate
 
 MARGIN = 0.03
 SATURATION = 0.05  # how near to none or all of the games both win rates lie in a saturated condition
-FEW_WINS = 0.1  # if every win rate is below this, the measure may give the answer
+FEW_WINS = 0.1  # where both win rates are below this, the measure may give the answer
 EASIER, HARDER = 1, -1
 
 
@@ -78,7 +78,7 @@ class Comparison:
     @property
     def can_go_by_measure(self) -> bool:
         measure = self.cell.setup.spec.measure
-        return bool(measure.better and not measure.wins_only and self._measure_deviation)
+        return bool(max(self.rates) < FEW_WINS and measure.better and not measure.wins_only and self._measure_deviation)
 
     @property
     def effect(self) -> int | None:
@@ -138,12 +138,17 @@ def has_few_wins(comparisons: Sequence[Comparison]) -> bool:
 
 
 def as_judged(comparisons: Sequence[Comparison]) -> list[Comparison]:
-    """A variant's comparisons by the win rate or, if there are too few wins to give an answer, by the measure."""
+    """A variant's comparisons by the win rate or, if that gives no answer, those with too few wins by the measure.
+
+    Where other conditions do have wins, the measure must show an effect, and none of them the opposite one.
+    """
     evidence = evidence_in(comparisons)
-    has_measure = evidence and all(one.can_go_by_measure for one in evidence)
-    if has_measure and has_few_wins(evidence) and answer(evidence) == "inconclusive":
-        return [replace(one, by_measure=one.can_go_by_measure) for one in comparisons]
-    return list(comparisons)
+    by_measure = [replace(one, by_measure=True) for one in comparisons if one.can_go_by_measure]
+    if answer(evidence) != "inconclusive" or not (measured := evidence_in(by_measure)):
+        return list(comparisons)
+    ways = {one.effect for one in (*evidence, *measured) if one.effect}
+    is_clear = len(ways) == 1 and any(one.effect for one in measured) and not unsettled(measured)
+    return by_measure if is_clear or len(measured) == len(evidence) else list(comparisons)
 
 
 def _variant_of(cell: Cell) -> tuple[object, ...]:

@@ -64,7 +64,7 @@ def _learning_curves(learning: Sequence[Record], cell: Cell) -> Iterator[bytes]:
     for options, group in groupby(own, lambda row: row["options"]):
         rows = list(group)
         lines = {name: [row for row in rows if row["variant"] == name] for name in ("base", cell.variant)}
-        if lines[cell.variant]:
+        if len(lines[cell.variant]) > 1:
             title = f"Learning curves{f' at {options}' if options else ''}"
             yield plots.as_png(plots.learning_curves(lines, cell.setup.spec.measure.name, title, height=3.2))
 

@@ -109,7 +109,7 @@ def advice(summary: Sequence[Record]) -> Iterator[str]:
     """Which answers rest on the measure, and what to try about those that are inconclusive."""
     notes: dict[str, list[str]] = {}
     for row in summary:
-        by_measure = row["measure"] and f"too few games are won to compare, so the answer goes by {row['measure']}"
+        by_measure = row["measure"] and f"wins give no answer, so it goes by {row['measure']}, where few games are won"
         for note in filter(None, (by_measure, row["advice"])):
             notes.setdefault(note, []).append(row["variant"])
     for note, variants in notes.items():
