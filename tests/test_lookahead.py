@@ -92,17 +92,6 @@ def test_a_move_that_is_cut_into_steps_is_seen_to_its_end():
     assert gains[~completes_series, trials.TURN] == pytest.approx(-1 / 32)
 
 
-@pytest.mark.xdist_group("eleusis")
-def test_each_sample_is_told_how_many_share_all_its_secrets():
-    batch = cc.make_batch("eleusis", 3, seed=0, rules="easy")
-    step = batch.reset()
-    games, certain = batch.records(np.arange(3)), np.zeros(batch.setup.num_actions, bool)
-    tried = trials.try_moves(batch.setup, games, step.observation, int(step.action_mask.sum()), USUAL, certain)
-    for secrets, repeats in zip(tried.secrets.tolist(), tried.repeats.tolist(), strict=True):
-        assert repeats == [secrets.count(secret) for secret in secrets]
-    assert tried.repeats.min() == 1 < tried.repeats.max()
-
-
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lookahead")

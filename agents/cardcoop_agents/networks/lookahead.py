@@ -207,25 +207,17 @@ def _add_shifts(
 
 
 @rule
-def _add_secrets(meanings: Meanings, trials: Trials, row: int, action: int, bags: Bags, end: int) -> int:
-    """Adds how often the move names a secret's value, as a guess does. A game may count its values from 0 or from 1.
-
-    A guess in several steps must get all the secrets right, so it also adds how likely the likeliest fitting whole is.
-    """
-    secrets, repeats = trials.secrets[row], trials.repeats[row]
+def _add_secrets(meanings: Meanings, secrets: Array, action: int, bags: Bags, end: int) -> int:
+    """Adds how often the move names a secret's value, as a guess does. A game may count its values from 0 or from 1."""
     for secret in range(secrets.shape[1]):
         for first in range(2):
-            matches = fitting = likeliest = 0
+            matches = 0
             for sample in range(len(secrets)):
-                fits = secrets[sample, secret] == meanings.named[action] + first
-                matches, fitting = matches + fits, max(fitting, fits * repeats[sample])
-                likeliest = max(likeliest, repeats[sample])
+                matches += secrets[sample, secret] == meanings.named[action] + first
             if matches:
                 context, share = mix(meanings.verbs[action] + 1) + 2 * secret + first, matches / len(secrets)
                 end = add_feature(bags, end, _key(SECRET, context, 0, _share_bin(share)), 1.0)
                 end = add_feature(bags, end, _key(SECRET, context, 1, 0), 2 * share)
-                end = add_feature(bags, end, _key(SECRET, context, 2, 0), 4 * fitting / len(secrets))
-                end = add_feature(bags, end, _key(SECRET, context, 3, _share_bin(fitting / likeliest)), 1.0)
     return end
 
 
@@ -262,7 +254,7 @@ def _describe(
             end = _add_replies(trials, move, bags, end)
             end = _add_changes(tables, meanings, position, seen, afters, bags, end)
             end = _add_shifts(tables, meanings, position, trials.shifts[move], rounds, bags, end)
-            bags.offsets[move + 1] = end = _add_secrets(meanings, trials, row, actions[move], bags, end)
+            bags.offsets[move + 1] = end = _add_secrets(meanings, trials.secrets[row], actions[move], bags, end)
     return True
 
 
@@ -305,7 +297,7 @@ class Lookahead(nn.Module):
         trials = try_moves(self._setup, games, observations, moves, effort, self._is_uncertain)
         if self.training and (trials.varied > self._is_uncertain).any():
             self._is_uncertain |= np.isin(verbs, verbs[trials.varied])
-        most = 64 + 4 * self._setup.layout.size + 8 * self._setup.hidden_size
+        most = 64 + 4 * (self._setup.layout.size + self._setup.hidden_size)
         given = self._tables, self._meanings, self._scratch, observations, starts, actions, trials
         while not _describe(*given, most, bags := empty_bags(moves, moves * self._capacity_per_move + most)):
             self._capacity_per_move *= 2

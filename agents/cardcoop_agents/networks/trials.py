@@ -54,7 +54,6 @@ class Trials(NamedTuple):
     shifts: Array  # by move and element of `counts_in`: in how many more samples it rose over the round than fell
     varied: Array  # by action: whether its result differed from sample to sample
     secrets: Array  # by decision and sample: the spec's hidden values other than cards
-    repeats: Array  # by decision and sample: how many of the samples have all the same secrets
 
 
 class Scratch(NamedTuple):
@@ -170,22 +169,12 @@ def _secrets_in(spec: GameSpec) -> int:
     return len(spec.places.secrets) if spec.places else 0
 
 
-@rule
-def _count_repeats(secrets: Array, repeats: Array) -> None:
-    for sample in range(len(secrets)):
-        for other in range(len(secrets)):
-            differs = False
-            for secret in range(secrets.shape[1]):
-                differs |= secrets[sample, secret] != secrets[other, secret]
-            repeats[sample] += not differs
-
-
 def _sampling(spec: GameSpec) -> Callable[..., int]:
     resample, progress, secrets, cards = spec.rules.resample, spec.rules.progress, _secrets_in(spec), len(spec.deck)
     read_hidden = drivers_for(spec).read_hidden
 
     @rule
-    def draw_more(scratch: Scratch, root: Game, drawn: int, found: Array, repeats: Array) -> int:
+    def draw_more(scratch: Scratch, root: Game, drawn: int, found: Array) -> int:
         """Draws one more sample or, to find their secrets, all of them. Returns how many there are then."""
         stop = len(scratch.samples) if secrets else drawn + 1
         for index in range(drawn, stop):
@@ -198,8 +187,6 @@ def _sampling(spec: GameSpec) -> Callable[..., int]:
                 read_hidden(sample, scratch.hidden, 0)
                 for secret in range(secrets):
                     found[index, secret] = scratch.hidden[0, cards + secret]
-        if secrets:
-            _count_repeats(found, repeats)
         return stop
 
     return draw_more
@@ -238,7 +225,7 @@ def _driver_for(spec: GameSpec) -> Callable[..., None]:
                         if sample >= SHOWN and spent >= share and not is_uncertain[action]:
                             break
                         if sample == drawn:
-                            drawn = draw_more(scratch, root, drawn, trials.secrets[row], trials.repeats[row])
+                            drawn = draw_more(scratch, root, drawn, trials.secrets[row])
                         scratch.games[CURRENT], before = scratch.samples[sample], scratch.progresses[sample]
                         play(game, action)
                         gain = progress(game, seat) - before
@@ -295,7 +282,6 @@ def try_moves(
         shifts=np.zeros((moves, len(scratch.counts)), np.int16),
         varied=np.zeros(setup.num_actions, bool),
         secrets=np.empty((len(games), effort.samples, _secrets_in(spec)), np.int8),
-        repeats=np.zeros((len(games), effort.samples), np.int64),
     )
     _driver_for(spec)(games, observations, effort, is_uncertain, scratch, trials)
     return trials
