@@ -5,10 +5,15 @@ import re
 import runpy
 import subprocess
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+
+import cardcoop_env as cc
+from cardcoop_experiments import evaluate
+from tests.example_games import TASK_TRICKS
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 BRIEFLY = ["controlled_infection-easy", "--steps", "8192", "--games", "50"]
@@ -22,6 +27,12 @@ def test_those_that_need_no_other_environment(name, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", [name, *BRIEFLY])
     runpy.run_path(str(EXAMPLES / f"train_{name}.py"))
     assert re.search(REPORT, capsys.readouterr().out)
+
+
+@pytest.mark.xdist_group("task_tricks")
+def test_the_greedy_player_of_task_tricks_beats_random_play():
+    greedy, setup = import_module("cardcoop_task_tricks.greedy").Greedy, cc.Setup(TASK_TRICKS)
+    assert evaluate(setup, greedy, 200).win_rate > 2 * evaluate(setup, "random", 200).win_rate
 
 
 @pytest.mark.parametrize("name", ["tianshou", "rllib", "agilerl"])

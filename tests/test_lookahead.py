@@ -15,10 +15,13 @@ from cardcoop_agents import make_agent, turn_in
 from cardcoop_agents.networks import trials
 from cardcoop_agents.networks.embedding_bag import EmbeddingBag, stored_weights, weights_from_stored
 from cardcoop_agents.networks.lookahead_policy import USUAL, LookaheadNetwork
+from cardcoop_agents.planning import value_search
+from cardcoop_agents.planning.rounds import choose_moves
 from cardcoop_agents.planning.value_search import ValueSearchAgent
 from cardcoop_agents.policy import policy_folder
 from cardcoop_env import registry
 from cardcoop_env.engine import observations_of, resampled
+from cardcoop_experiments.ablation import search_against_policy
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.statistics import rate
 from cardcoop_experiments.store.sheets import read_csv
@@ -226,6 +229,7 @@ def test_it_is_the_default_without_facts_and_has_the_same_settings_for_every_gam
     assert (recipe_for("hanabi").network, recipe_for("hanabi", memory=True).network) == ("lookahead", "symmetric")
     recipes = [vars(recipe_for(game, network="lookahead")) for game in ("hanabi", *cc.tasks())]
     assert all(recipe | {"game": "", "players": 0} == recipes[0] | {"game": "", "players": 0} for recipe in recipes)
+    assert [recipe_for("hanabi", minutes=minutes).width for minutes in (9, 10)] == [32, 64]
 
 
 def test_a_table_in_bytes_is_within_half_a_step_of_its_weights():
@@ -281,6 +285,24 @@ def test_the_shipped_policy_is_small_and_plays_as_published(game, rewrite):
     now = rate(int(evaluate(setup, "lookahead", games, seed=1).won.sum()), games)
     assert now.low <= published["ci_high"]
     assert now.high >= published["ci_low"]
+
+
+@on_infection
+def test_the_published_search_is_the_experts_and_is_compared_with_its_policy_on_the_same_deals():
+    row = search_against_policy(INFECTION, policy_folder(INFECTION, "lookahead"), 8, uses_beliefs=True)
+    expert, policy = (evaluate(INFECTION, name, 8).win_rate for name in ("expert", "lookahead"))
+    assert (row["win_rate"], row["gain"]) == (expert, expert - policy)
+
+
+@on_infection
+def test_a_search_keeps_to_its_budget_on_average_and_gives_doubtful_moves_more(monkeypatch):
+    shares, moves, values = [], [], ValueSearchAgent._values
+    monkeypatch.setattr(value_search, "choose_moves", lambda *given: shares.append(given[2]) or choose_moves(*given))
+    monkeypatch.setattr(ValueSearchAgent, "_values", lambda *given: moves.append(len(given[1])) or values(*given))
+    monkeypatch.setattr(value_search, "HORIZON", 1)  # so that no rollout is cut short
+    decisions = evaluate(INFECTION, "search:40:lookahead", 16).steps.sum()
+    assert 20 * decisions < sum(moves) <= 40 * decisions
+    assert 40 < max(shares) <= 40 * value_search.MOST_SAVED
 
 
 @on_infection

@@ -6,7 +6,7 @@ It prints a row of CSV, with the CPU time of a decision.
 import time
 from functools import partial
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -44,7 +44,8 @@ def search_against_policy(setup: Setup, folder: Path, games: int, uses_beliefs: 
         evaluate(setup, partial(trained_agent, folder=folder), games),
         _Search(folder, budget, uses_beliefs),
     )
-    evaluate(Setup(setup.spec, **setup.keywords | {"max_steps": 8}), search, 8)  # compiles it
+    brief: dict[str, Any] = setup.keywords | {"max_steps": 8}
+    evaluate(Setup(setup.spec, **brief), search, 8)  # compiles it
     started = time.process_time()
     searched = evaluate(setup, search, games)
     seconds = time.process_time() - started
