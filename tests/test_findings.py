@@ -5,12 +5,14 @@ from collections import Counter
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import cardcoop_env as cc
 from cardcoop_agents.policy import policy_folder
 from cardcoop_agents.teams.casual import default_skill
 from cardcoop_env.games.tasks import TASKS
+from cardcoop_experiments import statistics
 from cardcoop_experiments.difficulty.tables import Tables
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.reports import wording
@@ -202,19 +204,59 @@ def summaries():
     return table(["Track", "Agent", "All 16", "Easy", "Hard", "Against scripted"], (row(*pair) for pair in pairs))
 
 
+HARD = [task for task in cc.tasks() if task.endswith("-hard")]
+SEARCHES = read_csv(ROOT / "experiments/results/expert/search.csv")
+
+
+def interval(row, name, scale=100, form=".1f"):
+    value, low, high = (f"{scale * row[key]:{form}}" for key in (name, f"{name}_low", f"{name}_high"))
+    return f"{value} [{low}, {high}]"
+
+
+def self_play(agent, task):
+    rows = suite_rows("summary" if task == "hard" else "tasks")
+    (row,) = matching(rows, agent=agent, track="self-play", **{"tasks" if task == "hard" else "task": task})
+    return row
+
+
+def searched(task):
+    (row,) = matching(SEARCHES, game=task, beliefs=1)
+    return row
+
+
 def strength():
     """Apart from the suite's other agents, since it plans with the simulator."""
-    agents, hard = ("scripted", "lookahead"), [task for task in cc.tasks() if task.endswith("-hard")]
-    scores = [row for row in matching(suite_rows("tasks"), track="self-play") if row["task"] in hard]
-    means = matching(suite_rows("summary"), track="self-play", tasks="hard")
+
+    def policies(task):
+        return [wording.win_rate(self_play(agent, task)) for agent in ("scripted", "lookahead")]
 
     def row(task):
         card = json.loads((policy_folder(cc.Setup(task), "lookahead") / "policy.json").read_text())
-        rates = ("".join(map(wording.win_rate, matching(scores, task=task, agent=agent))) for agent in agents)
-        return [f"`{task}`", f"{card['cpu_seconds'] / 60:.0f}", f"{card['steps'] / 1e6:.1f}M", *rates]
+        search = interval(searched(task), "win_rate"), f"{searched(task)['milliseconds']:.0f}"
+        return [f"`{task}`", f"{card['cpu_seconds'] / 60:.0f}", f"{card['steps'] / 1e6:.1f}M", *policies(task), *search]
 
-    last = ["Mean", "", "", *("".join(map(wording.win_rate, matching(means, agent=agent))) for agent in agents)]
-    return table(["Task", "CPU-minutes", "Steps", *agents], [*map(row, hard), last])
+    rates = np.array([[searched(task)["win_rate"]] for task in HARD])
+    mean = statistics.over_seeds(rates, np.full(len(HARD), 500), HARD, lambda rates: rates.mean(axis=-1), seed=0)
+    last = ["Mean", "", "", *policies("hard"), wording.win_rate(mean.columns("win_rate")), ""]
+    headers = "Task", "CPU-minutes", "Steps", "scripted", "lookahead", "expert", "ms a decision"
+    return table(headers, [*map(row, HARD), last])
+
+
+def ablation():
+    def gains(game, name="gain", scale=100, form="+z.1f"):
+        rows = (matching(SEARCHES, game=game, beliefs=beliefs) for beliefs in (0, 1))
+        return ["".join(interval(row, name, scale, form) for row in own) for own in rows]
+
+    def row(task):
+        return [
+            f"`{task}`",
+            *(f"{100 * self_play(one, task)['win_rate']:.1f}" for one in ("symmetric", "short")),
+            *gains(task),
+        ]
+
+    hanabi = ["Hanabi, in points of score", "", "", *gains("hanabi", "measure_gain", 1, "+z.2f")]
+    headers = "Task", "`symmetric`", "`lookahead`", "Search adds, without beliefs", "With beliefs"
+    return table(headers, [*map(row, HARD), hanabi])
 
 
 def race():
@@ -235,7 +277,7 @@ def race():
         ("README.md", [headline, answers_in_short, learning]),
         ("docs/findings.md", [headline, answers, conditions, by_players, ladder, hidden_hands]),
         ("docs/training.md", [selfplay, race]),
-        ("docs/expert.md", [strength]),
+        ("docs/expert.md", [strength, ablation]),
         ("docs/suite.md", [task_options, tasks, summaries]),
     ],
 )
@@ -259,7 +301,7 @@ def test_todays_code_gives_a_published_cell(agent):
     assert evaluate(cc.Setup(row["game"], variants=row["variant"]), agent, row["games"]).won.sum() == row["wins"]
 
 
-@pytest.mark.parametrize("part", ["learners", "teams", "search", "lookahead"])
+@pytest.mark.parametrize("part", ["learners", "teams", "search", "lookahead", "short"])
 def test_the_suites_published_scores_follow_from_its_runs(part):
     folder = ROOT / "experiments/results/suite" / part
     for name, rows in vars(scores_from(read_csv(folder / "runs.csv"), seed=0)).items():
