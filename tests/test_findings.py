@@ -306,8 +306,11 @@ def test_the_suites_published_scores_follow_from_its_runs(part):
     folder = ROOT / "experiments/results/suite" / part
     for name, rows in vars(scores_from(read_csv(folder / "runs.csv"), seed=0)).items():
         for published, row in zip(read_csv(folder / f"{name}.csv"), rows, strict=True):
-            published.pop("plans", None)
-            assert published == pytest.approx(row, abs=0.02 if row.get("seeds", 1) > 1 else 0.002)
+            columns = [column for column in published if column != "plans"]  # the older files have no measure
+            expected = pytest.approx(
+                [row[column] for column in columns], abs=0.02 if row.get("seeds", 1) > 1 else 0.002
+            )
+            assert [published[column] for column in columns] == expected
 
 
 @pytest.mark.parametrize("task", [task for task in cc.tasks() if task.endswith("-easy")])
