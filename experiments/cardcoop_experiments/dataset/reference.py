@@ -17,7 +17,10 @@ def _mean_return(setup: Setup, agent: str, partner: str, shaped: bool) -> float:
     returns = []
     for seat in range(setup.players):
         deals, team = range(GAMES), [agent if other == seat else partner for other in range(setup.players)]
-        play_block(setup, team, deals, seat, on_moves=(log := MoveLog(setup, deals, seat)))
+        outcomes = play_block(setup, team, deals, seat, on_moves=(log := MoveLog(setup, deals, seat)))
+        if setup.spec.kind == "cooperative" and not shaped:  # the return is the win, and making episodes is slow
+            returns.append(outcomes.won)
+            continue
         for episodes in log.episodes(shaped, one_seat=False):
             starts = np.cumsum(episodes.steps) - episodes.steps
             seats = episodes.infos["seat"][starts + np.arange(len(starts))]
