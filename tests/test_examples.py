@@ -30,8 +30,9 @@ def test_those_that_need_no_other_environment(name, monkeypatch, capsys):
 
 
 @pytest.mark.xdist_group("task_tricks")
-def test_the_greedy_player_of_task_tricks_beats_random_play():
-    greedy, setup = import_module("cardcoop_task_tricks.greedy").Greedy, cc.Setup(TASK_TRICKS)
+def test_the_greedy_player_of_task_tricks_beats_random_play(monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLES)
+    greedy, setup = import_module("greedy_tricks").Greedy, cc.Setup(TASK_TRICKS)
     assert evaluate(setup, greedy, 200).win_rate > 2 * evaluate(setup, "random", 200).win_rate
 
 

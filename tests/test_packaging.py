@@ -34,4 +34,4 @@ def test_the_wheel_runs_outside_the_checkout_with_games_from_other_packages(tmp_
     assert "OpenSpiel hanabi(players=2)" in cardcoop("speed hanabi --seconds 0.01")
     cardcoop("new ladder --out games")
     install(tmp_path / "games/ladder")
-    assert "small_hands" in cardcoop("benchmark ladder --games 20")
+    assert "small_hands" in cardcoop("benchmark ladder --games 20 --agent search")

@@ -73,7 +73,8 @@ class Score:
 
     def as_measure(self, options: Mapping[str, Option]) -> Measure:
         """An end of the score that an option holds is taken at that option's highest."""
-        best, worst = (options[end].high if isinstance(end, str) else end for end in (self.best, self.worst))
+        highest = {name: option.high for name, option in options.items()}  # the spec's checks refuse any other name
+        best, worst = (highest.get(end, 0) if isinstance(end, str) else end for end in (self.best, self.worst))
         return Measure(self.name, self.of, better="higher" if best > worst else "lower")
 
     def as_progress(self) -> Callable[[Any, int], float]:

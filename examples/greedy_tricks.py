@@ -1,10 +1,10 @@
-"""A simple player to compare learners with. It thinks only of the trick in progress, and never shows a card."""
+"""A simple player of Task Tricks, for comparison. It thinks only of the trick in progress, and never shows a card."""
 
 import numpy as np
+from cardcoop_task_tricks import DECK, PASS, PLAY, TAKE, TRUMPS
 
 from cardcoop_agents import Turn
 from cardcoop_env import Array, Setup
-from cardcoop_task_tricks import DECK, PASS, PLAY, TAKE, TRUMPS
 
 
 def card_worth(card: int, trick: dict[int, int], owners: dict[int, int], suit_led: int) -> float:
