@@ -4,17 +4,17 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardcoop_env import Array, Setup, files, spec
+from cardcoop_env import Array, Setup, spec
 from cardcoop_env.engine import Episodes, episodes_of_games
-from cardcoop_env.present.escaping import one_line
-from cardcoop_env.replay import MAX_BYTES, PERSON, Replay
+from cardcoop_env.replay import PERSON, Replay
 from cardcoop_experiments.plan.variants import as_text, changed_options
-from cardcoop_experiments.reports.terminal import with_progress
+from cardcoop_experiments.replay_folder import replays_in
 
 GAMES_AT_ONCE = 4096
 MOST_LISTED = 5
@@ -22,19 +22,23 @@ MOST_LISTED = 5
 
 class SavedGame(NamedTuple):
     setup: Setup
+    deal: str  # equal for games that began alike
     opening: Array  # its first record
     actions: list[int]
     won: bool  # by seat 0
     people: list[bool]  # by seat
 
 
-def _saved_game(replay: Replay) -> SavedGame:
+def _saved_game(game: str, replay: Replay) -> SavedGame | None:
+    if replay.game != game:
+        return None
     positions = replay.positions()
     opening = (match := next(positions)).records()
     for _ in positions:
         pass
     people = [seat == PERSON for seat in replay.seats] or [False] * replay.players
-    return SavedGame(match.setup, opening, match.history, bool(match.records()["winners"][0] & 1), people)
+    deal = json.dumps([replay.seed, replay.slot, replay.deal, replay.start])
+    return SavedGame(match.setup, deal, opening, match.history, bool(match.records()["winners"][0] & 1), people)
 
 
 def _settings(setup: Setup) -> str:
@@ -59,21 +63,13 @@ def read_games(folder: Path, game: str, wanted: Mapping[str, Any]) -> list[Saved
     name, chosen = spec(game).name, Setup(game, **wanted).keywords if wanted or spec(game).task else None
     by_deal: dict[tuple[str, str], list[SavedGame]] = {}
     left_out: Counter[str] = Counter()
-    paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() == ".json" and path.is_file())
-    for path in with_progress(paths, "Reading games"):
-        try:
-            replay = Replay.parse(files.read_at_most(path, MAX_BYTES))
-            saved = _saved_game(replay) if replay.game == name else None
-        except (ValueError, OSError) as error:
-            print(one_line(f"Left out: {path}: {error}"), file=sys.stderr)
-            continue
+    for saved in replays_in(folder, partial(_saved_game, name), partial(print, file=sys.stderr)):
         if not saved or chosen not in (None, saved.setup.keywords):
             left_out["of other games or settings"] += 1
         elif not saved.actions:
             left_out["with no move"] += 1
         else:
-            deal = json.dumps([replay.seed, replay.slot, replay.deal, replay.start])
-            same = by_deal.setdefault((json.dumps(saved.setup.keywords), deal), [])
+            same = by_deal.setdefault((json.dumps(saved.setup.keywords), saved.deal), [])
             # A game may have been saved early on, and again later.
             kept = [one for one in same if not _is_part_of(one, saved)]
             kept += [] if any(_is_part_of(saved, one) for one in kept) else [saved]
@@ -95,7 +91,7 @@ def episodes_of(games: Sequence[SavedGame], shaped: bool) -> Iterator[Episodes]:
     """With the further info `person`."""
     people = np.array([saved.people for saved in games])
     for first in range(0, len(games), GAMES_AT_ONCE):
-        _, openings, histories, _, _ = zip(*games[first : first + GAMES_AT_ONCE], strict=True)
+        _, _, openings, histories, _, _ = zip(*games[first : first + GAMES_AT_ONCE], strict=True)
         for episodes in episodes_of_games(games[0].setup, first, openings, histories, shaped):
             episodes.infos["person"] = people[episodes.infos["deal"], episodes.infos["seat"]]
             yield episodes

@@ -5,7 +5,7 @@ Each training seed goes through these stages by itself:
     first -> early -> shared -> a copy for the base game, and one for each variant
     a team that never meets a variant
 
-The three shared stages are on an even mix of the base game and its variants. After each, trial games decide where the
+The three shared stages are on a mix in which each variant is on half the time. After each, trial games decide where the
 dial goes next. The copies all get the same number of steps.
 """
 
@@ -76,7 +76,7 @@ class Teams:
         """What each of a seed's teams trains on."""
         if stage == COPIES:
             return [[setup] for setup in self.setups]
-        return [self.setups[:1] if stage == BASE_ONLY else self.setups]
+        return [self.setups[:1] if stage == BASE_ONLY else self.training.balanced_mix(self.setting)]
 
     def seconds(self, stage: Stage) -> float:
         return 60 * self.training.minutes * stage.time / len(self.mixes(stage))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import starmap
 from typing import Any
 
 import cardcoop_env as cc
@@ -11,14 +12,7 @@ from cardcoop_env.arguments import checked_count
 from cardcoop_env.games import BUILT_IN
 from cardcoop_experiments.plan.cells import MAX_GAMES, Deals, Plan
 from cardcoop_experiments.plan.conditions import AGENT, RANDOM, Condition, base_teams, default_conditions_of
-from cardcoop_experiments.plan.training import (
-    MOST_VARIANTS,
-    USUAL_MINUTES,
-    Training,
-    by_search,
-    can_train,
-    checked_seeds,
-)
+from cardcoop_experiments.plan.training import USUAL_MINUTES, Training, by_search, checked_seeds, obstacle
 from cardcoop_experiments.plan.variants import ALL, Change, settings_of
 
 USUAL_GAMES, RANKING_GAMES = 20_000, 2000
@@ -104,7 +98,8 @@ def benchmark_plan(
         raise ValueError("training seeds were given, and nothing is trained; add --train MINUTES")
     if plan.trainings and len(seeds) == 1:
         plan.notes.append("with one training seed, the intervals leave out how far other seeds would differ")
-    plan.notes += dict.fromkeys(by_search(spec) for spec, *_ in untrained if not (agents or script_of(spec.name)))
+    teamless = [(spec, compared) for spec, _, _, compared in untrained if not (agents or script_of(spec.name))]
+    plan.notes += dict.fromkeys(starmap(by_search, teamless))
     _add_conditions(plan, untrained, agents, bool(options), deals, workers)
     return plan
 
@@ -165,7 +160,7 @@ def _add_conditions(
 
 
 def _is_trained_by_default(spec: GameSpec, settings: Sequence[object], changes: Sequence[Change]) -> bool:
-    return not script_of(spec.name) and can_train() and len(settings) == 1 and len(changes) <= MOST_VARIANTS
+    return not script_of(spec.name) and len(settings) == 1 and not obstacle(spec, changes)
 
 
 def _deals(num_games: int | None, max_games: int | None, usual: int) -> Deals:

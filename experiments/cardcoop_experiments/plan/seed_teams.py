@@ -6,7 +6,7 @@ import numpy as np
 import safetensors.numpy
 
 from cardcoop_env import Array, Setup
-from cardcoop_env.engine import Turn, imagined_games, take_rows
+from cardcoop_env.engine import Turn, imagined_games, own_actions, take_rows
 from cardcoop_experiments.evaluation import BLOCK
 
 
@@ -30,4 +30,4 @@ class SeedTeams:
         for index in np.unique(seeds):
             rows = np.flatnonzero(seeds == index)
             actions[rows] = self._teams[index].logits(take_rows(games, rows)).argmax(axis=1)
-        return actions
+        return own_actions(self.setup, games, actions)

@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
+import numpy as np
+
 from cardcoop_env import GameSpec, Setup, UnplayableError
 from cardcoop_env.arguments import is_whole
+from cardcoop_env.declare.fields import OPEN_HANDS
 from cardcoop_experiments.plan.dial_search import playable_settings
 from cardcoop_experiments.plan.variants import Change
 from cardcoop_experiments.store.records import game_identity
 
-USUAL_MINUTES, MOST_MINUTES = 2.0, 100_000  # for each seed
+USUAL_MINUTES, MAX_MINUTES = 2.0, 100_000  # for each seed
 SEEDS, MOST_SEEDS = (1, 2, 3), 100
-MOST_VARIANTS = 40
+MOST_VARIANTS, COMBINATIONS = 40, 64
 PLAYING_SHARE = 0.3  # the CPU time for playing the teams, as a share of that for training them
 INSTALL = "in a clone of cardcoop, run: pip install '.[train]'"
 
@@ -28,10 +31,21 @@ def require_train_extra() -> None:
         raise ValueError(f"training needs the train extra; {INSTALL}")
 
 
-def by_search(spec: GameSpec) -> str:
+def obstacle(spec: GameSpec, changes: Sequence[Change]) -> str:
+    """Why no teams can be trained for these variants, if there is a reason."""
+    if len(changes) > MOST_VARIANTS:
+        return f"teams can be trained for {MOST_VARIANTS} variants of a game, not {len(changes):,}"
+    for change in changes:
+        if OPEN_HANDS in change.sets(spec):
+            return f"{change.name} changes the observation's size, so its team cannot share a start with the others"
+    return "" if can_train() else f"to train teams, {INSTALL}"
+
+
+def by_search(spec: GameSpec, changes: Sequence[Change] = ()) -> str:
     """The note for a game with no team, for which none is trained."""
-    limits = f"none is trained for a sweep without --train, or for over {MOST_VARIANTS} variants"
-    return f"{spec.name} has no team, so search plays it; {limits if can_train() else f'to train teams, {INSTALL}'}"
+    return (
+        f"{spec.name} has no team, so search plays it; {obstacle(spec, changes) or 'a sweep is trained with --train'}"
+    )
 
 
 def checked_seeds(seeds: Sequence[int]) -> tuple[int, ...]:
@@ -64,11 +78,10 @@ class Training:
     target: float | None = None
 
     def __post_init__(self) -> None:
-        if not 0 < self.minutes <= MOST_MINUTES:
-            raise ValueError(f"the minutes of training must be above 0 and at most {MOST_MINUTES:,}")
-        if len(self.changes) > MOST_VARIANTS:
-            raise ValueError(f"teams can be trained for {MOST_VARIANTS} variants of a game, not {len(self.changes):,}")
-        require_train_extra()
+        if not 0 < self.minutes <= MAX_MINUTES:
+            raise ValueError(f"the minutes of training must be above 0 and at most {MAX_MINUTES:,}")
+        if reason := obstacle(self.spec, self.changes):
+            raise ValueError(reason)
 
     @classmethod
     def of_playable(
@@ -85,6 +98,24 @@ class Training:
         """The base game and then each variant, with the dial at this setting. An empty one leaves it as it stands."""
         spec, players, options = self.spec, self.players, {**self.options, **setting}
         return [Setup(spec, players, **options), *(change.applied(spec, players, options) for change in self.changes)]
+
+    def balanced_mix(self, setting: Mapping[str, int]) -> list[Setup]:
+        """Combinations of the variants, with each variant in half of them, as far as it goes with the others.
+
+        In an even mix of the single variants, all but one would play any rule the base game's way. A team that started
+        there would favour the base game.
+        """
+        chance, options = np.random.default_rng(0), {**self.options, **setting}
+        is_in = chance.permuted(np.tile(np.arange(COMBINATIONS) % 2, (len(self.changes), 1)), axis=1)
+        mix = []
+        for chosen in is_in.T:
+            combined, setup = Change(), Setup(self.spec, self.players, **options)
+            for index in chance.permutation(np.flatnonzero(chosen)):
+                with suppress(UnplayableError):
+                    larger = combined.joined(self.changes[index])
+                    combined, setup = larger, larger.applied(self.spec, self.players, options)
+            mix.append(setup)
+        return mix
 
     def dial_values(self) -> list[int]:
         """Those at which all can be played, from easiest to hardest. A dial that is fixed already has none."""

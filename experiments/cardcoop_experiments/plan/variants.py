@@ -114,5 +114,9 @@ class Change:
     def sets(self, spec: GameSpec) -> set[str]:
         return {*self.options, *(option for name in self.variants for option in spec.variants[name].sets)}
 
+    def joined(self, other: "Change") -> "Change":
+        """Both at once. Where they set the same option, the other's value stands."""
+        return Change(tuple(dict.fromkeys((*self.variants, *other.variants))), {**self.options, **other.options})
+
     def applied(self, spec: GameSpec, players: int, options: Mapping[str, Any]) -> Setup:
         return Setup(spec, players, self.variants, **{**options, **self.options})

@@ -1,15 +1,13 @@
 """The games that people played, read from a folder of replays."""
 
 import json
-import os
 from pathlib import Path
 from typing import NamedTuple
 
 from cardcoop_env import Setup, files
-from cardcoop_env.present.escaping import one_line
-from cardcoop_env.replay import MAX_BYTES, PERSON, Ending, Replay, ending_of
+from cardcoop_env.replay import PERSON, Ending, Replay, ending_of
 from cardcoop_experiments.plan.variants import changed_options
-from cardcoop_experiments.reports.terminal import with_progress
+from cardcoop_experiments.replay_folder import replays_in
 
 PEOPLE = "people"
 
@@ -40,11 +38,8 @@ def _conditions(replay: Replay, setup: Setup) -> tuple[str, int, str]:
     return setup.name, setup.players, " ".join([*words, *(["chosen deal"] if replay.start else [])])
 
 
-def _played(path: Path) -> Played | None:
+def _played(replay: Replay) -> Played | None:
     """None for a game of agents alone."""
-    if not path.is_file():  # reading a pipe would wait for ever
-        raise ValueError("it is not a file")
-    replay = Replay.parse(files.read_at_most(path, MAX_BYTES))
     if PERSON not in replay.seats:
         return None
     position, playtest = replay.final_position().position(), replay.playtest
@@ -74,20 +69,9 @@ def read(folder: Path) -> tuple[list[Played], list[str]]:
     if not folder.is_dir():
         raise ValueError(f"{folder} is not a folder; give the --out of `cardcoop serve`")
     copies_of: dict[object, list[Played]] = {}
-    remarks, no_people = [], 0
-
-    def leave_out(path: object, error: Exception) -> None:
-        reason = str(error) if isinstance(error, ValueError) else getattr(error, "strerror", repr(error))
-        remarks.append(one_line(f"Left out: {path}: {reason}"))
-
-    found = os.walk(folder, onerror=lambda error: leave_out(error.filename, error))
-    paths = [Path(parent, name) for parent, _, names in found for name in names if name.lower().endswith(".json")]
-    for path in with_progress(sorted(paths), "Reading games"):
-        try:
-            game = _played(path)
-        except Exception as error:  # a game's own code may raise anything at settings that it never expected
-            leave_out(path, error)
-            continue
+    remarks: list[str] = []
+    no_people = 0
+    for game in replays_in(folder, _played, remarks.append):
         if game:
             copies_of.setdefault(game.identity, []).append(game)
         else:

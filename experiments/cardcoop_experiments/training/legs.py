@@ -15,8 +15,8 @@ from stable_baselines3.common.logger import configure
 
 from cardcoop_agents.networks import torch_settings
 from cardcoop_env import Setup, games, register, spec
-from cardcoop_env.seeds import Purpose, key_for
 from cardcoop_experiments.training.checkpoint import History, load_checkpoint, save_checkpoint
+from cardcoop_experiments.training.curve import LEARNING, seed_for
 from cardcoop_experiments.training.lookahead import LookaheadLearner
 from cardcoop_experiments.training.recipe import Recipe, recipe_for
 
@@ -85,18 +85,20 @@ class Leg:
         if not base.spec.task and (base.name not in games() or spec(base.name) is not base.spec):
             register(base.spec, replace=True)  # a recipe finds its game by name, which a new worker may not know
         usual = recipe_for(base.spec.full_name, base.players, network="lookahead", minutes=self.minutes)
-        recipe, seed = _OnSetups(**asdict(usual), mix=self.mix), key_for(self.seed, Purpose.TRAINING, self.start.steps)
+        recipe = _OnSetups(**asdict(usual) | {"seed": self.seed}, mix=self.mix)
         _compile(base.spec.full_name, base.players, recipe.width)
         started = time.thread_time()  # a Dask worker may have other threads
-        learner = _learner(recipe, 2**31 + seed % 2**31)
+        learner = _learner(recipe, seed_for(recipe, LEARNING, self.start.steps))
         with TemporaryDirectory() as folder:
             checkpoint = Path(folder, "checkpoint")
             if self.start.checkpoint:
                 checkpoint.write_bytes(self.start.checkpoint)
                 load_checkpoint(checkpoint, learner)
             self._learn(learner, started)
-            save_checkpoint(checkpoint, learner, {}, History(learner.num_timesteps))
-            kept = checkpoint.read_bytes() if self.schedule[1] < 1 else b""
+            kept = b""
+            if self.schedule[1] < 1:  # another leg goes on from here
+                save_checkpoint(checkpoint, learner, {}, History(learner.num_timesteps))
+                kept = checkpoint.read_bytes()
         policy = safetensors.torch.save({name: weight.contiguous() for name, weight in learner.weights().items()})
         seconds = self.start.cpu_seconds + time.thread_time() - started
         return Trained(policy, kept, learner.num_timesteps, seconds).packed()

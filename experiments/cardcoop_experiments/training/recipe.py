@@ -14,9 +14,10 @@ from cardcoop_agents.teams.scripted import required_script
 from cardcoop_env import Setup, spec, tasks
 from cardcoop_env.arguments import checked_count
 from cardcoop_experiments.plan import require_winnable
+from cardcoop_experiments.plan.training import MAX_MINUTES
 from cardcoop_experiments.store.records import game_identity, identity_of
 
-MAX_WIDTH, MAX_MINUTES = 1024, 100_000
+MAX_WIDTH = 1024
 LONG_MINUTES, LONG_STEPS = 10, 10_000_000
 SHORTEST_FADE = 300_000  # steps; with fewer, the shaped reward is gone before the first games have ended
 
