@@ -182,6 +182,9 @@ def test_crossplay_plays_every_seating(tmp_path):
 def test_the_study_runs_its_parts(tmp_path):
     cells = PARTS["agents"](0, 1).cells
     assert len({(cell.setup.name, cell.agent) for cell in cells}) == 2 * 8
+    trainings = PARTS["trained"](0, 0.5).trainings
+    assert sum(len(training.changes) for training in trainings) == 19
+    assert {training.seeds for training in trainings} == {(1, 2, 3)}
     cardcoop("study", "--out", "study", "--part", "open_hands", "--scale", 0.001)
     assert {row["variant"] for row in rows_of(tmp_path / "study/open_hands/summary.csv")} == {"open_hands=True"}
 

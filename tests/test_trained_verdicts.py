@@ -143,6 +143,7 @@ def test_an_inconclusive_answer_says_what_to_try(run, advice):
         (["benchmark", "shamus", "--seeds", "1..3"], "nothing is trained"),
         (["benchmark", "shamus", "--train", 1, "--seeds", "0..500"], "100 training seeds"),
         (["benchmark", "magic_rabbit", "--train", 1, "--variant", "all"], "40 variants"),
+        (["benchmark", "shamus", "--train", 1, "--variant", "open_hands=true"], "the observation's size"),
         (["dial", "shamus", "--train", 1, "--agent", "casual"], "not both"),
     ],
 )
@@ -158,6 +159,21 @@ def test_a_game_with_a_team_is_trained_only_on_request_and_a_fixed_dial_is_left_
     ]
     assert [len(plan.trainings[0].dial_values()) for plan in plans] == [33, 0, 0]
     assert {cell.agent for cell in plans[0].cells} == {"random"}
+
+
+def test_the_shared_start_favours_neither_a_variant_nor_the_base_game():
+    (training,) = benchmark_plan(["magic_rabbit"], train_minutes=1).trainings
+    mix = training.balanced_mix({"max_turns": 21})
+    shares = {name: np.mean([name in setup.variants for setup in mix]) for name in training.spec.variants}
+    rivals = {"four_doves", "five_doves", "lazy_doves", "lovebirds"}  # two pairs that cannot be combined
+    assert {share for name, share in shares.items() if name not in rivals} == {0.5}
+    assert all(0.3 < shares[name] < 0.5 for name in rivals)
+    assert {setup.options["max_turns"] for setup in mix} == {21}
+
+
+def test_the_shared_start_meets_each_of_several_values_of_one_option():
+    (training,) = benchmark_plan(["magic_rabbit"], variants=["max_turns=20..23"], train_minutes=1).trainings
+    assert {setup.options["max_turns"] for setup in training.balanced_mix({})} == {20, 21, 22, 23, 30}
 
 
 @pytest.fixture
@@ -181,7 +197,7 @@ def test_a_run_trains_equal_copies_of_a_shared_start_turns_the_dial_and_resumes(
         killed.setattr("cardcoop_experiments.difficulty.trained.Teams.all_cells", lambda teams: 1 / 0)
         assert "ZeroDivisionError" in cardcoop(*command, status=1).errors
     # Three shared stages, two copies and a team for the base game alone, on each of two seeds.
-    assert Counter(tuple(setup.variant_name for setup in leg.mix) for leg in legs) == {
+    assert Counter(tuple(sorted({setup.variant_name for setup in leg.mix})) for leg in legs) == {
         ("base", "no_doctors"): 6,
         ("base",): 4,
         ("no_doctors",): 2,

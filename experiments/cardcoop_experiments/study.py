@@ -16,6 +16,15 @@ SEARCH_GAMES, MORE_SEARCH_GAMES = (
     500,
     {"controlled_infection": 10_000, "eleusis": 1000, "portraits": 1000, "shamus": 2000},
 )
+# The CPU-minutes for each training seed, and the deals for each cell. A game that is slow to learn gets more minutes.
+TRAINED_EFFORT = {
+    "concensus": (6, 1500),
+    "controlled_infection": (3, 12_000),
+    "magic_rabbit": (8, 12_000),
+    "portraits": (3, 12_000),
+    "rummy_4x4": (7, 9000),
+    "splitting_stacks": (5, 9000),
+}
 
 
 def _scaled(games: int, scale: float) -> int:
@@ -23,7 +32,8 @@ def _scaled(games: int, scale: float) -> int:
 
 
 def _joined(seed: int, plans: list[Plan]) -> Plan:
-    return Plan(seed, [cell for plan in plans for cell in plan.cells])
+    trainings = [training for plan in plans for training in plan.trainings]
+    return Plan(seed, [cell for plan in plans for cell in plan.cells], trainings=trainings)
 
 
 def _labels(game: str, players: int) -> list[str]:
@@ -54,6 +64,15 @@ def players(seed: int, scale: float) -> Plan:
     )
 
 
+def trained(seed: int, scale: float) -> Plan:
+    """Teams that are trained on each labelled variant, and owe nothing to the hand-written ones."""
+    plans = []
+    for game, (minutes, games) in TRAINED_EFFORT.items():
+        variants, games = _labels(game, cc.spec(game).default_players), _scaled(games, scale)
+        plans.append(benchmark_plan([game], (), variants, (), games, seed, train_minutes=minutes * scale))
+    return _joined(seed, plans)
+
+
 def agents(seed: int, scale: float) -> Plan:
     """The trained policies and search, in the games as they stand. Magic Rabbit's variants saturate for both."""
     plans = []
@@ -80,5 +99,5 @@ def open_hands(seed: int, scale: float) -> Plan:
 
 
 PARTS: dict[str, Callable[[int, float], Plan]] = {
-    part.__name__: part for part in (labels, players, agents, open_hands, selfplay)
+    part.__name__: part for part in (labels, trained, players, agents, open_hands, selfplay)
 }

@@ -209,9 +209,11 @@ def crossplay(
 def study(
     out: Annotated[Path, typer.Option(help="The output folder, with a run for each part inside it.")],
     part: Annotated[
-        list[str] | None, typer.Option(help="Repeatable: labels, players, agents, selfplay or open_hands.")
+        list[str] | None, typer.Option(help="Repeatable: labels, trained, players, agents, selfplay or open_hands.")
     ] = None,
-    scale: Annotated[float, typer.Option(min=0, max=100, help="Multiplies the number of games in every cell.")] = 1.0,
+    scale: Annotated[
+        float, typer.Option(min=0, max=100, help="Multiplies the deals and the minutes of training.")
+    ] = 1.0,
     seed: Seed = 0,
     workers: Workers = 1,
     scheduler: Scheduler = None,
