@@ -244,8 +244,8 @@ def strength():
 
 def ablation():
     def gains(game, name="gain", scale=100, form="+z.1f"):
-        rows = (matching(SEARCHES, game=game, beliefs=beliefs) for beliefs in (0, 1))
-        return ["".join(interval(row, name, scale, form) for row in own) for own in rows]
+        (without,) = matching(SEARCHES, game=game, beliefs=0)
+        return [interval(row, name, scale, form) for row in matching(SEARCHES, game=game, budget=without["budget"])]
 
     def row(task):
         return [
