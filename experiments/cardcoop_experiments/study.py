@@ -9,6 +9,7 @@ from cardcoop_env.declare.fields import OPEN_HANDS
 from cardcoop_experiments.plan import USUAL_GAMES, USUAL_GROWTH, benchmark_plan, cooperative_games, labelled_variants
 from cardcoop_experiments.plan.cells import MAX_GAMES, Plan
 from cardcoop_experiments.plan.conditions import SCRIPTED, SEARCH
+from cardcoop_experiments.plan.training import SEEDS
 
 POLICY_GAMES, SELFPLAY_GAMES, OPEN_HANDS_GAMES = 10_000, 4000, 20_000
 # Where search is quick, more games buy the power to see small differences.
@@ -69,7 +70,8 @@ def trained(seed: int, scale: float) -> Plan:
     plans = []
     for game, (minutes, games) in TRAINED_EFFORT.items():
         variants, games = _labels(game, cc.spec(game).default_players), _scaled(games, scale)
-        plans.append(benchmark_plan([game], (), variants, (), games, seed, train_minutes=minutes * scale))
+        effort: dict[str, Any] = {"train_minutes": minutes * scale, "train_seeds": SEEDS}
+        plans.append(benchmark_plan([game], (), variants, (), games, seed, **effort))
     return _joined(seed, plans)
 
 

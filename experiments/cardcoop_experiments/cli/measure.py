@@ -19,7 +19,6 @@ from cardcoop_experiments.cli.arguments import (
     Resume,
     Scheduler,
     Seed,
-    Seeds,
     Variant,
     Workers,
     game_named,
@@ -60,7 +59,7 @@ def benchmark(
     agents: Agents = None,
     option: Sweeps = None,
     train: Train = None,
-    seeds: Seeds = None,
+    seeds: Annotated[str | None, typer.Option(help="Training seeds, as 1..6 or 1,4,7.", show_default="1..4")] = None,
     games: Annotated[
         int | None,
         typer.Option(min=1, max=100_000_000, help="Deals for each cell.", show_default="20000, or 2000 under `all`"),

@@ -12,7 +12,14 @@ from cardcoop_env.arguments import checked_count
 from cardcoop_env.games import BUILT_IN
 from cardcoop_experiments.plan.cells import MAX_GAMES, Deals, Plan
 from cardcoop_experiments.plan.conditions import AGENT, RANDOM, Condition, base_teams, default_conditions_of
-from cardcoop_experiments.plan.training import USUAL_MINUTES, Training, by_search, checked_seeds, obstacle
+from cardcoop_experiments.plan.training import (
+    USUAL_MINUTES,
+    VERDICT_SEEDS,
+    Training,
+    by_search,
+    checked_seeds,
+    obstacle,
+)
 from cardcoop_experiments.plan.variants import ALL, Change, settings_of
 
 USUAL_GAMES, RANKING_GAMES = 20_000, 2000
@@ -77,7 +84,7 @@ def benchmark_plan(
             it is 32 times the default, unless the agent searches or costs money.
         train_minutes: The CPU time in which to train teams that judge the variants, in place of the default agents. It
             is for each training seed of each game and player count, all variants together.
-        train_seeds: The training seeds. The default is 1, 2 and 3.
+        train_seeds: The training seeds. The default is 1 to 4.
     """
     specs = list(dict.fromkeys(map(require_winnable, games or cooperative_games())))
     options, asked = options or {}, {text: Change.parse(text) for text in variants}
@@ -85,7 +92,7 @@ def benchmark_plan(
     plan = Plan(seed, ranked=any(ALL in change.variants for change in asked.values()))
     deals = _deals(num_games, max_games, RANKING_GAMES if plan.ranked else USUAL_GAMES)
     tables = _tables_of(specs, bool(games), players, asked, options, plan.notes)
-    seeds, untrained = checked_seeds(train_seeds), []
+    seeds, untrained = checked_seeds(train_seeds or VERDICT_SEEDS), []
     for spec, count, settings, compared in tables:
         if train_minutes is None and (agents or not _is_trained_by_default(spec, settings, compared)):
             untrained.append((spec, count, settings, compared))

@@ -15,8 +15,9 @@ from cardcoop_experiments.plan.dial_search import playable_settings
 from cardcoop_experiments.plan.variants import Change
 from cardcoop_experiments.store.records import game_identity
 
-USUAL_MINUTES, MAX_MINUTES = 2.0, 100_000  # for each seed
+USUAL_MINUTES, MAX_MINUTES = 1.5, 100_000  # for each seed
 SEEDS, MOST_SEEDS = (1, 2, 3), 100
+VERDICT_SEEDS = (*SEEDS, 4)  # with three, a lone variant's sure interval is 1.7 times as wide
 MOST_VARIANTS, COMBINATIONS = 40, 64
 PLAYING_SHARE = 0.3  # the CPU time for playing the teams, as a share of that for training them
 INSTALL = "in a clone of cardcoop, run: pip install '.[train]'"
