@@ -17,13 +17,14 @@ from cardcoop_experiments.difficulty.tables import Tables
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.reports import wording
 from cardcoop_experiments.store.sheets import read_csv
+from cardcoop_experiments.study import TRAINED_EFFORT
 from cardcoop_experiments.suite import STEPS, TRACKS, scores_from
 from tests.tables import paragraph, table, with_generated
 
 ROOT = Path(__file__).parents[1]
-LABELS, PLAYERS, AGENTS, SELFPLAY, OPEN_HANDS = (
+LABELS, TRAINED, PLAYERS, AGENTS, SELFPLAY, OPEN_HANDS = (
     Tables.read(ROOT / "experiments/results/study" / part)
-    for part in ("labels", "players", "agents", "selfplay", "open_hands")
+    for part in ("labels", "trained", "players", "agents", "selfplay", "open_hands")
 )
 COMBAT = Tables.read(ROOT / "experiments/results/card_combat")
 WITNESSES = "ppo", "search", "selfplay"
@@ -53,29 +54,51 @@ def headline():
     )
     assert set(counts) <= {"holds", "reversed", "depends", "no effect"}
     depend = "depends" if counts["depends"] == 1 else "depend"
+    pairs = [(row["verdict"], by_trained_teams(row)["verdict"]) for row in ANSWERS]
+    same, unsettled = sum(one == other for one, other in pairs), sum(other == "inconclusive" for _, other in pairs)
     return paragraph(
-        f"Of the {len(ANSWERS)} Easier and Harder labels, **{counts['holds']} hold, {counts['reversed']} are reversed, "
-        f"{counts['depends']} {depend} on the conditions and {counts['no effect']} have no effect** of three points or "
-        f"more, at the default player count. {always} hold at every player count."
+        f"For hand-written teams, **{counts['holds']} of the {len(ANSWERS)} Easier and Harder labels hold**, "
+        f"{counts['reversed']} are reversed, {counts['depends']} {depend} on the conditions and {counts['no effect']} "
+        f"have no effect of three points or more, at the default player count. {always} hold at every player count. "
+        f"Teams that were trained on each variant give **the same answer for {same}** and another for "
+        f"{len(pairs) - same - unsettled}, and leave {unsettled} unsettled."
     )
 
 
+def by_trained_teams(row):
+    (found,) = matching(TRAINED.summary, game=row["game"], variant=row["variant"])
+    return found
+
+
 def answers_in_short():
-    """A row for each game."""
+    def cell(one):
+        return f"{one['verdict']} ({wording.extremes(one)})"
 
-    def listed(rows):
-        return ", ".join(
-            f"`{row['variant']}`" + ("" if row["verdict"] == "holds" else f" ({row['verdict']})") for row in rows
-        )
+    def row(one):
+        return [cc.spec(one["game"]).title, f"`{one['variant']}`", one["label"], cell(one), cell(by_trained_teams(one))]
 
-    def row(game):
-        own = matching(ANSWERS, game=game)
-        return [
-            cc.spec(game).title,
-            *(listed(one for one in own if (one["verdict"] == "holds") == side) for side in (True, False)),
-        ]
+    return table(["Game", "Variant", "Label", "Hand-written teams", "Trained teams"], map(row, ANSWERS))
 
-    return table(["Game", "The label holds", "It does not"], map(row, dict.fromkeys(one["game"] for one in ANSWERS)))
+
+def trained_answers():
+    def row(one):
+        rows = matching([*TRAINED.verdicts, *TRAINED.curves], game=one["game"], variant=one["variant"])
+        final, early, on_base = (matching(rows, agent=f"trained{end}")[0] for end in ("", "-early", "-on-base"))
+        found, differences = f"**{one['verdict']}**", [wording.difference(final), wording.difference(early)]
+        return [f"`{one['variant']}`", found, one["cause"], *differences, points([on_base])]
+
+    headers = "Variant", "Answer", "Cause", "`trained`", "`trained-early`", "`trained-on-base`"
+    return table(headers, map(row, map(by_trained_teams, ANSWERS)))
+
+
+def trained_teams():
+    def row(one):
+        minutes, where = TRAINED_EFFORT[one["game"]][0], f"`{one['options']}`" if one["options"] else "as it stands"
+        return [title(one), minutes, f"{one['games']:,}", where, wording.win_rate(one)]
+
+    headers = "Game (players)", "CPU-minutes a seed", "Deals a cell", "Played", "`trained` wins the base game, %"
+    bases = matching(TRAINED.results, variant="base", agent="trained")
+    return table(headers, (row(matching(bases, game=game)[0]) for game in TRAINED_EFFORT))
 
 
 def answers():
@@ -275,7 +298,20 @@ def race():
     ("page", "parts"),
     [
         ("README.md", [headline, answers_in_short, learning]),
-        ("docs/findings.md", [headline, answers, conditions, by_players, ladder, hidden_hands]),
+        (
+            "docs/findings.md",
+            [
+                headline,
+                answers_in_short,
+                answers,
+                trained_answers,
+                trained_teams,
+                conditions,
+                by_players,
+                ladder,
+                hidden_hands,
+            ],
+        ),
         ("docs/training.md", [selfplay, race]),
         ("docs/expert.md", [strength, ablation]),
         ("docs/suite.md", [task_options, tasks, summaries]),
@@ -286,6 +322,14 @@ def test_the_page_says_what_the_files_do(page, parts, rewrite):
     if rewrite:
         (ROOT / page).write_text(current, "utf-8")
     assert (ROOT / page).read_text("utf-8") == current
+
+
+def test_trained_teams_found_the_known_answers_and_nothing_in_the_control():
+    """The known ones move the win rate by over eight points under all of the hand-written teams' conditions."""
+    known = [row for row in ANSWERS if row["least"] > 0.08 or row["most"] < -0.08]
+    assert len(known) == 5
+    assert [by_trained_teams(row)["verdict"] for row in known] == [row["verdict"] for row in known]
+    assert matching(TRAINED.summary, variant="reversed_rabbits")[0]["verdict"] == "no effect"
 
 
 @pytest.mark.parametrize("seed", range(1, 6))

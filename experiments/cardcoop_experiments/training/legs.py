@@ -84,8 +84,8 @@ class Leg:
         base = self.mix[0]
         if not base.spec.task and (base.name not in games() or spec(base.name) is not base.spec):
             register(base.spec, replace=True)  # a recipe finds its game by name, which a new worker may not know
-        usual = recipe_for(base.spec.full_name, base.players, network="lookahead", minutes=self.minutes)
-        recipe = _OnSetups(**asdict(usual) | {"seed": self.seed}, mix=self.mix)
+        usual = recipe_for(base.spec.full_name, base.players, network="lookahead", minutes=self.minutes, seed=self.seed)
+        recipe = _OnSetups(**asdict(usual), mix=self.mix)
         _compile(base.spec.full_name, base.players, recipe.width)
         started = time.thread_time()  # a Dask worker may have other threads
         learner = _learner(recipe, seed_for(recipe, LEARNING, self.start.steps))
