@@ -45,7 +45,7 @@ $(LIBRARIES:%=library-%): library-%: build/libraries/%/.installed
 	build/libraries/$*/bin/pytest -rfEs $(wildcard tests/test_$*.py) tests/test_episode_statistics.py \
 		'tests/test_examples.py::test_the_others[$*]' $(ARGS)
 
-study: .venv/.installed
+study: .venv/.installed-dev
 	$(BIN)/cardcoop study --out results/study --workers 2 $(ARGS)
 
 # 100 tables at a person's pace, on a server of its own.

@@ -100,6 +100,7 @@ def open_hands(seed: int, scale: float) -> Plan:
     return benchmark_plan(games, (), [f"{OPEN_HANDS}=true"], [SCRIPTED], _scaled(OPEN_HANDS_GAMES, scale), seed)
 
 
+# The parts that need torch come last, so that the others are finished without it.
 PARTS: dict[str, Callable[[int, float], Plan]] = {
-    part.__name__: part for part in (labels, trained, players, agents, open_hands, selfplay)
+    part.__name__: part for part in (labels, players, agents, open_hands, selfplay, trained)
 }
