@@ -37,7 +37,9 @@ def _columns(name: str, estimate: statistics.Estimate | None) -> Record:
     return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or [None] * 3, strict=True))
 
 
-def search_against_policy(setup: Setup, folder: Path, games: int, budget: int, uses_beliefs: bool) -> Record:
+def search_against_policy(setup: Setup, folder: Path, games: int, uses_beliefs: bool, budget: int = 0) -> Record:
+    """By default, the search has the budget that `expert` would have with this policy."""
+    budget = budget or expert_budget(setup.name, setup.players, folder)
     policy, search = (
         evaluate(setup, partial(trained_agent, folder=folder), games),
         _Search(folder, budget, uses_beliefs),
@@ -65,13 +67,12 @@ def main(
     game: str,
     policy: Annotated[Path | None, typer.Option(help="A training folder.", show_default="the shipped one")] = None,
     games: Annotated[int, typer.Option(min=2)] = 500,
-    budget: Annotated[int | None, typer.Option(min=1, show_default="what `expert` would have")] = None,
+    budget: Annotated[int, typer.Option(min=0, show_default="what `expert` would have")] = 0,
     beliefs: bool = True,
 ) -> None:
     setup = Setup(game)
     folder = policy or policy_folder(setup, "lookahead")
-    budget = budget or expert_budget(setup.name, setup.players, folder)
-    print(as_csv([search_against_policy(setup, folder, games, budget, beliefs)]), end="")
+    print(as_csv([search_against_policy(setup, folder, games, beliefs, budget)]), end="")
 
 
 if __name__ == "__main__":
