@@ -7,7 +7,7 @@ from cardcoop_env.core.inputs import Inputs
 from cardcoop_env.core.learner_batch import LearnerBatch
 from cardcoop_env.core.match import Match
 from cardcoop_env.core.position import Position, outcome_name
-from cardcoop_env.core.seating import move_of, play_deals, turn_in
+from cardcoop_env.core.seating import Seating, move_of, play_deals, turn_in
 from cardcoop_env.core.turn import Agent, AgentFactory, Relay, Turn, is_repeatable
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "MoveLog",
     "Position",
     "Relay",
+    "Seating",
     "Turn",
     "episodes_of_games",
     "imagined_games",

@@ -10,7 +10,7 @@ from cardcoop_experiments.store.records import Record, game_identity, identity_o
 from cardcoop_experiments.store.sheets import read_csv
 
 _TRAINING_FILES = ("checkpoint.safetensors", "policy.safetensors", "policy.json", "curve.csv", "curve.png")
-_LATER_SETTINGS = ("minutes", "partners", "relabel")  # each is off by default
+_LATER_SETTINGS = ("minutes", "partners", "relabel", "rivals", "start")  # each is off by default
 _NEWER_THAN_FACTS = ("network", "width", "fade", "memory", "own_weights")
 
 

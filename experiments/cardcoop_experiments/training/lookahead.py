@@ -30,6 +30,15 @@ class LookaheadLearner(SymmetricLearner):
         self._lessons: list[tuple[Reading, Array]] = []
         return nn.ModuleDict({"network": self._network, "ladder": self._ladder})
 
+    @property
+    def _policy(self) -> nn.Module:
+        return self._network
+
+    def start(self, seed: int) -> None:
+        super().start(seed)
+        if self.recipe.start:
+            self._ladder.climb(1)  # a trained policy needs no curriculum
+
     def weights(self) -> dict[str, Tensor]:
         return self._network.stored()
 
@@ -63,7 +72,7 @@ class LookaheadLearner(SymmetricLearner):
 
     def _forward(self, inputs: Inputs, memories: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         scores, summaries = self._network(Reading(inputs.decisions, inputs.outlooks))
-        return scores, self._critic(summaries, inputs.critic_inputs), memories
+        return scores, self._values(summaries, inputs), memories
 
     def _play_one_step(self) -> Transition:
         transition = super()._play_one_step()

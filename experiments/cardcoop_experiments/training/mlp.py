@@ -41,4 +41,4 @@ class MlpLearner(SymmetricLearner):
     def _forward(self, inputs: Inputs, memories: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         hidden, (_, starts, actions) = self._second(self._first(inputs.encoded).relu()).relu(), inputs.decisions
         scores = self._scores(hidden)[position_of_each_move(starts), actions]
-        return scores, self._critic(hidden, inputs.critic_inputs), memories
+        return scores, self._values(hidden, inputs), memories

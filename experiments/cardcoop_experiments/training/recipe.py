@@ -1,17 +1,19 @@
 """What a training run is to do, and each game's defaults."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import asdict, dataclass, field, replace
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from cardcoop_agents.lookup import fingerprint, make_agent
-from cardcoop_agents.policy import FORMATS
+from cardcoop_agents.policy import FORMATS, load_policy
 from cardcoop_agents.teams import facts_of
 from cardcoop_agents.teams.scripted import required_script
-from cardcoop_env import Setup, spec, tasks
+from cardcoop_env import Array, Setup, spec, tasks
 from cardcoop_env.arguments import checked_count
 from cardcoop_experiments.plan import require_winnable
 from cardcoop_experiments.plan.training import MAX_MINUTES
@@ -55,6 +57,8 @@ class Recipe:
         partners: The names of agents that play the other seats, and take turns from game to game. With none, the
             learner plays every seat.
         relabel: Whether each of the learner's seats plays each game under a random symmetry, as in Other-Play.
+        rivals: For `symmetric` and `lookahead` in self-play: agents without memory, whose conventions it is to avoid.
+        start: For those two: the folder of a policy of the same network and width, whose weights it starts from.
     """
 
     game: str
@@ -83,6 +87,8 @@ class Recipe:
     minutes: float = 0.0
     partners: tuple[str, ...] = ()
     relabel: bool = False
+    rivals: tuple[str, ...] = ()
+    start: str = ""
 
     def __post_init__(self) -> None:
         if self.network not in FORMATS:
@@ -95,8 +101,14 @@ class Recipe:
             raise ValueError("lookahead plans in the true game, and cannot be relabelled; choose another --network")
         if self.partners and self.players < 2:
             raise ValueError("a game for one player has no seat for partners")
-        for partner in self.partners:
-            make_agent(partner, self.setups()[0])  # one that is missing is refused before anything runs
+        if (self.rivals or self.start) and self.network not in ("symmetric", "lookahead"):
+            raise ValueError("only the symmetric and lookahead networks take rivals, or start from a policy")
+        if self.rivals and (self.seating["seat"] != "all" or self.relabel or self.memory):
+            raise ValueError("rivals are for a team's self-play, without partners, relabel or memory")
+        for agent in *self.partners, *self.rivals:
+            make_agent(agent, self.setups()[0])  # one that is missing is refused before anything runs
+        if self.start:
+            self.first_weights()
         if not 0 <= self.minutes <= MAX_MINUTES:
             raise ValueError(f"minutes must be from 0 to {MAX_MINUTES:,}, not {self.minutes!r}")
         checked_count("width", self.width, MAX_WIDTH)
@@ -117,6 +129,16 @@ class Recipe:
         has_one_seat = self.partners or spec(self.game).kind == "competitive"
         seats = {"seat": None, "partners": list(self.partners) or None} if has_one_seat else {"seat": "all"}
         return {**seats, "reward": self.reward, "relabel": self.relabel}
+
+    def first_weights(self) -> dict[str, Array]:
+        """Those of the policy in `start`."""
+        network, weights = load_policy(Path(self.start).expanduser(), self.setups()[0])
+        widths = [len(weight) for name, weight in weights.items() if re.search(r"players\.\d+\.move\.", name)]
+        has_memory = any(".memory." in name for name in weights)
+        wanted = [self.width] * (self.players if self.own_weights else 1)
+        if (network, widths, has_memory) != (self.network, wanted, self.memory):
+            raise ValueError(f"the policy in {self.start} differs from this run's in network, width, memory or seats")
+        return weights
 
     def paced(self, steps: int, seconds: float) -> "Recipe":
         """Schedules count steps. So a run by `minutes` gets as many `steps` as fit in it at the pace so far."""
@@ -149,8 +171,9 @@ class Recipe:
 
     def identity(self) -> str:
         """Equal for two recipes that would train alike, on a game that has not been edited."""
-        partners = (fingerprint(partner, self.setups()[0]) for partner in self.partners)
-        return identity_of(asdict(self), list(map(game_identity, self.setups())), *partners)
+        agents = filter(None, (*self.partners, *self.rivals, self.start))
+        fingerprints = (fingerprint(agent, self.setups()[0]) for agent in agents)
+        return identity_of(asdict(self), list(map(game_identity, self.setups())), *fingerprints)
 
 
 def recipe_for(game: str, players: int | None = None, **choices: Any) -> Recipe:
@@ -175,9 +198,13 @@ def recipe_for(game: str, players: int | None = None, **choices: Any) -> Recipe:
     for source in ("symmetric", network) if network == "mlp" else (network,):  # those two share their trainer
         for section in "all", "long runs" if is_long else "", name, game:
             usual |= by_network.get(source, {}).get(section, {})
+    players = Setup(game, players).players
+    if given.get("options") or tuple(given.get("variants", ["base"])) != ("base",) or players != Setup(game).players:
+        usual.pop("curriculum", None)  # a task's may not be playable under other settings
     given["options"] = usual.get("options", {}) | given.get("options", {})
-    given["partners"] = (partners,) if isinstance(partners := given.get("partners", ()), str) else tuple(partners)
-    recipe = Recipe(game, Setup(game, players).players, **usual | given)
+    for key in "partners", "rivals":
+        given[key] = (agents,) if isinstance(agents := given.get(key, ()), str) else tuple(agents)
+    recipe = Recipe(game, players, **usual | given)
     if network != "facts":
         return recipe
     # A long run can afford larger batches, whose gradients are less noisy.

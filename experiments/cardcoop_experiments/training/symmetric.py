@@ -14,6 +14,7 @@ from torch.optim import Optimizer
 
 from cardcoop_agents import Agent
 from cardcoop_agents.networks.critic import Critic
+from cardcoop_agents.networks.embedding_bag import weights_from_stored
 from cardcoop_agents.networks.features import Bags, empty_bags
 from cardcoop_agents.networks.symmetric import Decisions, SymmetricAgent, Team
 from cardcoop_agents.networks.torch_settings import without_mkldnn
@@ -35,6 +36,7 @@ class Inputs(NamedTuple):
     memories: Tensor  # by game and seat, or an empty row for each game
     outlooks: Bags = empty_bags(0, 0)  # for the lookahead network
     encoded: Tensor = torch.empty(0)  # for the MLP
+    roles: Array = np.empty(0)  # for a learner with rivals
 
 
 class Transition(NamedTuple):
@@ -64,8 +66,13 @@ class SymmetricLearner:
     def trained(self) -> tuple[nn.Module, Optimizer]:
         return self._networks, self._optimizer
 
+    @property
+    def _policy(self) -> nn.Module:
+        return self._team
+
     def start(self, seed: int) -> None:
-        pass
+        if self.recipe.start:
+            self._policy.load_state_dict(weights_from_stored(self.recipe.first_weights()))
 
     def set_random_seed(self, seed: int) -> None:
         torch.manual_seed(seed)
@@ -117,7 +124,15 @@ class SymmetricLearner:
             memories = memories.index_put(movers, remembered)
         else:
             scores, summaries, _ = self._team(inputs.decisions, memories)
-        return scores, self._critic(summaries, inputs.critic_inputs), memories
+        return scores, self._values(summaries, inputs), memories
+
+    def _values(self, summaries: Tensor, inputs: Inputs) -> Tensor:
+        values: Tensor = self._critic(summaries, inputs.critic_inputs)
+        return values
+
+    def _actions(self, decisions: Decisions, choices: Choices) -> Array:
+        actions: Array = decisions.actions[choices.moves]
+        return actions
 
     def _carried_over(self, memories: Tensor, not_done: Array) -> Tensor:
         """A new game begins with blank memories."""
@@ -128,7 +143,7 @@ class SymmetricLearner:
         inputs = self._inputs
         scores, values, memories = self._forward(inputs, inputs.memories)
         choices = sample_moves(scores, inputs.decisions.starts)
-        step = self._games.step(inputs.decisions.actions[choices.moves])
+        step = self._games.step(self._actions(inputs.decisions, choices))
         shaping = self._shaping()
         rewards, not_done = shaping * step.reward + (1 - shaping) * step.won.astype(np.float32), step.outcome == 0
         self._inputs = self._observe(self._carried_over(memories, not_done))
@@ -143,8 +158,13 @@ class SymmetricLearner:
             target = step.values + self.recipe.gae_lambda * advantages[-1]
         return np.stack(advantages[::-1])
 
+    def _credited(self, rollout: list[Transition], advantages: Array) -> Array:
+        """The advantages by which the policy learns."""
+        return advantages
+
     def _learn(self, rollout: list[Transition], advantages: Array) -> None:
         returns = advantages + np.stack([step.values for step in rollout])
+        advantages = self._credited(rollout, advantages)
         advantages = (advantages - advantages.mean()) / (advantages.std(ddof=1) + 1e-8)
         value_weight = VALUE_WEIGHT / (float(returns.std(ddof=1)) + 0.02)  # rewards differ in size from game to game
         entropy_weight = self.recipe.entropy * self.recipe.share_left(self.num_timesteps)

@@ -38,6 +38,7 @@ from cardcoop_experiments.training.lookahead import LookaheadLearner
 from cardcoop_experiments.training.mlp import MlpLearner
 from cardcoop_experiments.training.plain import PlainLearner
 from cardcoop_experiments.training.recipe import Recipe
+from cardcoop_experiments.training.rivals import RivalledLearner, RivalledLookaheadLearner
 from cardcoop_experiments.training.symmetric import SymmetricLearner
 
 LEARNERS: dict[str, Callable[[Recipe, int, str], Learner]] = {
@@ -47,16 +48,21 @@ LEARNERS: dict[str, Callable[[Recipe, int, str], Learner]] = {
     "lookahead": LookaheadLearner,
     "facts": FactsLearner,
 }
+WITH_RIVALS = {"symmetric": RivalledLearner, "lookahead": RivalledLookaheadLearner}
 TRAINING, FORMAT = Kind("training run", "train.json"), 2
 CHECKPOINT, CURVE, LOGS = "checkpoint.safetensors", "curve.csv", "tensorboard"
 CHECKPOINT_SECONDS = 30
 EVALUATING_SHARE = 0.05  # of a run by minutes, beyond which points of its curve are left out
 
 
+def _learner_for(recipe: Recipe, seed: int, device: str) -> Learner:
+    return (WITH_RIVALS if recipe.rivals else LEARNERS)[recipe.network](recipe, seed, device)
+
+
 def compile_for(recipe: Recipe, device: str) -> None:
     """Takes a learner through its motions, so that a run by the clock does not pay for compiling."""
     brief = replace(recipe, steps=1, minutes=0, games=8, rollout=2, minibatch=16, evaluation_games=1)
-    learner = LEARNERS[recipe.network](brief, 0, device)
+    learner = _learner_for(brief, 0, device)
     learner.set_logger(configure(None, []))
     for _ in range(2):  # some of the work is done only late in a run
         learner.learn_from_one_rollout()
@@ -139,7 +145,7 @@ class _Run:
     def __init__(self, recipe: Recipe, store: Store, device: str) -> None:
         self.recipe, self._store, self._checkpoint = recipe, store, store.work / CHECKPOINT
         started = time.process_time()
-        self._learner = learner = LEARNERS[recipe.network](recipe, seed_for(recipe, LEARNING), device)
+        self._learner = learner = _learner_for(recipe, seed_for(recipe, LEARNING), device)
         self._best: dict[str, torch.Tensor] = {}
         self.history = History()
         if self._checkpoint.exists():
