@@ -9,7 +9,7 @@ import pytest
 from distributed import LocalCluster
 
 import cardcoop_env as cc
-from cardcoop_experiments import run_benchmark, statistics
+from cardcoop_experiments import dial_plan, run_benchmark, statistics
 from cardcoop_experiments.difficulty.summary import summary_row
 from cardcoop_experiments.difficulty.tables import Tables
 from cardcoop_experiments.difficulty.tallies import pairs
@@ -159,6 +159,13 @@ def test_a_game_with_a_team_is_trained_only_on_request_and_a_fixed_dial_is_left_
     ]
     assert [len(plan.trainings[0].dial_values()) for plan in plans] == [33, 0, 0]
     assert {cell.agent for cell in plans[0].cells} == {"random"}
+
+
+def test_the_dial_of_a_game_with_no_team_is_set_for_search_if_no_team_can_be_trained():
+    assert dial_plan(FOUR_PILES, 0.5).trainings
+    plan = dial_plan(FOUR_PILES, 0.5, variants=["open_hands=true"])
+    assert not plan.trainings
+    assert "changes the observation's size" in plan.notes[0]
 
 
 def test_the_shared_start_favours_neither_a_variant_nor_the_base_game():

@@ -70,8 +70,9 @@ def trained(seed: int, scale: float) -> Plan:
     plans = []
     for game, (minutes, games) in TRAINED_EFFORT.items():
         variants, games = _labels(game, cc.spec(game).default_players), _scaled(games, scale)
-        effort: dict[str, Any] = {"train_minutes": minutes * scale, "train_seeds": SEEDS}
-        plans.append(benchmark_plan([game], (), variants, (), games, seed, **effort))
+        plans.append(
+            benchmark_plan([game], (), variants, (), games, seed, train_minutes=minutes * scale, train_seeds=SEEDS)
+        )
     return _joined(seed, plans)
 
 

@@ -211,7 +211,7 @@ def study(
         list[str] | None, typer.Option(help="Repeatable: labels, trained, players, agents, selfplay or open_hands.")
     ] = None,
     scale: Annotated[
-        float, typer.Option(min=0, max=100, help="Multiplies the deals and the minutes of training.")
+        float, typer.Option(min=0.001, max=100, help="Multiplies the deals and the minutes of training.")
     ] = 1.0,
     seed: Seed = 0,
     workers: Workers = 1,

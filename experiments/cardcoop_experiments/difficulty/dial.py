@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from cardcoop_agents.lookup import BuiltIn
 from cardcoop_agents.teams import script_of
 from cardcoop_env import GameSpec, Setup
 from cardcoop_experiments.difficulty.tables import result_row
@@ -14,7 +15,7 @@ from cardcoop_experiments.plan import benchmark_plan, require_winnable
 from cardcoop_experiments.plan.cells import Cell, Plan
 from cardcoop_experiments.plan.conditions import Condition, base_teams
 from cardcoop_experiments.plan.dial_search import TRIAL_GAMES, TRIAL_SEEDS, DialSearch, playable_settings
-from cardcoop_experiments.plan.training import USUAL_MINUTES, by_search, can_train
+from cardcoop_experiments.plan.training import USUAL_MINUTES, by_search, obstacle
 from cardcoop_experiments.runs.run import Run, RunOptions, carry_out
 from cardcoop_experiments.store.folder import Output
 from cardcoop_experiments.store.records import Record
@@ -71,12 +72,14 @@ def dial_plan(
         raise ValueError("the dial is set for one agent; give --agent or --train, and not both")
     count, has_team = players or spec.default_players, agent or script_of(spec.name)
     planned = partial(benchmark_plan, [spec], [count], variants, seed=seed, options=options)
-    if train_minutes is not None or (not has_team and can_train()):
+    changes = [] if has_team else [cell.change for cell in planned([BuiltIn("random")], 1).cells if cell.change]
+    if train_minutes is not None or not (has_team or obstacle(spec, changes)):
         plan = planned(num_games=num_games, train_minutes=USUAL_MINUTES if train_minutes is None else train_minutes)
         return DialPlan(
             seed, plan.cells, trainings=[replace(one, target=target) for one in plan.trainings], target=target
         )
-    team, notes = Condition(agent) if agent else base_teams(spec, count)[-1], [] if has_team else [by_search(spec)]
+    team = Condition(agent) if agent else base_teams(spec, count)[-1]
+    notes = [] if has_team else [by_search(spec, changes)]
     dials = list(map(_along_dial, planned([team.agent], team.games(num_games or CONFIRMING_GAMES)).cells))
     return DialPlan(seed, [cell for cells in dials for cell in cells], notes, target=target, dials=dials)
 
