@@ -15,6 +15,7 @@ import cardcoop_env as cc
 from cardcoop_agents import teams
 from cardcoop_env import registry
 from cardcoop_env.testing.positions import setups_of
+from tests.example_games import HANABI
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=15, database=None)
 settings.load_profile("seeded")
@@ -65,6 +66,13 @@ def own_registries(monkeypatch):
     monkeypatch.setattr(registry, "_specs", {**registry._specs})
     with mock.patch.dict(teams._homes()):
         yield
+
+
+@pytest.fixture
+def hanabi():
+    """As if its package were installed."""
+    cc.register(HANABI)
+    teams.register_team("hanabi", "cardcoop_hanabi.team")
 
 
 @pytest.fixture

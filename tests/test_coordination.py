@@ -13,7 +13,6 @@ import torch
 from stable_baselines3.common.logger import configure
 
 import cardcoop_env as cc
-from cardcoop_agents import register_team
 from cardcoop_agents.networks.module import SymmetricNetwork
 from cardcoop_env.engine import LearnerBatch, states_of
 from cardcoop_experiments import evaluate, recipe_for, train
@@ -135,9 +134,7 @@ def test_the_network_is_a_torch_module_that_scores_legal_actions_and_can_be_copi
 
 
 @on_hanabi
-def test_the_suite_and_cross_play_take_any_games_tasks_and_give_its_measure(scratch):
-    cc.register(HANABI)
-    register_team("hanabi", "cardcoop_hanabi.team")
+def test_the_suite_and_cross_play_take_any_games_tasks_and_give_its_measure(hanabi, scratch):
     assert cc.tasks("hanabi") == ["hanabi-full", "hanabi-small"]
     small = cc.Setup("hanabi-small")
     assert [small.options[name] for name in ("colours", "hand_size", "target")] == [2, 2, 10]

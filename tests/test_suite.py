@@ -12,7 +12,7 @@ from cardcoop_env.replay import Replay
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.plan import cooperative_games
 from cardcoop_experiments.store.sheets import read_csv
-from cardcoop_experiments.suite import scores_from
+from cardcoop_experiments.suite.scores import scores_from
 from tests.commands import cardcoop, refused
 
 on_shamus = pytest.mark.xdist_group("shamus")
@@ -100,7 +100,7 @@ def checkpoints(scratch):
 
 
 @on_shamus
-def test_the_suite_scores_each_seed_alone_with_the_pool_and_with_the_next(checkpoints):
+def test_the_suite_scores_each_seed_alone_and_with_the_next(checkpoints):
     command = "suite", "--agent", "mine:load:{game}-{seed}.txt", "--task", "shamus", "--seeds", "1,2", "--games", 100
     ran = cardcoop(*command, "--out", "out")
     assert "Mean, all (2)" in ran.out
@@ -108,7 +108,6 @@ def test_the_suite_scores_each_seed_alone_with_the_pool_and_with_the_next(checkp
     runs = [row for row in read_csv(checkpoints / "out/runs.csv") if row["task"] == "shamus-hard"]
     assert [(row["track"], row["partner"]) for row in runs if row["seed"] == 1] == [
         ("self-play", ""),
-        *(("partners", partner) for partner in ("casual", "scripted", "selfplay")),
         ("other-seeds", "mine:load:shamus-2.txt"),
     ]
     scripted, random = (row["win_rate"] for row in runs if row["track"] == "self-play")
@@ -131,6 +130,8 @@ def test_the_suite_scores_each_seed_alone_with_the_pool_and_with_the_next(checkp
         (["--agent", "x{seed}", "--seeds", "1..9999999999"], "100 training seeds"),
         (["--agent", "x{seed}", "--seeds", "one"], "whole numbers"),
         (["--agent", "random", "--track", "other-seeds"], "two or more seeds"),
+        (["--agent", "random", "--track", "partners"], "one of the tasks magic_rabbit-easy"),
+        (["--agent", "partner:1"], "no held-out partners"),
         (["--agent", "random", "--track", "solo"], "no track"),
         (["--agent", "random", "--task", "quiet_year"], "unknown task"),
     ],

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cardcoop_agents.planning.factories import Expert, search_over
 from cardcoop_agents.planning.search import SearchAgent
-from cardcoop_agents.policy import policy_folder, shipped_agent, trained_agent
+from cardcoop_agents.policy import HELD_OUT, policy_folder, shipped_agent, trained_agent
 from cardcoop_agents.random import RandomAgent
 from cardcoop_agents.teams import casual_of, facts_of, script_of
 from cardcoop_agents.teams.casual import CasualAgent
@@ -67,6 +67,8 @@ def _built_in(name: str) -> AgentFactory | None:
         return BUILT_IN.get(kind)
     if setting.isidentifier() and imports.file_here(kind):
         return None
+    if kind in HELD_OUT and (setting.isdecimal() or setting == "scripted"):  # any other is a user's module
+        return partial(shipped_agent, agent=f"{kind}:{setting}")
     if kind == "search":
         if not setting.isdecimal():
             raise ValueError(f"a search budget is a whole number, as in search:100, not {name!r}")
@@ -92,7 +94,7 @@ def agent_factory(name: str) -> AgentFactory:
     Args:
         name: `random`, `casual`, `casual:SKILL`, `scripted`, `search`, `search:BUDGET`, `ppo`, `selfplay`,
             `lookahead`, `expert`, a training folder, or `module:factory`, which may end in `:CHECKPOINT`.
-            `search:BUDGET:AGENT` searches over one.
+            `search:BUDGET:AGENT` searches over one. `partner:N` and `response:N` are a task's held-out agents.
 
     Raises:
         ValueError: If the name means no agent, or could mean two.

@@ -21,6 +21,9 @@ from cardcoop_env.engine import Agent
 # From format 2 on, a policy names its network.
 FORMATS = {"facts": 1, "plain": 2, "mlp": 2, "symmetric": 3, "lookahead": 4}
 
+# The agents `partner:NAME` and `response:NAME` of the suite's track `partners`, in a folder for each task.
+HELD_OUT, POOLS = ("partner", "response"), Path(__file__).with_name("pools")
+
 
 def compatibility(setup: Setup, network: str, weights: Mapping[str, Array]) -> dict[str, Any]:
     """What must be the same where a policy is trained and where it plays."""
@@ -94,7 +97,19 @@ def trained_agent(setup: Setup, seed: int = 0, *, folder: str | PathLike[str]) -
     return agents[network](setup, weights)
 
 
+def _held_out_folder(setup: Setup, agent: str) -> Path:
+    pools = {task.name: task for task in sorted(POOLS.iterdir())}
+    if setup.spec.full_name not in pools:
+        raise ValueError(f"{setup.spec.full_name} has no held-out partners; these tasks do: {', '.join(pools)}")
+    members = {folder.name.replace("-", ":"): folder for folder in sorted(pools[setup.spec.full_name].iterdir())}
+    if agent not in members:
+        raise ValueError(f"there is no agent {agent}; {setup.spec.full_name} has {', '.join(members)}")
+    return members[agent]
+
+
 def policy_folder(setup: Setup, agent: str = "ppo") -> Path:
+    if agent.partition(":")[0] in HELD_OUT:
+        return _held_out_folder(setup, agent)
     folder = file_of(setup.name, f"policies/{agent}-{setup.players}")
     if setup.spec.kind == "story":
         raise ValueError(f"{setup.name} has nothing to win, so it has no trained policy")

@@ -49,6 +49,7 @@ class Seating:
         self.permutations, self.first = permutations, np.ones((len(agents), len(agent_at)), bool)
 
     def start_games(self, slots: Array, agent_at: Array, game_ids: Array) -> None:
+        """Seats agents at new games in these slots."""
         self.agent_at[slots], self.game_ids[slots], self.first[:, slots] = agent_at, game_ids, True
 
     def turn(self, index: int, games: Array, slots: Array) -> tuple[Turn, Array | None]:

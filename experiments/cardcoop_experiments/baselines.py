@@ -9,7 +9,8 @@ from pathlib import Path
 from cardcoop_experiments.plan.training import SEEDS
 from cardcoop_experiments.pool import in_order
 from cardcoop_experiments.store.records import Record
-from cardcoop_experiments.suite import STEPS, chosen_tasks
+from cardcoop_experiments.suite.plan import chosen_tasks
+from cardcoop_experiments.suite.protocol import STEPS
 from cardcoop_experiments.training.recipe import Recipe, recipe_for
 from cardcoop_experiments.training.train import train
 

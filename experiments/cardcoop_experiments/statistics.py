@@ -165,6 +165,26 @@ def across_seeds(
     return Estimate(centre, min(low, centre - margin), max(high, centre + margin))
 
 
+def share_of_the_way(gained: Moments, possible: Moments, short: Moments) -> Estimate | None:
+    """How far some results lie from a floor to a ceiling, with the delta method's interval. All are on the same deals.
+
+    It is None unless the ceiling is clearly above the floor.
+
+    Args:
+        gained: Each deal's result minus the floor's.
+        possible: The ceiling's minus the floor's.
+        short: The ceiling's minus the result.
+    """
+    if not (whole := possible.mean()) or whole.low <= 0:
+        return None
+    share = gained.total / possible.total
+    of_gained, of_possible, of_short = (part.standard_error**2 for part in (gained, possible, short))
+    # The variance of `gained - share * possible`, without their covariance.
+    variance = (1 - share) * (of_gained - share * of_possible) + share * of_short
+    margin = float(stats.t.isf(ALPHA / 2, possible.count - 1)) * sqrt(max(variance, 0)) / whole.value
+    return Estimate(share, share - margin, share + margin)
+
+
 def interquartile_mean(scores: Array) -> Array:
     """The mean of the middle half of the scores, over the last axis."""
     return np.asarray(stats.trim_mean(scores, 0.25, axis=-1))
@@ -185,15 +205,32 @@ def over_seeds(
         statistic: A function over the last axis, such as `interquartile_mean`.
         seed: The seed of the draws.
     """
+    z, by_seeds = _luck(scores, games, seed)
+    draws = _wilson_bound(scores, deals[:, None], z) + by_seeds
+    centres = draws.mean(axis=2, keepdims=True)
+    return _among_draws(scores, draws + centres.clip(0, 1) - centres, statistic).clipped(0, 1)
+
+
+def shares_over_seeds(
+    shares: Array, margins: Array, games: Sequence[str], statistic: Callable[[Array], Any], seed: int
+) -> Estimate:
+    """As `over_seeds`, for values without bounds. `margins` has the half width of each task's interval over deals."""
+    z, by_seeds = _luck(shares, games, seed)
+    return _among_draws(shares, shares + z * margins[:, None] / -special.ndtri(ALPHA / 2) + by_seeds, statistic)
+
+
+def _luck(scores: Array, games: Sequence[str], seed: int) -> tuple[Array, Array]:
+    """By draw and task: the luck of the deals as a standard normal, and how far other training seeds move the mean."""
     random, (tasks, seeds) = np.random.default_rng(seed), scores.shape
     names, game_of = np.unique(games, return_inverse=True)
     z = random.standard_normal((DRAWS, len(names)))[:, game_of, None]
-    draws = _wilson_bound(scores, deals[:, None], z)
-    if seeds > 1:
-        draws += (random.standard_t(seeds - 1, (DRAWS, tasks)) * stats.sem(scores, axis=1))[:, :, None]
-    centres = draws.mean(axis=2, keepdims=True)
-    draws += centres.clip(0, 1) - centres
-    low, high = np.quantile(statistic(draws.reshape(DRAWS, -1)), [ALPHA / 2, 1 - ALPHA / 2]).clip(0, 1)
+    if seeds == 1:
+        return z, np.zeros_like(z)
+    return z, (random.standard_t(seeds - 1, (DRAWS, tasks)) * stats.sem(scores, axis=1))[:, :, None]
+
+
+def _among_draws(scores: Array, draws: Array, statistic: Callable[[Array], Any]) -> Estimate:
+    low, high = np.quantile(statistic(draws.reshape(DRAWS, -1)), [ALPHA / 2, 1 - ALPHA / 2])
     value = float(statistic(scores.ravel()))
     return Estimate(value, min(float(low), value), max(float(high), value))
 

@@ -25,15 +25,16 @@ def baselines(
     steps: Annotated[int | None, typer.Option(min=1, help="Of each run.", show_default="the protocol's")] = None,
     workers: Trainers = 1,
 ) -> None:
-    """Train the plain and symmetric networks on the standard tasks, under the protocol."""
+    """Train the baseline networks on the standard tasks, under the protocol."""
     from cardcoop_experiments.plan.training import require_train_extra
 
     require_train_extra()
     from cardcoop_experiments.baselines import baseline_recipes, train_baselines
+    from cardcoop_experiments.training.curve import summary_of
 
     recipes, folder = baseline_recipes(tasks or (), networks or (), parse_seeds(seeds), steps), out.expanduser()
     for recipe, point in train_baselines(recipes, folder, workers):
-        result = f"{point['win_rate']:.0%} after {point['cpu_seconds']:.0f} CPU-seconds"
+        result = f"{summary_of(recipe, point)} after {point['cpu_seconds']:.0f} CPU-seconds"
         print(f"{recipe.game}, {recipe.network}, seed {recipe.seed}: {result}", flush=True)
     agents = dict.fromkeys(f"--agent={folder / recipe.network}/{{task}}/{{seed}}" for recipe in recipes)
     chosen = [*(f"--task={task}" for task in tasks or ()), *([f"--seeds={seeds}"] if seeds else [])]

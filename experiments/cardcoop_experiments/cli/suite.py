@@ -20,7 +20,8 @@ from cardcoop_experiments.cli.arguments import (
 
 PATTERNS = "In a name, {task}, {game} and {seed} stand for each task, its game, and each training seed."
 Tasks = Annotated[
-    list[str] | None, typer.Option("--task", help="Repeatable: a task, a game, easy or hard.", show_default="all")
+    list[str] | None,
+    typer.Option("--task", help="Repeatable: a task, a game, easy, hard or partners.", show_default="all"),
 ]
 
 
@@ -51,4 +52,6 @@ def suite(
     scores = run_suite(plan, folder, RunOptions(workers, scheduler, overwrite, resume))
     for table in suite_tables(scores.tasks, scores.summary):
         Console().print(table, "")
+    for note in plan.notes:
+        print(note)
     print(f"summary.csv, tasks.csv, runs.csv and iqm.csv are in {folder}")

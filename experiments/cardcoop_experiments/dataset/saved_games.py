@@ -91,7 +91,8 @@ def episodes_of(games: Sequence[SavedGame], shaped: bool) -> Iterator[Episodes]:
     """With the further info `person`."""
     people = np.array([saved.people for saved in games])
     for first in range(0, len(games), GAMES_AT_ONCE):
-        _, _, openings, histories, _, _ = zip(*games[first : first + GAMES_AT_ONCE], strict=True)
+        some = games[first : first + GAMES_AT_ONCE]
+        openings, histories = [saved.opening for saved in some], [saved.actions for saved in some]
         for episodes in episodes_of_games(games[0].setup, first, openings, histories, shaped):
             episodes.infos["person"] = people[episodes.infos["deal"], episodes.infos["seat"]]
             yield episodes

@@ -150,13 +150,14 @@ def suite_tables(tasks: Sequence[Record], summary: Sequence[Record]) -> Iterator
         lines: dict[str, dict[str, Text]] = {}
         for row in (*own, *(row for row in summary if row["agent"] == agent)):
             name = row.get("task") or f"Mean, {row['tasks']} ({row['count']})"
-            text = Text(wording.score(row), "" if "task" in row else "bold")
+            text = Text(wording.score(row, by_share=row["track"] == "partners"), "" if "task" in row else "bold")
             if row.get("measure_mean") is not None:
                 text.append(f"\n{row['measure']} {wording.measure(row)}", "dim")
             lines.setdefault(name, {})[row["track"]] = text
         tracks = dict.fromkeys(track for by_track in lines.values() for track in by_track)
         title = f"{agent}, which plans with the simulator" if plans else agent
-        table = plain_table(f"{title}: win % [95%]", "Task", *tracks)
+        headers = (f"{track}, % of best" if track == "partners" else track for track in tracks)
+        table = plain_table(f"{title}: win % [95%]", "Task", *headers)
         for name, by_track in lines.items():
             table.add_row(name, *(by_track.get(track, "") for track in tracks))
         yield table

@@ -11,10 +11,16 @@ def win_rate(row: Record) -> str:
     return f"{100 * row['win_rate']:.1f} [{100 * row['ci_low']:.1f}, {100 * row['ci_high']:.1f}]"
 
 
-def score(row: Record) -> str:
-    """The win rate, with any invalid replies beside it, since those games may hold random moves."""
+def share(row: Record) -> str:
+    if row["share"] is None:
+        return "too few deals"
+    return f"{100 * row['share']:z.1f} [{100 * row['share_ci_low']:z.1f}, {100 * row['share_ci_high']:z.1f}]"
+
+
+def score(row: Record, by_share: bool = False) -> str:
+    """The win rate or the share, with any invalid replies beside it, since those games may hold random moves."""
     invalid = row.get("invalid_replies")
-    return win_rate(row) + (f" invalid replies: {invalid:,}" if invalid else "")
+    return (share(row) if by_share else win_rate(row)) + (f" invalid replies: {invalid:,}" if invalid else "")
 
 
 def difference(row: Record, scale: float = 100, digits: int = 1) -> str:

@@ -20,7 +20,11 @@ PROBE_GAMES, PROBE_STEPS = 64, 500
 
 
 def command_line() -> str:
-    return shlex.join(["cardcoop", *sys.argv[1:]])
+    """Without the program's path, since results are shared."""
+    script = Path(sys.argv[0])
+    is_module = script.name == "__main__.py" and script.parent.parent.name == "cardcoop_experiments"
+    program = ["python", "-m", f"cardcoop_experiments.{script.parent.name}"] if is_module else ["cardcoop"]
+    return shlex.join([*program, *sys.argv[1:]])
 
 
 def versions() -> dict[str, str]:
