@@ -26,6 +26,7 @@ nav:
       - docs/language-models.md
       - docs/training.md
       - docs/expert.md
+      - docs/paper.md
       - docs/datasets.md
       - docs/benchmark.md
       - docs/playing.md
@@ -34,6 +35,7 @@ nav:
   - Results:
       - docs/findings.md
       - docs/suite.md
+      - docs/partners.md
       - docs/speed.md
   - Games:
       - docs/games/splitting_stacks.md

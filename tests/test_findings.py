@@ -1,6 +1,7 @@
 """The findings' tables and the README's headline come from the published files. `pytest --rewrite` refreshes them."""
 
 import json
+import runpy
 from collections import Counter
 from itertools import chain
 from pathlib import Path
@@ -18,7 +19,8 @@ from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.reports import wording
 from cardcoop_experiments.store.sheets import read_csv
 from cardcoop_experiments.study import TRAINED_EFFORT
-from cardcoop_experiments.suite import STEPS, TRACKS, scores_from
+from cardcoop_experiments.suite.protocol import POOL_TASKS, PROTOCOL, RESPONSES, STEPS
+from cardcoop_experiments.suite.scores import scores_from
 from tests.tables import paragraph, table, with_generated
 
 ROOT = Path(__file__).parents[1]
@@ -28,7 +30,7 @@ LABELS, TRAINED, PLAYERS, AGENTS, SELFPLAY, OPEN_HANDS = (
 )
 COMBAT = Tables.read(ROOT / "experiments/results/card_combat")
 WITNESSES = "ppo", "search", "selfplay"
-SUITE_AGENTS = "random", "plain", "symmetric", "selfplay", "scripted", "search"
+SUITE_AGENTS = "random", "plain", "mlp", "symmetric", "selfplay", "scripted", "search"
 ANSWERS = [row for row in LABELS.summary if row["label"]]
 
 
@@ -223,8 +225,96 @@ def summaries():
         means = map(wording.win_rate, matching(rows, agent=agent, track=track))
         return [track, agent, *means, "{} above, {} below".format(*counts) if any(counts) else ""]
 
-    pairs = [(agent, track) for track in TRACKS for agent in SUITE_AGENTS if matching(rows, agent=agent, track=track)]
+    tracks = "self-play", "other-seeds"
+    pairs = [(agent, track) for track in tracks for agent in SUITE_AGENTS if matching(rows, agent=agent, track=track)]
     return table(["Track", "Agent", "All 16", "Easy", "Hard", "Against scripted"], (row(*pair) for pair in pairs))
+
+
+PARTNERS = ROOT / "experiments/results/partners"
+GAPS = read_csv(PARTNERS / "gaps.csv")
+METHODS = {
+    "baselines/mlp/{task}/{seed}": "Self-play, `mlp`",
+    "baselines/other-play/{task}/{seed}": "Other-Play, `mlp`",
+    "baselines/symmetric/{task}/{seed}": "Self-play, `symmetric`",
+    "baselines/population/{task}/{seed}": "Population, with memory",
+    "scripted": "`scripted`",
+    "seen/{task}/1": "The pool itself, with memory",
+}
+
+
+def amount(row, name, sign=""):
+    """In percent or, for Hanabi, in points of score."""
+    return f"{100 * row[name]:{sign}z.1f}" if row["quantity"] == "win_rate" else f"{row[name]:{sign}z.2f}"
+
+
+def gaps():
+    def with_interval(row, name, sign=""):
+        return "{} [{}, {}]".format(*(amount(row, name + end, sign) for end in ("", "_ci_low", "_ci_high")))
+
+    def line(row):
+        plain = (amount(row, name) for name in ("alone", "weakest", "mixed"))
+        return [f"`{row['task']}`", row["teams"], *plain, with_interval(row, "gap"), with_interval(row, "spoiled", "+")]
+
+    rows = sorted(GAPS, key=lambda row: -row["gap"] / row["alone"])
+    return table(["Task", "Teams", "Alone", "The weakest", "Mixed", "Gap", "Spoiled"], map(line, rows))
+
+
+def responses():
+    runs = read_csv(PARTNERS / "responses/runs.csv")
+
+    def line(task, partner):
+        rows = matching(runs, task=task, partner=partner)
+        (gap,) = matching(GAPS, task=task)
+        ends = (amount(gap | rows[0], name) for name in ("random", "best_response"))
+        return [f"`{task}`", f"`{partner}`", *ends, *(f"{100 * row['share']:z.0f}" for row in rows)]
+
+    headers = "Task", "Partner", "Random", "Best response", *(f"`{name}`" for name in RESPONSES.values())
+    return table(headers, (line(task, partner) for task in POOL_TASKS for partner in RESPONSES))
+
+
+def methods_rows(name, **wanted):
+    return matching(chain(*(read_csv(PARTNERS / part / f"{name}.csv") for part in ("methods", "seen"))), **wanted)
+
+
+def methods():
+    def line(agent):
+        rows = chain(*(methods_rows(name, agent=agent, track="partners") for name in ("summary", "tasks")))
+        return [METHODS[agent], *map(wording.share, rows)]
+
+    return table(["Method", "Mean", *(f"`{task}`" for task in POOL_TASKS)], map(line, METHODS))
+
+
+def methods_alone():
+    def line(agent):
+        rows = methods_rows("tasks", agent=agent, track="self-play")
+        cells = (f"{row['measure_mean'] if row['measure'] == 'score' else 100 * row['win_rate']:.1f}" for row in rows)
+        return [METHODS[agent], *cells]
+
+    return table(["Method", *(f"`{task}`" for task in POOL_TASKS)], map(line, list(METHODS)[:-1]))
+
+
+def paper_table(*folders):
+    return runpy.run_path(str(ROOT / "examples/paper_table.py"))["table_of"](folders)
+
+
+def latex():
+    suite = (ROOT / "experiments/results/suite" / part for part in ("teams", "learners", "mlp"))
+    return f"```latex\n{paper_table(*suite, PARTNERS / 'methods')}\n```"
+
+
+def coordination():
+    alone, population = (
+        methods_rows("summary", agent=f"baselines/{name}/{{task}}/{{seed}}", track="partners")[0]
+        for name in ("symmetric", "population")
+    )
+    assert alone["share_ci_low"] < population["share"] < alone["share_ci_high"]
+    return paragraph(
+        "- **Strangers.** On four tasks [where conventions matter](docs/partners.md), agents meet held-out partners. "
+        f"Self-play gets {alone['share']:.0%} of the way from a random agent to each partner's best response. A "
+        f"population gets {population['share']:.0%}, which is no clear gain. [One page](docs/paper.md) puts your agent "
+        "beside these.",
+        indent="  ",
+    )
 
 
 HARD = [task for task in cc.tasks() if task.endswith("-hard")]
@@ -297,7 +387,7 @@ def race():
 @pytest.mark.parametrize(
     ("page", "parts"),
     [
-        ("README.md", [headline, answers_in_short, learning]),
+        ("README.md", [headline, answers_in_short, learning, coordination]),
         (
             "docs/findings.md",
             [
@@ -315,6 +405,8 @@ def race():
         ("docs/training.md", [selfplay, race]),
         ("docs/expert.md", [strength, ablation]),
         ("docs/suite.md", [task_options, tasks, summaries]),
+        ("docs/partners.md", [gaps, responses, methods, methods_alone]),
+        ("docs/paper.md", [latex]),
     ],
 )
 def test_the_page_says_what_the_files_do(page, parts, rewrite):
@@ -345,12 +437,19 @@ def test_todays_code_gives_a_published_cell(agent):
     assert evaluate(cc.Setup(row["game"], variants=row["variant"]), agent, row["games"]).won.sum() == row["wins"]
 
 
-@pytest.mark.parametrize("part", ["learners", "teams", "search", "lookahead", "short"])
-def test_the_suites_published_scores_follow_from_its_runs(part):
-    folder = ROOT / "experiments/results/suite" / part
-    for name, rows in vars(scores_from(read_csv(folder / "runs.csv"), seed=0)).items():
-        for published, row in zip(read_csv(folder / f"{name}.csv"), rows, strict=True):
-            columns = [column for column in published if column != "plans"]  # the older files have no measure
+@pytest.mark.parametrize(
+    "part", sorted(ROOT.glob("experiments/results/*/*/iqm.csv")), ids=lambda path: path.parent.name
+)
+def test_the_suites_published_scores_follow_from_its_runs(part, hanabi):
+    folder = part.parent
+
+    def current(name):
+        rows = read_csv(folder / f"{name}.csv")
+        return [row for row in rows if row["track"] != "partners" or row.get("protocol") == PROTOCOL]
+
+    for name, rows in vars(scores_from(current("runs"), seed=0)).items():
+        for published, row in zip(current(name), rows, strict=True):
+            columns = [column for column in published if column in row]
             expected = pytest.approx(
                 [row[column] for column in columns], abs=0.02 if row.get("seeds", 1) > 1 else 0.002
             )
@@ -362,6 +461,29 @@ def test_the_plain_baseline_has_a_clear_signal_on_an_easy_task(task):
     scores = matching(suite_rows("tasks"), track="self-play", task=task)
     (plain,), (random,) = (matching(scores, agent=agent) for agent in ("plain", "random"))
     assert max(0.2, random["win_rate"] + 0.15) <= plain["win_rate"] <= 0.9
+
+
+def test_every_task_of_the_partners_track_has_a_gap_of_a_third_or_more():
+    assert [row["gap_ci_low"] > row["alone"] / 3 for row in GAPS if row["task"] in POOL_TASKS] == [True] * 4
+
+
+@pytest.mark.xdist_group("hanabi")
+def test_todays_pool_gives_a_published_best_response(hanabi):
+    runs = read_csv(PARTNERS / "responses/runs.csv")
+    (row,) = matching(runs, task="hanabi-small", agent="response:3", partner="partner:3")
+    teams = ["response:3", "partner:3"], ["partner:3", "response:3"]
+    scores = [evaluate(cc.Setup("hanabi-small"), team, row["games"]).measure for team in teams]
+    assert np.mean(scores) == pytest.approx(row["best_response"], abs=0.05)
+
+
+def test_the_papers_table_takes_only_whole_tracks_and_keeps_a_name_as_text(tmp_path):
+    for name in "summary", "tasks":
+        text = (PARTNERS / "methods" / f"{name}.csv").read_text().replace("scripted", "50%_a&b")
+        kept = [line for line in text.splitlines() if not ("population" in line and "hanabi-full" in line)]
+        (tmp_path / f"{name}.csv").write_text("\n".join(kept))
+    printed = paper_table(tmp_path)
+    assert r"50\%\_a\&b &  & $" in printed
+    assert "population" not in printed
 
 
 def test_the_protocol_states_the_budget_that_the_baselines_have():
