@@ -141,7 +141,8 @@ def test_the_suite_and_cross_play_take_any_games_tasks_and_give_its_measure(hana
     assert pickle.loads(pickle.dumps(small)).spec is small.spec
     assert gymnasium.make("cardcoop/hanabi-small-v0").reset(seed=0)[1]["action_mask"].sum() <= 2 + 2 + 2
     agents = "--agent", "search:4", "--agent", "scripted"
-    printed = cardcoop("suite", *agents, "--task", "hanabi-small", "--games", 60, "--out", "suite").out
+    asked = "--task", "hanabi-small", "--track", "self-play", "--games", 60, "--out", "suite"
+    printed = cardcoop("suite", *agents, *asked).out
     scripted, search = read_csv(Path("suite/tasks.csv"))
     scores = evaluate(small, "scripted", 60).measure
     assert (scripted["measure"], scripted["measure_mean"]) == ("score", pytest.approx(scores.mean()))
