@@ -19,9 +19,9 @@ def name_of(row: dict) -> str:
     return name + (" (plans)" if row.get("plans") else "")
 
 
-def is_whole(row: dict, folder: Path) -> bool:
+def is_whole(row: dict, tasks: list[dict]) -> bool:
     """Whether the row is a score on just the tasks of a track. Self-play is the same in every protocol so far."""
-    track, tasks = row["track"], read_csv(folder / "tasks.csv")
+    track = row["track"]
     played = {one["task"] for one in tasks if (one["agent"], one["track"]) == (row["agent"], track)}
     is_current = track == "self-play" or (row.get("protocol") == PROTOCOL and row["share"] is not None)
     return row["tasks"] == "all" and played == TASKS.get(track) and is_current
@@ -30,7 +30,8 @@ def is_whole(row: dict, folder: Path) -> bool:
 def table_of(folders: list[Path]) -> str:
     agents: dict[str, dict[str, str]] = {}
     for folder in folders:
-        for row in (row for row in read_csv(folder / "summary.csv") if is_whole(row, folder)):
+        tasks = read_csv(folder / "tasks.csv")
+        for row in (row for row in read_csv(folder / "summary.csv") if is_whole(row, tasks)):
             value, low, high = (100 * row[column] for column in COLUMNS[row["track"]])
             agents.setdefault(name_of(row), {})[row["track"]] = f"${value:z.1f}\\ [{low:z.1f}, {high:z.1f}]$"
     rows = [" & ".join([name, *(cells.get(track, "") for track in TASKS)]) + r" \\" for name, cells in agents.items()]

@@ -17,7 +17,7 @@ from cardcoop_agents.policy import policy_folder, trained_agent
 from cardcoop_env import Setup
 from cardcoop_experiments import statistics
 from cardcoop_experiments.evaluation import evaluate
-from cardcoop_experiments.store.records import Record
+from cardcoop_experiments.store.records import Record, as_columns
 from cardcoop_experiments.store.sheets import as_csv
 
 
@@ -34,7 +34,7 @@ class _Search:
 
 
 def _columns(name: str, estimate: statistics.Estimate | None) -> Record:
-    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or [None] * 3, strict=True))
+    return as_columns((name, f"{name}_low", f"{name}_high"), estimate)
 
 
 def search_against_policy(setup: Setup, folder: Path, games: int, uses_beliefs: bool, budget: int = 0) -> Record:

@@ -16,7 +16,7 @@ from cardcoop_experiments.plan.cells import Cell, Plan, require_few_cells
 from cardcoop_experiments.reports.pages import page
 from cardcoop_experiments.runs.run import Run, RunOptions, carry_out
 from cardcoop_experiments.store.folder import Output
-from cardcoop_experiments.store.records import Record
+from cardcoop_experiments.store.records import Record, as_columns
 from cardcoop_experiments.store.sheets import as_csv, read_csv
 
 GAP = ("gap", "gap_ci_low", "gap_ci_high")  # the win rate less the mean of the two agents' self-play, deal by deal
@@ -86,10 +86,10 @@ def _pair_rows(run: Run, results: dict[Cell, Record]) -> list[Record]:
                 "games": games,
                 # Seatings share their deals, so each deal counts once. That can only widen the interval.
                 **statistics.rate(wins, games).columns("win_rate"),
-                **dict(zip(GAP, gap or [None] * 3, strict=True)),
+                **as_columns(GAP, gap),
                 "invalid_replies": sum(results[cell]["invalid_replies"] for cell in cells),
                 **measure_columns(cells[0], mean_measure(cells[0], map(run.outcomes, cells))),
-                **dict(zip(MEASURE_GAP, measure_gap or [None] * 3, strict=True)),
+                **as_columns(MEASURE_GAP, measure_gap),
             }
         )
     return rows

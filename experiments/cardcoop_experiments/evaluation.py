@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from cardcoop_env.seeds import Purpose, key_for
 BLOCK = 4096
 IMAGINING_BLOCK = 64  # for agents that search, which take far longer over a game
 
+Member = TypeVar("Member", bound=str | AgentFactory)
 Team = str | AgentFactory | Sequence[str | AgentFactory]
 """One agent for all seats, or one for each."""
 
@@ -51,6 +53,11 @@ class Outcomes:
     def joined(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
         """Several outcomes' entries, one after another."""
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+
+def in_each_seat(agent: Member, partner: str, players: int) -> list[tuple[Member | str, ...]]:
+    """The teams that have the agent in one seat, and the partner in the rest."""
+    return [tuple(agent if seat == own else partner for seat in range(players)) for own in range(players)]
 
 
 def _factory(agent: str | AgentFactory) -> AgentFactory:

@@ -9,10 +9,10 @@ import numpy as np
 
 from cardcoop_agents import Turn, make_agent
 from cardcoop_env import Array, Setup
-from cardcoop_experiments.evaluation import Team, evaluate
+from cardcoop_experiments.evaluation import Team, evaluate, in_each_seat
 from cardcoop_experiments.statistics import Moments
-from cardcoop_experiments.store.records import Record
-from cardcoop_experiments.suite.protocol import in_each_seat, is_compared_by_measure, results_of
+from cardcoop_experiments.store.records import Record, as_columns
+from cardcoop_experiments.suite.protocol import is_compared_by_measure, results_of
 
 
 class Takeover:
@@ -43,7 +43,7 @@ class Takeover:
 
 
 def _columns(name: str, by_deal: Array) -> Record:
-    return dict(zip((name, f"{name}_ci_low", f"{name}_ci_high"), Moments().add(by_deal).mean() or (), strict=True))
+    return as_columns((name, f"{name}_ci_low", f"{name}_ci_high"), Moments().add(by_deal).mean())
 
 
 def gap_row(setup: Setup, teams: Sequence[str], games: int, seed: int = 0) -> Record:

@@ -10,7 +10,7 @@ from cardcoop_experiments.evaluation import Outcomes
 from cardcoop_experiments.plan.cells import Cell
 from cardcoop_experiments.plan.seed_teams import seed_of
 from cardcoop_experiments.statistics import Estimate, Moments
-from cardcoop_experiments.store.records import MEASURE_COLUMNS, Record
+from cardcoop_experiments.store.records import MEASURE_COLUMNS, Record, as_columns
 
 
 @dataclass
@@ -106,4 +106,4 @@ def mean_measure(cell: Cell, seatings: Iterable[Iterable[Outcomes]]) -> Estimate
 
 
 def measure_columns(cell: Cell, mean: Estimate | None) -> Record:
-    return {"measure": cell.setup.spec.measure.name, **dict(zip(MEASURE_COLUMNS, mean or [None] * 3, strict=True))}
+    return {"measure": cell.setup.spec.measure.name, **as_columns(MEASURE_COLUMNS, mean)}

@@ -4,6 +4,7 @@ import json
 import platform
 import shlex
 import sys
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,11 @@ from cardcoop_env.sources import source_digest
 Record = dict[str, Any]
 MEASURE_COLUMNS = "measure_mean", "measure_ci_low", "measure_ci_high"
 PROBE_GAMES, PROBE_STEPS = 64, 500
+
+
+def as_columns(names: Sequence[str], values: Sequence[float] | None) -> Record:
+    """An estimate and its interval under these names. The columns are empty if there is no estimate."""
+    return dict(zip(names, values, strict=True)) if values else dict.fromkeys(names)
 
 
 def command_line() -> str:

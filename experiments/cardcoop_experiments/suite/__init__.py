@@ -12,7 +12,7 @@ from cardcoop_experiments.difficulty.tallies import mean_measure, measure_column
 from cardcoop_experiments.plan.cells import Cell
 from cardcoop_experiments.runs.run import Run, RunOptions, carry_out
 from cardcoop_experiments.store.folder import Output
-from cardcoop_experiments.store.records import Record
+from cardcoop_experiments.store.records import Record, as_columns
 from cardcoop_experiments.store.sheets import as_csv, read_csv
 from cardcoop_experiments.suite.plan import Entry, Scale, SuitePlan, suite_plan
 from cardcoop_experiments.suite.protocol import PARTNERS, PROTOCOL, results_of
@@ -37,7 +37,7 @@ def _share_columns(run: Run, cells: Sequence[Cell], scale: Scale | None) -> Reco
         possible.add(best - random)
         short.add(best - own)
     return {
-        **dict(zip(SHARE_COLUMNS, statistics.share_of_the_way(gained, possible, short) or [None] * 3, strict=True)),
+        **as_columns(SHARE_COLUMNS, statistics.share_of_the_way(gained, possible, short)),
         "random": floor.total / floor.count,
         "best_response": (floor.total + possible.total) / floor.count,
     }

@@ -10,6 +10,7 @@ import cardcoop_env as cc
 from cardcoop_agents import make_agent
 from cardcoop_agents.lookup import BuiltIn, unfinished_training
 from cardcoop_env.arguments import checked_count
+from cardcoop_experiments.evaluation import in_each_seat
 from cardcoop_experiments.plan import require_winnable
 from cardcoop_experiments.plan.cells import MAX_GAMES, Cell, Plan, require_few_cells
 from cardcoop_experiments.plan.training import checked_seeds
@@ -21,7 +22,6 @@ from cardcoop_experiments.suite.protocol import (
     RESPONSES,
     SELF_PLAY,
     TRACKS,
-    in_each_seat,
 )
 
 

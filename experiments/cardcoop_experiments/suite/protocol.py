@@ -24,7 +24,3 @@ def is_compared_by_measure(setup: Setup) -> bool:
 def results_of(setup: Setup, outcomes: Outcomes) -> Array:
     """What teams are compared by, for each deal."""
     return (outcomes.measure if is_compared_by_measure(setup) else outcomes.won).astype(float)
-
-
-def in_each_seat(agent: str, partner: str, players: int) -> list[tuple[str, ...]]:
-    return [tuple(agent if seat == own else partner for seat in range(players)) for own in range(players)]

@@ -10,7 +10,7 @@ import numpy as np
 from cardcoop_env import Array
 from cardcoop_env.registry import task_version
 from cardcoop_experiments import statistics
-from cardcoop_experiments.store.records import MEASURE_COLUMNS, Record
+from cardcoop_experiments.store.records import MEASURE_COLUMNS, Record, as_columns
 from cardcoop_experiments.suite.protocol import PARTNERS
 
 SHARE_COLUMNS = "share", "share_ci_low", "share_ci_high"
@@ -67,7 +67,7 @@ def _share(rows: Sequence[Record], statistic: Statistic, seed: int) -> Record:
     shares = _by_task_and_seed(rows, "share")
     margins = (_by_task_and_seed(rows, "share_ci_high") - shares).mean(axis=1)
     estimate = statistics.shares_over_seeds(shares, margins, _games_of(rows), statistic, seed)
-    return dict(zip(SHARE_COLUMNS, estimate, strict=True))
+    return as_columns(SHARE_COLUMNS, estimate)
 
 
 def _measure(rows: Sequence[Record]) -> Record:
@@ -81,7 +81,7 @@ def _measure(rows: Sequence[Record]) -> Record:
     mean, margin = float(means.mean()), float(np.hypot(by_deals, by_seeds.high - by_seeds.value if by_seeds else 0))
     return {
         "measure": runs[0]["measure"],
-        **dict(zip(MEASURE_COLUMNS, (mean, mean - margin, mean + margin), strict=True)),
+        **as_columns(MEASURE_COLUMNS, (mean, mean - margin, mean + margin)),
     }
 
 

@@ -6,8 +6,8 @@ from math import ceil
 from cardcoop_env import spec
 from cardcoop_env.seeds import Purpose, key_for
 from cardcoop_experiments import statistics
-from cardcoop_experiments.evaluation import Outcomes, Team, evaluate
-from cardcoop_experiments.store.records import MEASURE_COLUMNS, Record
+from cardcoop_experiments.evaluation import Outcomes, Team, evaluate, in_each_seat
+from cardcoop_experiments.store.records import MEASURE_COLUMNS, Record, as_columns
 from cardcoop_experiments.training.learner import Learner
 from cardcoop_experiments.training.recipe import Recipe
 
@@ -22,12 +22,9 @@ def seed_for(recipe: Recipe, use: int, steps: int = 0) -> int:
 
 def _teams(recipe: Recipe, learner: Learner) -> list[Team]:
     """The learner by itself, or in each seat with each partner. A contest is judged by seat 0, so it sits there."""
-    seats = range(recipe.players)
-    own_seats = seats[:1] if spec(recipe.game).kind == "competitive" else seats
+    seatings = 1 if spec(recipe.game).kind == "competitive" else recipe.players
     teams: list[Team] = [
-        [learner.agent if seat == own else partner for seat in seats]
-        for partner in recipe.partners
-        for own in own_seats
+        team for partner in recipe.partners for team in in_each_seat(learner.agent, partner, recipe.players)[:seatings]
     ]
     return teams or [learner.agent]
 
@@ -40,7 +37,7 @@ def point_of(recipe: Recipe, learner: Learner) -> Record:
     played = Outcomes.joined([evaluate(*cell, games, seed + index) for index, cell in enumerate(cells)])
     rate = statistics.rate(int(played.won.sum()), len(played.won))
     measures = played.measure[played.won] if setups[0].spec.measure.wins_only else played.measure
-    measure = dict(zip(MEASURE_COLUMNS, statistics.Moments().add(measures).mean() or [None] * 3, strict=True))
+    measure = as_columns(MEASURE_COLUMNS, statistics.Moments().add(measures).mean())
     return {"steps": learner.num_timesteps, **rate.columns("win_rate"), **measure}
 
 
