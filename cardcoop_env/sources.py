@@ -14,12 +14,12 @@ def source_digest(module: ModuleType, shared: tuple[str, ...] = _OWN_PACKAGES) -
     """A digest of the module's file and of all that it imports, directly or not, from its package and the `shared`."""
     packages = (*shared, module.__name__.partition(".")[0])
     files: dict[str, str] = {}
-    pending = [module.__name__]
+    pending = {module.__name__}
     while pending:
         name = pending.pop()
-        if name.partition(".")[0] in packages and name in sys.modules and name not in files:
+        if name.partition(".")[0] in packages and name in sys.modules:
             _, files[name], imports = _snapshot(sys.modules[name])
-            pending += imports
+            pending.update((sys.modules.keys() & imports).difference(files))
     return hashlib.sha256(repr(sorted(files.items())).encode()).hexdigest()
 
 

@@ -181,7 +181,7 @@ intrinsic(local_record, lambda dtype: dtype.dtype)(
 
 
 def open_row(rows: Array, row: int, dtype: np.dtype[Any], min_width: int) -> Any:
-    """A zeroed all-int8 record to fill a row with. CallSite `close_row` once it is filled.
+    """A zeroed all-int8 record to fill a row with. Call `close_row` once it is filled.
 
     `min_width` is a constant, and no row is narrower. The record may be wider than the row. Its fields past the end
     must be left alone, because in compiled code the record is the row itself.

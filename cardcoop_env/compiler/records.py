@@ -54,10 +54,12 @@ ATTACHED: dict[str, Mapping[str, Any]] = {}
 class PlainRecord(np.void):  # type: ignore[misc]  # NumPy allows this subclass, though its stubs do not
     """A record whose fields are attributes, as in compiled code. NumPy's own `record` is several times slower."""
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattribute__(self, name: str) -> Any:
         try:
-            return self[name]
+            return self[name]  # tried first, since `__getattr__` would wait for a slow search to fail
         except ValueError:
+            if hasattr(np.void, name):
+                return super().__getattribute__(name)
             if name in (attached := ATTACHED.get((self.dtype.names or ())[-1], {})):
                 return attached[name](self) if is_rule(attached[name]) else attached[name]
             raise AttributeError(f"the record has no field {name!r}") from None

@@ -17,7 +17,7 @@ from cardcoop_env.declare.streams import branch
 
 def as_bytes(games: Array) -> Array:
     """A view in which each record is one block of bytes. NumPy copies those many times faster than fields."""
-    return games.view(np.dtype((np.void, games.itemsize)))
+    return games.view(f"V{games.itemsize}")
 
 
 def zeroed(length: int, dtype: np.dtype[Any]) -> Array:
@@ -27,7 +27,7 @@ def zeroed(length: int, dtype: np.dtype[Any]) -> Array:
 
 def copy_of(games: Array) -> Array:
     """A fast `games.copy()`."""
-    return as_bytes(games).copy().view(games.dtype)
+    return np.frombuffer(as_bytes(games).copy(), games.dtype)  # `view` would check every field
 
 
 def unpickled(setup: Setup, games: Array) -> Array:
@@ -39,8 +39,7 @@ def unpickled(setup: Setup, games: Array) -> Array:
 
 def take_rows(games: Array, rows: Array) -> Array:
     """A fast `games[rows]`, for an array of records."""
-    copied: Array = as_bytes(games)[rows].view(games.dtype)
-    return copied
+    return np.frombuffer(as_bytes(games)[rows], games.dtype)
 
 
 def deal_games(setup: Setup, key: int, slots: range, number: int = 0, cards: Mapping[str, Any] | None = None) -> Array:

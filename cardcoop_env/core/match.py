@@ -11,7 +11,7 @@ from gymnasium import spaces
 from cardcoop_env.arguments import as_scalar, checked_switch, is_whole
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.drivers import drivers_for
-from cardcoop_env.core.game_arrays import deal_games, observations_of, resample_games, states_of, unpickled
+from cardcoop_env.core.game_arrays import copy_of, deal_games, observations_of, resample_games, states_of, unpickled
 from cardcoop_env.core.position import IllegalActionError, Position, actions_by_fixed_name
 from cardcoop_env.core.relabel import PermutationSampler, group_of
 from cardcoop_env.core.setup import Setup
@@ -180,7 +180,7 @@ class Match:
     def records(self) -> Array:
         """A copy of the true state as an array of one record, for compiled code. It is not for agents."""
         self._require_reset()
-        return self._games.copy()
+        return copy_of(self._games)
 
     def state(self) -> Array:
         """For centralised critics: each card's place, any other secret, then every seat's observation."""
@@ -223,7 +223,7 @@ class Match:
         # The old seed, the named cards and the past moves would give the true cards away.
         other._keys = key_for(seed, Purpose.DEALS_AFTER_RESAMPLING), key_for(seed, Purpose.PERMUTATIONS)
         other.deal_seed, other.deal_slot, other.deal_number, other.history = None, 0, -1, []
-        other.setup, other._origin, other.named_cards = self.setup.for_seats, other._games.copy(), {}
+        other.setup, other._origin, other.named_cards = self.setup.for_seats, copy_of(other._games), {}
         if self._sampler and self._permutations is not None:
             other._permutations = self._sampler.draw(other._keys[1], 0, -1)
             other._permutations[0, seat] = self._permutations[0, seat]

@@ -7,7 +7,9 @@ as that seat's observations are the same in both.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -15,7 +17,7 @@ import numpy as np
 from cardcoop_env.compiler.bits import signed
 from cardcoop_env.compiler.records import Array, plain_dtype
 from cardcoop_env.core.drivers import drivers_for
-from cardcoop_env.core.game_arrays import deal_games, observations_of, take_rows
+from cardcoop_env.core.game_arrays import as_bytes, copy_of, deal_games, observations_of, take_rows
 from cardcoop_env.core.position import Position
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.declare import streams
@@ -105,7 +107,7 @@ class InformationSets:
         return concatenated(new)
 
     def _stepped(self, games: Array, action: int) -> Array:
-        after = games.copy()
+        after = copy_of(games)
         self._drivers.step(after, np.full(len(after), action))
         return after
 
@@ -149,9 +151,19 @@ class InformationSets:
 
 def concatenated(parts: list[Array]) -> Array:
     """Joins arrays of records as plain bytes, since NumPy would drop their padding."""
-    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
+    return np.frombuffer(np.concatenate(list(map(as_bytes, parts))), parts[0].dtype)
 
 
 def differs_from_first(games: Array) -> Array:
     """Whether each record but the first differs from the first in some field."""
-    return np.asarray(games[1:] != games[:1])
+    rows = np.frombuffer(games, np.uint8).reshape(len(games), -1)
+    return np.asarray(((rows[1:] != rows[0]) & _in_fields(games.dtype)).any(axis=1))
+
+
+@cache
+def _in_fields(dtype: np.dtype[Any]) -> Array:
+    """Which of a record's bytes are not padding. Comparing bytes is many times faster than comparing fields."""
+    used = np.zeros(dtype.itemsize, bool)
+    for field, offset, *_ in (dtype.fields or {}).values():
+        used[offset : offset + field.itemsize] = True
+    return used
