@@ -1,4 +1,4 @@
-"""What a seat of Controlled Knowledge observes, and where every card is."""
+"""What a seat of Controlled Infection observes, and where every card is."""
 
 from typing import Annotated
 

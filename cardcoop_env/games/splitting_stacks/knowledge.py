@@ -53,8 +53,8 @@ class Knowledge(Stacks):
 class History:
     """The transfers as one seat saw them."""
 
-    source: Annotated[Row, "i1", MAX_TRANSFERS]
-    target: Annotated[Row, "i1", MAX_TRANSFERS]
+    source: Annotated[Row, "u1", MAX_TRANSFERS]
+    target: Annotated[Row, "u1", MAX_TRANSFERS]
     card: Annotated[Row, "i1", MAX_TRANSFERS]  # NO_CARD for a draw, and for an unseen gift until one is chosen
     unseen: Annotated[Row, "i1", MAX_TRANSFERS]  # whether it is a gift between two other seats
     hand_size: Annotated[Row, "i1", MAX_TRANSFERS]  # the source's, before the transfer
@@ -98,11 +98,11 @@ def append_to_log(game: Knowledge, entry: int) -> None:
 def read_transfer(game: Knowledge, index: int, last_source: int) -> tuple[int, int, int]:
     """Its source, its target and its card, given the source of the transfer before it. A draw has NO_CARD."""
     places, subject = game.log[index] // GIFT, game.log[index] % GIFT
-    if places:
-        return last_source, left_of(game, last_source, places), subject
+    player, receiver = game.played_by[min(subject, FIRST_DRAW - 1)], left_of(game, last_source, places)
+    source, target, card = player, OUTSIDE, subject
     if subject >= FIRST_DRAW:
-        return OUTSIDE, subject - FIRST_DRAW, NO_CARD
-    return game.played_by[subject], OUTSIDE, subject
+        source, target, card = OUTSIDE, subject - FIRST_DRAW, NO_CARD
+    return (last_source if places else source), (receiver if places else target), card
 
 
 @rule
@@ -131,13 +131,14 @@ def as_set(card: int) -> int:
 @rule
 def read_log(game: Knowledge, seat: int, history: History) -> None:
     """Copies the log without the cards that the seat did not see. Nothing else reads it, so a sample cannot leak."""
-    source = tracked = 0
+    source, tracked, others = 0, 0, ALL_SEATS ^ (1 << seat)
     for index in range(game.transfers):
         source, target, card = read_transfer(game, index, source)
-        history.unseen[index] = source not in (seat, OUTSIDE) and target not in (seat, OUTSIDE)
+        history.unseen[index] = has(others, source) & has(others, target)
         card = NO_CARD if history.unseen[index] else card
         history.source[index], history.target[index], history.card[index] = source, target, card
-        tracked = tracked | as_set(card) if source == seat and target != OUTSIDE else tracked & ~as_set(card)
+        is_own_gift = (source == seat) & (target != OUTSIDE)
+        tracked = tracked & ~as_set(card) | is_own_gift * as_set(card)
         history.tracked[index + 1] = tracked
 
 
