@@ -241,7 +241,7 @@ def test_a_pipeline_can_give_its_own_library_whose_steps_numba_then_calls():
 
         def _optimize_final_module(self):
             calls.append("module")
-            passes, builder = self._codegen._module_pass_manager()
+            passes, builder = self._codegen._module_pass_manager(slp_vectorize=True)
             passes.run(self._final_module, builder)
 
         def _finalize_final_module(self):

@@ -113,7 +113,7 @@ class CardEnv(DescribedMatch, AECEnv):
             options: Its keys "hands" and "layout" name cards to start from, such as `{"hands": [["2C", "3C"], None]}`.
                 The rest is dealt from the seed.
         """
-        restarts = seed is None and self._outcome.item() != PLAYING
+        restarts = seed is None and self._outcome[0] != PLAYING
         super().reset(seed, options)
         if restarts:
             # SuperSuit merges these infos into the last step's, so listing `won` would erase the last game's result.
@@ -146,7 +146,7 @@ class CardEnv(DescribedMatch, AECEnv):
         """
         if not self.agents:
             self._raise_game_over()
-        if self._outcome.item() != PLAYING:
+        if self._outcome[0] != PLAYING:
             if action is not None:
                 raise IllegalActionError(
                     f"the game is over, so {self.agent_selection} may only give None, not {action!r}"
@@ -164,7 +164,7 @@ class CardEnv(DescribedMatch, AECEnv):
         del self.terminations[agent], self.truncations[agent], self.infos[agent]
         del self.rewards[agent], self._cumulative_rewards[agent]
         self._clear_rewards()
-        self.agent_selection = agents[0] if agents else self.possible_agents[self._seat.item()]
+        self.agent_selection = agents[0] if agents else self.possible_agents[self._seat[0]]
 
     def _move(self, action: int) -> None:
         mover, before = self.agent_selection, self._progress() if self._shaped else None
@@ -172,7 +172,7 @@ class CardEnv(DescribedMatch, AECEnv):
         self._cumulative_rewards[mover] = 0.0
         if len(self.history) == 1:
             self._clear_infos()
-        if before is not None or self._outcome.item() != PLAYING:
+        if before is not None or self._outcome[0] != PLAYING:
             self._set_rewards(before)
 
     def undo(self) -> None:
@@ -184,7 +184,7 @@ class CardEnv(DescribedMatch, AECEnv):
         return scores_of(self.setup, self._games)[0].ravel()
 
     def _set_rewards(self, progress_before: Array | None) -> None:
-        outcome, winners = self._outcome.item(), self._games["winners"].item()
+        outcome, winners = self._outcome[0], self._games["winners"].item()
         gains = [0.0] * len(self.agents) if progress_before is None else (self._progress() - progress_before).tolist()
         self.rewards = {agent: gains[seat] + (winners >> seat & 1) for agent, seat in self._seats.items()}
         self._accumulate_rewards()

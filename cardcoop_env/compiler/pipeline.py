@@ -33,7 +33,8 @@ class _DriverLibrary(_RuleLibrary):
 
     def _optimize_final_module(self) -> None:
         # Numba's other round of passes prunes reference counts, which a driver does not have.
-        passes, builder = self._codegen._module_pass_manager()
+        # LLVM unrolls a loop of constant length, and only the SLP vectoriser can then use vectors for it.
+        passes, builder = self._codegen._module_pass_manager(slp_vectorize=True)
         passes.run(self._final_module, builder)
 
 

@@ -51,7 +51,9 @@ class Match:
         self._drivers = drivers_for(self.setup.spec)
         self._observation_size, self._num_actions = self.setup.layout.size, self.setup.num_actions
         self._games = unpickled(self.setup, self._games)
-        self._seat, self._outcome, self._bytes = self._games["seat"], self._games["outcome"], self._games.view(np.uint8)
+        # A memoryview gives a Python int in half the time that an array takes.
+        self._seat, self._outcome = self._games["seat"].data, self._games["outcome"].data
+        self._bytes = self._games.view(np.uint8)
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Deals the seed's first game or, without a seed, the next one. `options` can name cards."""
@@ -86,13 +88,13 @@ class Match:
         """Goes back to the game's first record."""
         self._bytes[...] = np.frombuffer(self._origin, _BYTE)
         self.history = []
-        self.agent_selection = self.possible_agents[self._seat.item()]
+        self.agent_selection = self.possible_agents[self._seat[0]]
 
     @property
     def over(self) -> bool:
         """Whether the game has ended or been truncated."""
         self._require_reset()
-        return bool(self._outcome.item() != PLAYING)
+        return self._outcome[0] != PLAYING
 
     def step(self, action: Any) -> None:
         """Makes a move for the seat whose turn it is."""
@@ -119,7 +121,7 @@ class Match:
         if self._drivers.step(self._games, self._action) >= 0:
             raise self.position().illegal_action(action)
         self.history.append(action)
-        self.agent_selection = self.possible_agents[self._seat.item()]
+        self.agent_selection = self.possible_agents[self._seat[0]]
 
     def undo(self) -> None:
         """Takes back the last move. Made again, it turns up the same cards."""
@@ -156,7 +158,7 @@ class Match:
         if self._permutations is None:
             return None
         observation, mask = observations_of(self.setup, self._games)
-        permutation = self._permutations[:, self._seat.item()]
+        permutation = self._permutations[:, self._seat[0]]
         true_actions: Array = group_of(self.setup).relabel_with_masks(observation, mask, permutation)[0]
         return true_actions
 
