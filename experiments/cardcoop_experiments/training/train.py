@@ -52,6 +52,7 @@ WITH_RIVALS = {"symmetric": RivalledLearner, "lookahead": RivalledLookaheadLearn
 TRAINING, FORMAT = Kind("training run", "train.json"), 2
 CHECKPOINT, CURVE, LOGS = "checkpoint.safetensors", "curve.csv", "tensorboard"
 CHECKPOINT_SECONDS = 30
+PLOT_SECONDS = 10  # between plots, since drawing at every point would slow a short run
 EVALUATING_SHARE = 0.05  # of a run by minutes, beyond which points of its curve are left out
 
 
@@ -80,13 +81,13 @@ def _output(recipe: Recipe, command: str, best: dict[str, torch.Tensor], history
         "recipe": asdict(recipe),
     }
     weights = {name: tensor.cpu().numpy() for name, tensor in best.items()}
+    policy = policy_files(recipe.setups()[0], recipe.network, weights, record)
+    return {CURVE: as_csv(history.curve, CURVE_COLUMNS), **policy}
+
+
+def _plot(recipe: Recipe, history: History) -> Output:
     title, measure = f"{recipe.game}, {recipe.players} players", recipe.setups()[0].spec.measure.name
-    plot = plots.as_png(plots.learning_curves({"": history.curve}, measure, title))
-    return {
-        CURVE: as_csv(history.curve, CURVE_COLUMNS),
-        "curve.png": plot,
-        **policy_files(recipe.setups()[0], recipe.network, weights, record),
-    }
+    return {"curve.png": plots.as_png(plots.learning_curves({"": history.curve}, measure, title))}
 
 
 def train(
@@ -126,7 +127,7 @@ def train(
             compile_for(recipe, device)
         with closing(_Run(recipe, store, device)) as run, Progress(console=Console(stderr=True)) as progress:
             run.learn(points, progress)
-        store.finish(run.output())
+        store.finish({**run.output(), **_plot(recipe, run.history)})
         return run.history.curve
 
 
@@ -172,7 +173,7 @@ class _Run:
 
     def learn(self, points: int, progress: Progress) -> None:
         """Trains to the end, saving as it goes."""
-        learner, bar, stage = self._learner, progress.add_task("Training"), -1
+        learner, bar, stage, plotted = self._learner, progress.add_task("Training"), -1, time.monotonic()
         while True:
             steps = learner.num_timesteps
             # The last evaluation is part of a budget of time, so it is counted beforehand.
@@ -188,6 +189,9 @@ class _Run:
                 return
             if is_due and steps:  # untrained weights are no policy
                 self._store.save(self.output())
+                if time.monotonic() - plotted > PLOT_SECONDS:
+                    self._store.save(_plot(recipe, self.history))
+                    plotted = time.monotonic()
             if stage != recipe.stage_at(steps):
                 stage = recipe.stage_at(steps)
                 learner.batch.deal_from(recipe.setups(stage))
