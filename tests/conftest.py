@@ -76,6 +76,12 @@ def hanabi():
 
 
 @pytest.fixture
+def few_lengths(monkeypatch):
+    """A benchmark measures the length of one game only. Going over a hundred in Python takes most of a short run."""
+    monkeypatch.setattr("cardcoop_experiments.difficulty.spreads.MOST_STEPS", 0)
+
+
+@pytest.fixture
 def scratch(tmp_path, monkeypatch):
     """Works in an empty folder, and afterwards forgets the modules that came from there."""
     monkeypatch.chdir(tmp_path)

@@ -18,7 +18,7 @@ RESULTS = "game,players,variant,agent,games,wins,win_rate,ci_low,ci_high,truncat
 VERDICTS = "game,players,variant,label,agent,difference,ci_low,ci_high,p_adjusted,verdict"
 
 
-pytestmark = pytest.mark.usefixtures("scratch")
+pytestmark = pytest.mark.usefixtures("scratch", "few_lengths")
 
 
 def benchmark_plan(*arguments, **keywords):

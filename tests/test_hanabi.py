@@ -1,4 +1,4 @@
-"""The example package, which is played by its spec and never registered, against OpenSpiel's Hanabi and the rules."""
+"""The example package against OpenSpiel's Hanabi and the rules."""
 
 import ast
 import json
@@ -14,6 +14,7 @@ import cardcoop_env as cc
 from cardcoop_agents import Turn, make_agent, register_team, turn_in
 from cardcoop_env.core.relabel import group_of
 from cardcoop_env.declare.symmetries import generated_by
+from tests.commands import cardcoop
 
 PACKAGE = Path(__file__).parents[1] / "examples" / "hanabi"
 with pytest.MonkeyPatch.context() as patch:
@@ -29,7 +30,18 @@ COPIES = np.array([3, 2, 2, 2, 1])
 
 @pytest.fixture(autouse=True)
 def with_its_team():
+    """The game itself is not registered, so that the tests show it played by its spec alone."""
     register_team("hanabi", "cardcoop_hanabi.team")
+
+
+@pytest.mark.usefixtures("hanabi")
+def test_it_keeps_the_contract():
+    assert "hanabi keeps the contract" in cardcoop("check", "hanabi").out
+
+
+@pytest.mark.usefixtures("hanabi")
+def test_it_is_timed_beside_open_spiels():
+    assert "OpenSpiel hanabi(players=2)" in cardcoop("speed", "hanabi", "--seconds", 0.01).out
 
 
 def started(*hands, **options):

@@ -12,7 +12,7 @@ from cardcoop_experiments.difficulty.tables import Tables
 from cardcoop_experiments.runs import run
 from tests.commands import cardcoop, refused, rows_of
 
-pytestmark = [pytest.mark.usefixtures("scratch"), pytest.mark.xdist_group("splitting_stacks")]
+pytestmark = [pytest.mark.usefixtures("scratch", "few_lengths"), pytest.mark.xdist_group("splitting_stacks")]
 RUN = "benchmark", "splitting_stacks", "--games", 100, "--out", "run"
 MINE = *RUN, "--agent", "mine:Agent"
 # Its "weights" name the agent that it plays as. Other files steer what happens at the last variant.

@@ -34,7 +34,7 @@ def edited(path, old, new):
 
 def test_train_and_race_refuse_the_folder_of_a_game_that_has_been_edited():
     cardcoop("new", "my_game")
-    training = "train", "my_game:SPEC", "--steps", 1000, "--out", "run"
+    training = "train", "my_game:SPEC", "--network", "symmetric", "--steps", 1000, "--out", "run"
     racing = "race", "my_game:SPEC", "--plain", 0.01, "--symmetric", 0.01, "--out", "race"
     for command in training, racing:
         assert "100.0%" not in cardcoop(*command).out

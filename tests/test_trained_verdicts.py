@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from cardcoop_experiments.plan.conditions import TRAINED, TRAINED_EARLY, TRAINED
 from cardcoop_experiments.plan.seed_teams import seed_of
 from cardcoop_experiments.plan.variants import Change
 from cardcoop_experiments.training.legs import Leg, Trained
+from cardcoop_experiments.training.recipe import recipe_for
 from tests.commands import cardcoop, refused, rows_of
 from tests.example_games import FOUR_PILES, HANABI, TASK_TRICKS
 
@@ -196,6 +198,11 @@ def legs(monkeypatch):
     return made
 
 
+@pytest.fixture
+def small_rollouts(monkeypatch):
+    monkeypatch.setattr("cardcoop_experiments.training.legs.recipe_for", partial(recipe_for, games=64))
+
+
 @on_infection
 def test_a_run_trains_equal_copies_of_a_shared_start_turns_the_dial_and_resumes(scratch, legs, monkeypatch):
     command = "benchmark", "controlled_infection", "--train", 0.5, "--seeds", "1,2", "--variant", "harder:no_doctors"
@@ -234,7 +241,7 @@ def test_a_run_trains_equal_copies_of_a_shared_start_turns_the_dial_and_resumes(
 
 
 @on_infection
-def test_a_leg_is_trained_on_a_cluster_and_the_dial_is_set_for_its_teams(scratch):
+def test_a_leg_is_trained_on_a_cluster_and_the_dial_is_set_for_its_teams(scratch, small_rollouts):
     with LocalCluster(n_workers=1, processes=False, threads_per_worker=1, dashboard_address=None) as cluster:
         asked = "--train", 0.01, "--variant", "base", "--target", 0.5, "--games", 200, "--out", "run"
         cardcoop("dial", "controlled_infection", *asked, "--scheduler", cluster.scheduler_address)
@@ -243,7 +250,7 @@ def test_a_leg_is_trained_on_a_cluster_and_the_dial_is_set_for_its_teams(scratch
 
 
 @pytest.mark.xdist_group("hanabi")
-def test_a_game_with_no_team_is_trained_by_default_even_if_its_spec_is_not_registered(scratch, legs):
+def test_a_game_with_no_team_is_trained_by_default_even_if_its_spec_is_not_registered(scratch, legs, small_rollouts):
     plan = benchmark_plan(
         [HANABI], variants=["harder:hint_tokens=1"], num_games=40, options={"target": 25}, train_seeds=[1]
     )

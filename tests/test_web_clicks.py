@@ -2,12 +2,10 @@
 
 import json
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 import cardcoop_env as cc
-from cardcoop_agents import register_team
 from cardcoop_env.core.views import player_name
 from cardcoop_env.declare.spec import Words
 from cardcoop_env.present.story import new_match
@@ -62,9 +60,7 @@ def test_every_legal_move_can_be_made_and_things_are_clicked_not_listed(game):
 
 @pytest.mark.xdist_group("hanabi")
 @pytest.mark.parametrize("reference", ["cardcoop_hanabi:SPEC", "cardcoop_experiments.new_game:SPEC"])
-def test_so_too_in_games_from_elsewhere(reference, scratch, monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "examples" / "hanabi")
-    register_team("hanabi", "cardcoop_hanabi.team")
+def test_so_too_in_games_from_elsewhere(reference, hanabi, scratch):
     check_every_legal_move_can_be_made(cc.spec(reference).name)
 
 

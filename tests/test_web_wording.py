@@ -1,12 +1,10 @@
 """What the people at a table read: its rules, its prompts and its log."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 import cardcoop_env as cc
-from cardcoop_agents import register_team
 from cardcoop_env.games.eleusis.leader import sentences_of
 from cardcoop_env.present.story import new_match
 from cardcoop_env.present.text import guide_for
@@ -59,10 +57,8 @@ def test_a_prompt_offers_only_legal_moves(game):
 
 
 @pytest.mark.xdist_group("hanabi")
-def test_so_too_in_hanabi(scratch, monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "examples" / "hanabi")
-    register_team("hanabi", "cardcoop_hanabi.team")
-    check_prompts(cc.spec("cardcoop_hanabi:SPEC").name)
+def test_so_too_in_hanabi(hanabi, scratch):
+    check_prompts("hanabi")
 
 
 def test_the_rules_are_those_of_the_table_and_name_nothing_as_code_does(game):

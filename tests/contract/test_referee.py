@@ -22,7 +22,7 @@ def assert_agree(env, referee, seat):
     if referee.outcome is None:
         assert whole["to_move"] == referee.to_move
         mask = env.observe(env.agent_selection)["action_mask"]
-        assert sorted(map(env.action_name, np.flatnonzero(mask))) == sorted(referee.legal_moves())
+        assert sorted(map(env.position().action_name, np.flatnonzero(mask))) == sorted(referee.legal_moves())
     for view, expected in (whole, referee.view(None)), (env.view(f"player_{seat}"), referee.view(seat)):
         assert {key: view[key] for key in expected} == expected
 
