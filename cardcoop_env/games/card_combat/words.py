@@ -99,8 +99,8 @@ def _character(game: Knowledge, character: int) -> View:
 def _knockout(game: Knowledge) -> str | None:
     if game.aiming or game.last_target == NO_TARGET:
         return None
-    owners = (seat for seat in range(game.players) if has(game.fallen[seat], game.last_target))
-    return next((f"player_{seat} is out" for seat in owners if not game.in_play[seat]), None)
+    owner = rules.owner_of(game, game.last_target)
+    return None if game.in_play[owner] else f"player_{owner} is out"
 
 
 _END_REASONS = {

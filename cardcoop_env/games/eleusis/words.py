@@ -77,7 +77,8 @@ def _is_spelling(game: Eleusis) -> bool:
 
 
 def view(game: Eleusis, seat: int | None, options: Options) -> View:
-    rule = in_english(*_secret_rule(game)) if seat is None else None
+    wording = family.WORDING[game.secret].tolist()
+    rule = in_english(*wording) if seat is None else None
     return {
         **hands_in_view(game, game.hands, seat, game.open_hands),
         "mainline": [CARD_NAMES[game.mainline[place]] for place in range(game.length)],
@@ -89,7 +90,7 @@ def view(game: Eleusis, seat: int | None, options: Options) -> View:
         "wrong_sentences": [in_english(*_parts(game, guess)) for guess in range(game.guesses)],
         "guess": steps_of(game.guess[0], game.guess[1], game.guess[2]),
         "rule": rule,
-        "rule_steps": steps_of(*_secret_rule(game)) if seat is None else None,
+        "rule_steps": steps_of(*wording) if seat is None else None,
         "rules": options["rules"],
         "split": options["split"],
         "deck_size": int(game.draws_left),
@@ -123,8 +124,3 @@ def describe(view: View) -> str:
     if view["guess"]:
         lines.append(f"{'Right guess' if view['winners'] else 'Guess so far'}: {', '.join(view['guess'])}")
     return "\n".join(lines)
-
-
-def _secret_rule(game: Eleusis) -> list[int]:
-    """The secret rule's form and tests."""
-    return [int(part) for part in family.WORDING[game.secret]]

@@ -14,6 +14,7 @@ from cardcoop_env.authoring import (
     card_names,
     count,
     has,
+    lowest,
     members,
     remarks,
     suit_of,
@@ -78,7 +79,7 @@ def _setting(game: Year) -> Setting:
 
 
 def _action_name(game: Year, action: int) -> str:
-    """The part of a move's name that the move itself does not change."""
+    """A name that is the same before and after the move is made, so that `last_move` can use it too."""
     setting = _setting(game)
     if rules.FAVOUR <= action < rules.OPTION:
         return f"make entry {action - rules.FAVOUR + 1} the {setting.entries[rules.ABUNDANCES]}"
@@ -93,8 +94,7 @@ def name_move(game: Year, action: int) -> str:
     if game.phase == rules.ADDING_ENTRY:
         return f"add entry {rules.next_entry(game) + 1} to the {_setting(game).lists[rules.affected_list(game)]}"
     if game.phase == rules.PLACING:
-        # A free die shows 0, so the first smallest is the one that the project takes.
-        thing = f"project {np.argmin(np.asarray(game.dice)) + 1}" if game.planned else "the discovery"
+        thing = f"project {lowest(rules.free_dice(game)) + 1}" if game.planned else "the discovery"
         return f"place {thing} at {PLACE_NAMES[action - rules.PLACE]}"
     return _action_name(game, action)
 
@@ -104,7 +104,6 @@ _END_REASONS = {rules.YEAR_OVER: "the king of spades was drawn, and the year is 
 
 def view(game: Year, seat: int | None, options: Options) -> View:
     in_use, card = oracle.in_use(game, options), card_name(game.card)
-    hidden = None if seat is not None and game.short_game else card_names(game.set_aside)
     return {
         "oracle": in_use["title"],
         "week": int(game.week),
@@ -137,7 +136,7 @@ def view(game: Year, seat: int | None, options: Options) -> View:
         "contempt_left": int(rules.contempt_left(game)),
         "drawn": card_names(game.drawn),
         "discarded": card_names(game.discarded),
-        "set_aside": hidden,
+        "set_aside": None if seat is not None and game.short_game else card_names(game.set_aside),
         "deck_size": count(game.deck),
         "last_move": None
         if game.last_seat == rules.NOBODY
