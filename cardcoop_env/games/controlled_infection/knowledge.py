@@ -90,7 +90,7 @@ def note_rogue_card(game: Knowledge, region: int, card: int) -> None:
 
 @rule
 def note_deck(game: Knowledge, region: int) -> None:
-    """Somebody has drawn the doctor of an empty deck."""
+    """Once a deck is empty, somebody must have drawn its doctor."""
     if not has(game.stocked, region):
         game.cases &= ~drew(UNDRAWN, region)
 

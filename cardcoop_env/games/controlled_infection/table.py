@@ -60,7 +60,7 @@ def _walk(open_regions: int, start: int, card: int) -> int:
 
 _WALKS = np.fromfunction(np.vectorize(_walk, [np.int8]), (ALL_REGIONS + 1, REGIONS, JOKER + 2), dtype=int)
 _DOCTORS = np.array([1 << JOKER, 0, 0, 1 << JOKER + 1])  # one is shuffled into each black deck
-# By the ranks left in a deck, less the ace that no deck has, and a place in it: the rank there, or ACE for the doctor.
+# By [a deck's set of ranks >> 1, place]: the rank at that place. No deck has an ace, so ACE stands for the doctor.
 _RANK_AT = np.array([([*members(ranks)] + [ACE] * 16)[:16] for ranks in range(0, ALL_RANKS, 2)], np.uint8)
 
 

@@ -78,7 +78,7 @@ def keep_fitting(rules: Row, mainline: Row, sidelines: Row, wrong_guesses: Row) 
         for word in range(WORDS):
             rules[word] &= ~ACCEPTING[last, card, word]
     for guess in range(MAX_GUESSES):
-        if not NO_FORM < wrong_guesses[guess, 0] < NUM_FORMS:  # the field's bounds are those of a test
+        if not NO_FORM < wrong_guesses[guess, 0] < NUM_FORMS:  # an impossible observation may hold no real form
             break
         sentence = sentence_number(wrong_guesses[guess, 0], wrong_guesses[guess, 1], wrong_guesses[guess, 2])
         for entry in range(SOLVED_STARTS[sentence], SOLVED_STARTS[sentence + 1]):

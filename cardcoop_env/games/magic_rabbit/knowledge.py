@@ -140,7 +140,7 @@ def resample(game: Knowledge, seat: int) -> None:
 
 @rule
 def progress(game: Knowledge, seat: int) -> float:
-    """Rabbits looked at, rabbits under their own hat, and rabbits on their own pile, in equal parts."""
+    """A quarter each for the rabbits looked at, under their own hat and on their own pile. A win adds the rest."""
     if game.outcome == SORTED:
         return 1.0
     done = count(game.looked[0] | game.looked[1] | game.looked[2] | game.looked[3]) + count(rules.rabbits_at_home(game))

@@ -51,7 +51,7 @@ def _arrange(game: knowledge.Knowledge, named: Named) -> None:
 
 
 def _mirror(doves: int) -> Symmetry:
-    """The row seen from behind, with n for 10 - n. A fourth dove, the owl and the lovebirds start off centre."""
+    """The row seen from behind: n becomes 10 - n. A fourth dove, the owl or the lovebirds break the symmetry."""
 
     def holds(players: int, variants: tuple[str, ...], options: Options) -> bool:
         off_centre = options["scrambled"] < PILES or {"four_doves", "owl", "lovebirds"} & set(variants)

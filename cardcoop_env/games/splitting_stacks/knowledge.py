@@ -4,7 +4,7 @@ A card is *tracked* by a seat that has given it away and not seen it since. Whic
 between the other seats, whose cards the seat did not see. So the record logs every *transfer* of a card (a draw, a play
 or a gift), and a sample goes through that log again, choosing a card for each unseen gift.
 
-The processor cannot guess which kind of transfer comes next, so most loops treat all kinds alike.
+A branch on the kind of transfer is unpredictable and so slow, which is why most loops treat all kinds alike.
 """
 
 from typing import Annotated
@@ -130,7 +130,7 @@ def as_set(card: int) -> int:
 
 @rule
 def read_log(game: Knowledge, seat: int, history: History) -> None:
-    """Copies the log without the cards that the seat did not see. Nothing else reads it, so a sample cannot leak."""
+    """Copies the log without the cards that the seat did not see. A sample draws on this copy, so it cannot leak."""
     source, tracked, others = 0, 0, ALL_SEATS ^ (1 << seat)
     for index in range(game.transfers):
         source, target, card = read_transfer(game, index, source)

@@ -52,7 +52,7 @@ def best_target(
 
 @rule
 def best_move(seen: Observation, legal: Row, cards: int, weights: Weights, mind: Mind) -> int:
-    """`cards` is the legal ones that the player has noticed."""
+    """`cards` is the set of legal cards that the player has noticed."""
     if not cards and not seen.aiming:
         return PASS
     sides = sides_of(seen)

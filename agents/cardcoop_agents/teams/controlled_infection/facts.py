@@ -102,7 +102,7 @@ def table_of(seen: Observation) -> Table:
     for region in range(REGIONS):
         sizes |= int(seen.deck_sizes[region]) << 8 * region
     for token in range(TOKENS):
-        regions |= (lowest(read_row(seen.tokens, token)) & 3) << 8 * token  # an empty row gives 64
+        regions |= (lowest(read_row(seen.tokens, token)) & 3) << 8 * token  # `lowest` of an empty row is 64
     clubs_drawers, spades_drawers = read_row(seen.doctor_drawers, 0), read_row(seen.doctor_drawers, 1)
     round_ends_at = seen.first_seat if seen.first_seat else seen.players
     for seat in range(TOKENS):  # a loop of fixed length is unrolled

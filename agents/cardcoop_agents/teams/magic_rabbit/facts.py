@@ -60,7 +60,7 @@ from cardcoop_env.games.magic_rabbit.rules import (
 )
 
 SWAPS = SWAP_PILES - SWAP_HATS
-FARTHEST = 15  # dove moves
+FARTHEST = 15  # the most dove moves that a seat looks ahead
 PATIENCE = 34  # turns, after which the seats may be undoing each other's dove moves
 
 
@@ -123,7 +123,7 @@ class Reading:
     owl: Int
     lovebirds: Int
     lazy: Int
-    forgotten: Int  # these two are empty but for a casual seat
+    forgotten: Int  # only a casual seat fills this and the next
     overlooked: Int
     # Sets of jobs. `plan_ahead` fills the last three.
     hat_swaps: Int

@@ -16,7 +16,7 @@ DEFAULT_SKILL = 0.5
 OVERLOOKS_CELL = 0.15
 FORGETS_RANK = 1.0
 
-# Topics. Those below are the misjudged ranks and cells.
+# Topics, after those of the misjudged ranks and cells.
 FIRST_OVERLOOKED = RANKS + CELLS
 FIRST_FORGOTTEN = FIRST_OVERLOOKED + CELLS
 

@@ -171,7 +171,7 @@ def gift_or_end(seen: Observation, legal: Row, tops: int, noticed: int, weights:
 
 @rule
 def best_move(seen: Observation, legal: Row, noticed: int, weights: Weights, mind: Mind) -> int:
-    """`noticed` is the cards that the seat would see to fit a stack, if they did."""
+    """The seat overlooks that a card fits a stack unless it is in the set `noticed`."""
     tops, cards = top_cards(seen), legal_among(legal, CARD, 52) & noticed
     if seen.shown >= 0:
         return STACK + best_play(seen, 1 << seen.shown, tops, weights, mind)[1]
