@@ -12,6 +12,7 @@ from cardcoop_env.replay import Replay
 from cardcoop_experiments.evaluation import evaluate
 from cardcoop_experiments.plan import cooperative_games
 from cardcoop_experiments.store.sheets import read_csv
+from cardcoop_experiments.suite import suite_plan
 from cardcoop_experiments.suite.scores import scores_from
 from tests.commands import cardcoop, refused
 
@@ -149,3 +150,9 @@ def test_the_gap_is_cross_play_less_the_mean_of_the_two_self_plays(tmp_path):
     mixed = [row for row in rows if row["kind"] == "cross-play"]
     assert [row["gap"] for row in mixed] == pytest.approx([row["win_rate"] - alone for row in mixed])
     assert [row["gap_ci_low"] < row["gap"] < row["gap_ci_high"] for row in mixed] == [True, True]
+
+
+@on_shamus
+def test_a_search_is_marked_as_planning_under_each_name_that_means_it():
+    plan = suite_plan(["search:{seed}", "search:1", "random"], ["shamus-easy"], seeds=[1], tracks=["self-play"])
+    assert plan.planners == {"search:{seed}", "search:1"}

@@ -55,7 +55,7 @@ class SuitePlan(Plan):
 
 
 def _named(pattern: str, setup: cc.Setup, seed: int | None) -> str:
-    """Not `format`, since a path may hold other braces."""
+    """Fills in an agent's name. `str.format` would not do, since a path may hold other braces."""
     return pattern.replace("{task}", setup.spec.full_name).replace("{game}", setup.name).replace("{seed}", str(seed))
 
 
@@ -156,11 +156,14 @@ def suite_plan(
     if PARTNERS in tracks:
         _add_scales(plan, setups, num_games)
     require_few_cells(len(plan.cells), "agents, tasks or seeds")
-    named = {(cells[0].setup, cells[0].team[0]): entry.agent for entry, cells in plan.entries.items()}
+    planning = set()
     for setup, agent in dict.fromkeys((cell.setup, agent) for cell in plan.cells for agent in cell.team):
         if caveat := unfinished_training(agent):
             raise ValueError(f"{caveat}; the command that began it finishes it")
         # One that is missing is refused here, before anything runs.
         if getattr(make_agent(agent, setup), "imagines", False):
-            plan.planners.add(named[setup, agent])
+            planning.add((setup, agent))
+    for entry, cells in plan.entries.items():
+        if (cells[0].setup, cells[0].team[0]) in planning:
+            plan.planners.add(entry.agent)
     return plan
