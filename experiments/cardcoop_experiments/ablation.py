@@ -4,6 +4,7 @@ It prints a row of CSV, with the CPU time of a decision.
 """
 
 import time
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, cast
@@ -21,16 +22,16 @@ from cardcoop_experiments.store.records import Record, as_columns
 from cardcoop_experiments.store.sheets import as_csv
 
 
+@dataclass(frozen=True)
 class _Search:
+    folder: Path
+    budget: int
+    uses_beliefs: bool
     imagines = True
 
-    def __init__(self, folder: Path, budget: int, uses_beliefs: bool) -> None:
-        self._folder, self._settings = folder, (budget, uses_beliefs)
-
     def __call__(self, setup: Setup, seed: int) -> Agent:
-        return ValueSearchAgent(
-            setup, seed, cast(ValuingPolicy, trained_agent(setup, folder=self._folder)), *self._settings
-        )
+        policy = cast(ValuingPolicy, trained_agent(setup, folder=self.folder))
+        return ValueSearchAgent(setup, seed, policy, self.budget, self.uses_beliefs)
 
 
 def _columns(name: str, estimate: statistics.Estimate | None) -> Record:
@@ -40,10 +41,8 @@ def _columns(name: str, estimate: statistics.Estimate | None) -> Record:
 def search_against_policy(setup: Setup, folder: Path, games: int, uses_beliefs: bool, budget: int = 0) -> Record:
     """By default, the search has the budget that `expert` would have with this policy."""
     budget = budget or expert_budget(setup.name, setup.players, folder)
-    policy, search = (
-        evaluate(setup, partial(trained_agent, folder=folder), games),
-        _Search(folder, budget, uses_beliefs),
-    )
+    policy = evaluate(setup, partial(trained_agent, folder=folder), games)
+    search = _Search(folder, budget, uses_beliefs)
     brief: dict[str, Any] = setup.keywords | {"max_steps": 8}
     evaluate(Setup(setup.spec, **brief), search, 8)  # compiles it
     started = time.process_time()

@@ -124,6 +124,5 @@ def _learner(recipe: Recipe, seed: int) -> _Learner:
 @cache
 def _compile(game: str, players: int, width: int) -> None:
     """So that no leg pays for compiling out of its time."""
-    _learner(
-        recipe_for(game, players, network="lookahead", width=width, games=8, rollout=2), 0
-    ).learn_from_one_rollout()
+    brief = recipe_for(game, players, network="lookahead", width=width, games=8, rollout=2)
+    _learner(brief, 0).learn_from_one_rollout()

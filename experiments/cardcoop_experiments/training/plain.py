@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import torch
 from gymnasium import spaces
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn, VecEnvWrapper
@@ -85,6 +84,5 @@ class PlainLearner(MaskablePPO):
         hidden = [layer for layer in self.policy.mlp_extractor.policy_net if isinstance(layer, nn.Linear)]
         return nn.Sequential(*hidden, self.policy.action_net).state_dict()
 
-    @torch.no_grad()
     def agent(self, setup: Setup, seed: int) -> Agent:
         return PlainAgent(setup, {name: tensor.cpu().numpy() for name, tensor in self.weights().items()})

@@ -19,7 +19,6 @@ from cardcoop_experiments.store.migrations import migrate_race
 from cardcoop_experiments.store.records import Record, identity_of, new_record
 from cardcoop_experiments.store.sheets import as_csv, read_csv
 from cardcoop_experiments.training.curve import LEARNING, seed_for
-from cardcoop_experiments.training.learner import Learner
 from cardcoop_experiments.training.recipe import Recipe, recipe_for
 from cardcoop_experiments.training.train import LEARNERS, compile_for
 
@@ -29,18 +28,13 @@ DEALS, DEAL_SEED = 1000, 0
 WITHOUT_CONVENTIONS = {"magic_rabbit": {"hide_claims": True}}
 
 
-def _new_learner(recipe: Recipe) -> Learner:
-    learner = LEARNERS[recipe.network](recipe, seed_for(recipe, LEARNING), "cpu")
-    learner.set_logger(configure(None, []))
-    return learner
-
-
 @torch_settings.training()
 def timed_curve(recipe: Recipe, seconds: float) -> list[Record]:
     """The clock counts building the learner and learning. It leaves out compiling and scoring."""
     compile_for(recipe, "cpu")
     started, timed = time.process_time(), replace(recipe, minutes=seconds / 60)
-    learner = _new_learner(recipe)
+    learner = LEARNERS[recipe.network](recipe, seed_for(recipe, LEARNING), "cpu")
+    learner.set_logger(configure(None, []))
     spent, rollout, curve = time.process_time() - started, 0.0, []
     for share in SHARES:
         while spent + rollout < share * seconds:
