@@ -57,7 +57,7 @@ def _searched(name: str) -> tuple[int, str] | None:
 
 
 def _player(name: str) -> str:
-    """The agent under any search."""
+    """The name without any `search:BUDGET:` before it."""
     return _player(searched[1]) if (searched := _searched(name)) else name
 
 
@@ -165,7 +165,7 @@ def unfinished_training(name: str) -> str | None:
 
 
 def fingerprint(name: str, setup: Setup) -> str:
-    """Changes when the agent's own file or its weights do. It does not cover what that file reads from elsewhere."""
+    """Changes when the agent's source or its weights do. It does not cover data files that the source reads."""
     factory, searched = agent_factory(name), _searched(name)
     if searched or isinstance(factory, Expert):
         policy = searched[1] if searched else BuiltIn("lookahead")

@@ -51,7 +51,7 @@ def crossplay_plan(setup: Setup, agents: Sequence[str], games: int, seed: int) -
 
 
 def _gap(run: Run, mixed: Sequence[Cell], alone: Sequence[Cell], of: str) -> statistics.Estimate | None:
-    """In "won" or in "measure"."""
+    """The mixed teams' mean minus that of the teams alone, deal by deal. `of` is "won" or "measure"."""
     gaps = statistics.Moments()
     for pieces in zip(*map(run.outcomes, [*mixed, *alone]), strict=True):
         values = [getattr(piece, of) for piece in pieces]

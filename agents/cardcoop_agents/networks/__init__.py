@@ -1,1 +1,1 @@
-"""The three networks. `facts` plays on NumPy, and `plain` and `symmetric` need torch."""
+"""The networks and their inputs. A `facts` policy plays on NumPy, and the others need torch."""

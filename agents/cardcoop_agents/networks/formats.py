@@ -1,4 +1,4 @@
-"""What stored symmetric networks hold that today's code would not write by itself."""
+"""Keeps stored symmetric networks usable: the digest of their inputs, and migrations from earlier formats."""
 
 import hashlib
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ _RENAMED = {".position_clues.": ".position_features.", ".move_clues.": ".move_fe
 
 
 def inputs_digest(setup: Setup, weights: Mapping[str, Array]) -> str:
-    """Changes whenever a feature would stand for something else. `policy.json` holds it, so its recipe is fixed."""
+    """Changes whenever a feature would stand for something else. `policy.json` holds it, so the formula is fixed."""
     feature_set = weights.get("_extra_state", weights.get("team._extra_state", FEATURE_SET))
     tables, low = tables_for(setup, int(np.asarray(feature_set).item())), setup.layout.low
     atoms, frames, entities, relations = tables.atoms, tables.frames, tables.entities, tables.relations

@@ -64,10 +64,10 @@ class Meanings(NamedTuple):
 
     part_at: Array
     is_count: Array
-    is_told: Array  # whether its changes are told one by one, which those of a count for each card are not
+    is_told: Array  # whether each change in it gets features, which is not so in a count for each card
     highest: Array
-    counts: Array  # the elements of which `Trials.shifts` tells
-    verbs: Array  # a number for each action's
+    counts: Array  # the elements that `Trials.shifts` follows
+    verbs: Array  # for each action, the number of its verb
     named: Array  # the number of the first thing that each action names, or a number far from any
 
 
@@ -178,7 +178,7 @@ def _add_change(
 def _add_changes(
     tables: Tables, meanings: Meanings, position: Position, seen: Array, afters: Array, bags: Bags, end: int
 ) -> int:
-    """Only the changes on which the samples agree. Of the others, such as a drawn card, just the field is told."""
+    """Only the changes on which the samples agree. Of the others, such as a drawn card, just the field is named."""
     first, second, unsure = afters[0], afters[1], NONE
     for start in range(0, len(seen), BLOCK):
         stop, differs = min(start + BLOCK, len(seen)), 0

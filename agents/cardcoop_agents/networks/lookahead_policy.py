@@ -1,4 +1,4 @@
-"""The lookahead network: the symmetric one, also reading what each move leads to, with what a search needs of it."""
+"""The lookahead network: the symmetric one, plus what each move leads to, and a critic and beliefs for a search."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from cardcoop_agents.networks.trials import Effort
 from cardcoop_env import Array, Setup
 from cardcoop_env.engine import Turn, imagined_games, observations_of, own_scores, states_of
 
-USUAL, THOROUGH = Effort(samples=16, steps=384), Effort(samples=48, steps=384)  # the latter for moves that count
+USUAL, THOROUGH = Effort(samples=16, steps=384), Effort(samples=48, steps=384)  # the latter chooses real moves
 
 
 class Reading(NamedTuple):

@@ -82,7 +82,7 @@ class Tables(NamedTuple):
     entities: Array
     relations: Array
     joins: Array
-    number_sets: Array  # the first and the last element, plus one, of each field that is a set of numbers
+    number_sets: Array  # the start and the stop of the elements of each field that is a set of numbers
 
 
 def _statements(field: Field, value: int) -> list[tuple[object, float, list[Thing]]]:

@@ -30,7 +30,7 @@ def _thread_defaults(grad: bool) -> Iterator[None]:
 
 @contextmanager
 def without_mkldnn() -> Iterator[None]:
-    """Its set-up outlasts such small products, and it may round them to bfloat16."""
+    """MKL-DNN takes longer to set up than our small matrix products take, and may round them to bfloat16."""
     with ExitStack() as stack:
         if torch.backends.mkldnn.enabled:  # so that a second thread never puts back the first one's False
             stack.callback(setattr, torch.backends.mkldnn, "enabled", True)

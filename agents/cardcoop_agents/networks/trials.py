@@ -28,12 +28,12 @@ MOVE, REPLY, TURN, ROUND = HORIZONS = range(4)
 TRIED, WON, LOST, GAINED, FELL, GAIN = TALLIES = range(6)  # counts of samples, and the sum of their gains in progress
 BETTER, WORSE, SURE = REPLY_KINDS = range(3)
 CURRENT, TRIAL, BEST, FIRST_RESULT, VIEW = WORKING_GAMES = range(5)
-SHOWN = 2  # the fewest samples for a move, and those of which the mover's next observation is kept
-MANY_MOVES = 16  # more moves than this share their samples out
+SHOWN = 2  # every move gets this many samples, and the mover's next observation is kept from each of them
+MANY_MOVES = 16  # with more legal moves than this, each gets fewer samples
 MOST_STEPS = 8  # of greedy play after a move
-STEPS_PER_SAMPLE = 8  # what drawing and observing a sample counts for
+STEPS_PER_SAMPLE = 8  # the cost of drawing and observing a sample, in steps of the simulator
 REPLY_SAMPLES, MOST_TESTED_REPLIES = 6, 5  # from the next seat's view
-MOST_COUNTS = 20  # of one field; a count for each card is no quantity to follow
+MOST_COUNTS = 20  # a field with more counts than this, such as one for each card, is left out of `Trials.shifts`
 
 
 class Effort(NamedTuple):
@@ -49,8 +49,8 @@ class Trials(NamedTuple):
     tallies: Array  # by move, horizon and tally
     observations: Array  # the mover's after the move, `SHOWN` rows for each
     choices: Array  # how many moves are legal next
-    replies: Array  # by move and kind, bit sets of those: the better, the worse, and what their seat knows to be better
-    confidence: Array  # in how many samples from its seat's view the surest better reply is so, or -1 if not tested
+    replies: Array  # by move and kind, bit sets of the next moves: those that gain, that lose, and that surely gain
+    confidence: Array  # in how many samples from its own seat's view the surest reply gains, or -1 if not tested
     shifts: Array  # by move and element of `counts_in`: in how many more samples it rose over the round than fell
     varied: Array  # by action: whether its result differed from sample to sample
     secrets: Array  # by decision and sample: the spec's hidden values other than cards

@@ -39,16 +39,16 @@ def search_over(factory: AgentFactory, budget: int, name: str) -> AgentFactory:
 
 @cache
 def expert_budget(game: str, players: int, folder: Path) -> int:
-    """As many rollouts as the policy's training would have had time for.
+    """The rollouts that fit in a decision's time, at the speed at which the policy was trained.
 
     A step costs three times as much in one game as in another, and this evens out the time for a decision. A long game
     gets less for each, so that a whole one still takes seconds.
     """
-    card, batch = json.loads(files.read(folder / "policy.json")), Batch(Setup(game, players), 8, seed=0)
+    header, batch = json.loads(files.read(folder / "policy.json")), Batch(Setup(game, players), 8, seed=0)
     batch.reset()
     length = batch.play_out(partial(trained_agent, folder=folder)).steps.mean()
     seconds = min(SECONDS_A_DECISION, SECONDS_A_GAME / length)
-    return int(seconds * card["steps"] / card["cpu_seconds"] / HORIZON)
+    return int(seconds * header["steps"] / header["cpu_seconds"] / HORIZON)
 
 
 class Expert:

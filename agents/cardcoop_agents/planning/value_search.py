@@ -48,7 +48,7 @@ def _plausible_moves(logits: Array) -> list[int]:
 
 
 class ValueSearchAgent:
-    """`budget` is the mean number of rollouts for a decision. One that the game's end cuts short counts for less."""
+    """`budget` is the mean number of rollouts for a decision. A rollout that ends with the game counts for less."""
 
     imagines, has_memory = True, False
 

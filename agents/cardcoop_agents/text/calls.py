@@ -135,7 +135,7 @@ class Caller:
             time.sleep(min(left, _POLL))
 
     def _report(self, error: BaseException | None, seconds: float) -> None:
-        """Once for each kind, so that a rate limit does not flood the terminal, and before any unusually long wait."""
+        """Warns before a long wait, and otherwise once for each kind of error, so as not to flood the terminal."""
         if type(error) not in self._reported or retry_after(error) > LONGEST_WAIT:
             self._reported.add(type(error))
             logging.getLogger(__name__).warning("A call failed with %r, and is tried again in %.0f s.", error, seconds)

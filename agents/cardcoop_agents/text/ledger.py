@@ -126,7 +126,7 @@ class Account:
 
 
 def _candidates(made_in: Nested) -> list[Nested]:
-    """For a thread that a wrapper started, which context variables do not reach."""
+    """The ledgers that a wrapper's own thread may belong to. Context variables do not reach such a thread."""
     with _lock:
         innermost = {nested for nested in _open if not any(other[:-1] == nested for other in _open)}
     at_home = [nested for nested in innermost if made_in and made_in[-1] in nested]
@@ -135,7 +135,7 @@ def _candidates(made_in: Nested) -> list[Nested]:
 
 
 def ledgers_here() -> Nested:
-    """Those of an agent that is being made."""
+    """The ledgers of an agent that is being made."""
     if nested := _NESTED.get():
         return nested
     candidates = _candidates(())
@@ -143,7 +143,7 @@ def ledgers_here() -> Nested:
 
 
 def ledgers_for(mark: np.dtype[np.void], made_in: Nested) -> Nested:
-    """Those of an agent that is given games of this dtype."""
+    """The ledgers of an agent that is given games of this dtype."""
     with _lock:
         owner = next((ledger for ledger in _marking if ledger._mark is mark), None)
     nested = _NESTED.get()

@@ -197,7 +197,7 @@ class Reader:
                 yield name, _Force.LABEL
 
     def _illegal_answer(self, before: list[_Sentence], last: _Sentence, after: list[_Sentence]) -> str | None:
-        """One that follows the last legal answer, or that was stated as firmly and not taken back."""
+        """An illegal answer that follows the last legal one, or that was stated as firmly and not taken back."""
         least, is_labelled = _Force.PROSE, last.force >= _Force.LABEL
         for sentence in reversed([*before, last, *after]):
             for name, force in self._answers_in(sentence):

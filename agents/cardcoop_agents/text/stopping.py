@@ -12,7 +12,7 @@ from types import FrameType
 
 
 def _own_future() -> Future[object] | None:
-    """That of the work which an executor has given this thread."""
+    """The future of the work that an executor has given this thread, if any."""
     frame = inspect.currentframe()
     while frame and frame.f_globals.get("__name__") != "concurrent.futures.thread":
         frame = frame.f_back
@@ -60,7 +60,7 @@ class Stop:
 
     @contextmanager
     def watching(self, *, defer: bool = False) -> Iterator[None]:
-        """Is set by an error or Ctrl-C. With `defer` the first Ctrl-C raises nothing, so that a call can finish."""
+        """An error or Ctrl-C sets the stop. With `defer` the first Ctrl-C raises nothing, so that a call can finish."""
         previous = signal.getsignal(signal.SIGINT)
 
         def interrupt(number: int, frame: FrameType | None) -> None:

@@ -29,7 +29,7 @@ def lock_of(path: Path) -> Path:
 
 
 def _objects_in(line: str) -> Iterator[dict[str, Any]]:
-    """The whole ones. Files that were joined may leave two on a line, or one after a torn one."""
+    """The line's whole JSON objects. Files that were joined may leave two on a line, or one after a torn one."""
     end = 0
     for opening in re.finditer(r'{\s*"', line):
         if opening.start() >= end:
@@ -43,7 +43,7 @@ def _begins_as_ours(line: str) -> bool:
 
 
 def _records(path: Path, holding: str) -> Iterator[dict[str, Any]]:
-    """The first, which shows whose file this is, and those that hold this text. Torn lines are passed over."""
+    """The first record, which shows whose file this is, and those with the text `holding`. Torn lines are skipped."""
     foreign, is_ours = f"{path} is not a cardcoop transcript in UTF-8 JSON Lines; choose another file", False
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for line in file:
@@ -68,7 +68,7 @@ def require_writable(path: Path) -> None:
 
 
 def saved_replies(path: Path, evaluation: str | None = None, deals: range = range(0)) -> dict[bytes, str]:
-    """By `key_of` their questions."""
+    """The replies saved for these deals of the evaluation, by `key_of` their questions."""
     replies: dict[bytes, str] = {}
     if not path.exists():
         return replies

@@ -38,7 +38,7 @@ def partner_recipes(task: str, folder: Path, seed: int, steps: int | None = None
 
 
 def response_recipes(task: str, folder: Path, seed: int, steps: int | None = None) -> Iterator[tuple[Recipe, Path]]:
-    """A trained partner is itself a good response, so its best response starts from it. The script's starts afresh."""
+    """A trained partner is itself a good response, so its best response starts from it. That to `scripted` does not."""
     for n, partner in enumerate(RESPONSES):
         name = partner.removeprefix("partner:")
         start = "" if partner == "scripted" else str(folder / f"partner-{name}")

@@ -21,7 +21,7 @@ def seed_for(recipe: Recipe, use: int, steps: int = 0) -> int:
 
 
 def _teams(recipe: Recipe, learner: Learner) -> list[Team]:
-    """The learner by itself, or in each seat with each partner. A contest is judged by seat 0, so it sits there."""
+    """The learner by itself, or in each seat with each partner. In a competitive game it takes only seat 0."""
     seatings = 1 if spec(recipe.game).kind == "competitive" else recipe.players
     teams: list[Team] = [
         team for partner in recipe.partners for team in in_each_seat(learner.agent, partner, recipe.players)[:seatings]

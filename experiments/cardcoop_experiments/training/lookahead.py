@@ -1,4 +1,4 @@
-"""The learner of the lookahead network. It is the symmetric one's, and sets by itself what that has settings for.
+"""The learner of the lookahead network. It extends the symmetric network's, and needs no settings for each game.
 
 A `Ladder` gives it a curriculum, and its reward turns from progress to winning as it comes to win. Beside the policy
 it trains the beliefs that a search weights its samples by.
@@ -15,7 +15,7 @@ from cardcoop_env.engine import resampled
 from cardcoop_experiments.training.ladder import Ladder
 from cardcoop_experiments.training.symmetric import Inputs, SymmetricLearner, Transition
 
-LEAST_SHAPING, FADED_AT = 0.15, 0.4  # the weight of progress falls to the one as the win rate rises to the other
+LEAST_SHAPING, FADED_AT = 0.15, 0.4  # the weight of progress falls to LEAST_SHAPING as wins near FADED_AT
 FADING = 0.05  # how far that weight moves towards its goal in one rollout, so that the critic can follow
 BELIEFS_FROM = 0.5  # the share of the run by which the team's conventions have mostly settled
 BELIEF_INTERVAL, DECOYS = 4, 2  # steps between two lessons for the beliefs, and samples beside each true game

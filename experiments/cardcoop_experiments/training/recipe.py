@@ -40,25 +40,25 @@ class Recipe:
         minutes: CPU time to train for, in place of `steps`, or 0.
         imitate: For `facts`, the share of the steps, at the start, that imitate the scripted team.
         reward: `shaped` or `sparse`.
-        learning_rate: PPO's at the start. It falls linearly over the run.
+        learning_rate: PPO's learning rate at the start. It falls linearly over the run.
         entropy: The weight of the entropy bonus.
         gamma: The discount for each step.
         gae_lambda: The lambda of generalised advantage estimation.
         epochs: The passes over each rollout.
         games: How many games are played at once.
         rollout: The steps of each game between updates.
-        minibatch: Its size. `symmetric` and `lookahead` ignore this, and take one step of all the games.
+        minibatch: The decisions in a minibatch, for `plain` and `facts`. The others take one step of all the games.
         evaluation_games: The deals behind each point of the curve.
         network: `plain`, `mlp`, `symmetric`, `lookahead` or `facts`.
         width: The size of `plain`'s and `mlp`'s two hidden layers, or of the other networks' embedding of a move.
-        fade: For `symmetric`, the share of the run over which the shaped reward turns sparse. With 0 it never does.
+        fade: For `symmetric` and `mlp`, the share of the run over which the shaped reward turns sparse, or 0 for never.
         memory: For `symmetric`, whether each seat has a recurrent memory.
         own_weights: For `symmetric`, whether each seat has weights of its own.
         partners: The names of agents that play the other seats, and take turns from game to game. With none, the
             learner plays every seat.
         relabel: Whether each of the learner's seats plays each game under a random symmetry, as in Other-Play.
         rivals: For `symmetric` and `lookahead` in self-play: agents without memory, whose conventions it is to avoid.
-        start: For those two: the folder of a policy of the same network and width, whose weights it starts from.
+        start: For `symmetric` and `lookahead`: the folder of a policy to start from, of the same network and width.
     """
 
     game: str
@@ -131,7 +131,7 @@ class Recipe:
         return {**seats, "reward": self.reward, "relabel": self.relabel}
 
     def first_weights(self) -> dict[str, Array]:
-        """Those of the policy in `start`."""
+        """The weights of the policy in `start`."""
         network, weights = load_policy(Path(self.start).expanduser(), self.setups()[0])
         widths = [len(weight) for name, weight in weights.items() if re.search(r"players\.\d+\.move\.", name)]
         has_memory = any(".memory." in name for name in weights)
