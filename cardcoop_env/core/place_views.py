@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cardcoop_env.compiler.bits import members
-from cardcoop_env.core.views import SHARED_KEYS, player_name
+from cardcoop_env.core.views import player_name, view_key
 from cardcoop_env.declare.axes import CARD, SEAT, Axis, Thing
 from cardcoop_env.declare.places.claims import LEAST, MOST, PLACE
 from cardcoop_env.declare.places.kinds import FaceDown
@@ -18,16 +18,11 @@ from cardcoop_env.declare.places.table import FORGOTTEN, NONE, Table, sees
 from cardcoop_env.declare.spec import GameSpec, View
 
 
-def key_for(name: str) -> str:
-    """The key of a place or a counter, which must not be one that all views have."""
-    return f"{name}_seen" if name in SHARED_KEYS else name
-
-
 def view_of_places(spec: GameSpec, plan: Plan, game: Table, seat: int | None) -> View:
     reader, view = _Reader(plan, game, seat), View()
     for area in plan.areas:
         view |= reader.area(area)
-    view |= {key_for(tally.name): reader.tally(tally) for tally in plan.tallies}
+    view |= {view_key(tally.name): reader.tally(tally) for tally in plan.tallies}
     return view | {"last_move": _last_move(spec, game, seat) if game.steps else None}
 
 
@@ -58,7 +53,7 @@ class _Reader:
         return {thing.label: value(thing.number) for thing in by}
 
     def area(self, area: Area) -> View:
-        parts: dict[str, Callable[[int], Any]] = {key_for(area.name): self._cards}
+        parts: dict[str, Callable[[int], Any]] = {view_key(area.name): self._cards}
         if area.is_hidden:
             parts[area.size_name] = lambda place: int(self._game._sizes[place])
         if area.is_hidden and self._plan.takes_notes:

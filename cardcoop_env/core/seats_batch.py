@@ -13,7 +13,6 @@ class SeatsBatch:
     def __init__(self, setup: Setup, num_envs: int, seed: int | None, threads: int, reward: str, relabel: bool) -> None:
         self.setup, self.batch = setup, Batch(setup, num_envs, seed, threads, reward=reward, relabel=relabel)
         self.over = np.zeros(num_envs, bool)
-        self._endings = np.zeros((num_envs, *self.batch.state_space.shape), np.int8)
         self._step: Step | None = None
 
     @property
@@ -32,13 +31,13 @@ class SeatsBatch:
         if (self.over & ~idle).any():
             raise RuntimeError("the game is over; call reset()")
         self._step = step = self.batch.step_some(~idle, moves[~idle]) if idle.any() else self.batch.step(moves)
-        if (ended := step.outcome != 0).any():
-            self.over[ended], self._endings[ended] = True, self.batch.final_state()[ended]
+        self.over |= step.outcome != 0
         return step
 
     def state(self) -> Array:
         states = self.batch.state()
-        states[self.over] = self._endings[self.over]
+        if self.over.any():
+            states[self.over] = self.batch.last_states(np.flatnonzero(self.over))
         return states
 
     def to_move(self) -> Array:

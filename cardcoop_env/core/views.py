@@ -1,4 +1,4 @@
-"""The default view, for a game that declares none. It is made from the observation, so it cannot tell more."""
+"""The keys that all views share, and the default view, which is made from the observation and so tells no more."""
 
 from typing import Any
 
@@ -16,6 +16,11 @@ SHARED_KEYS = (*_REQUIRED_KEYS, *_REMARKS, "story", "names")
 def player_name(seat: int) -> str:
     """A seat's name in environments and text, such as "player_0"."""
     return f"player_{seat}"
+
+
+def view_key(name: str) -> str:
+    """The key of a field, a place or a counter, which must not be one that all views have."""
+    return f"{name}_seen" if name in SHARED_KEYS else name
 
 
 def fields_in_words(setup: Setup, observation: Array, viewer: int) -> View:
@@ -41,5 +46,5 @@ def fields_in_words(setup: Setup, observation: Array, viewer: int) -> View:
     view = {}
     for part in setup.layout.parts:
         values = observation[part.start : part.stop].reshape([len(axis) for axis in part.axes] or part.shape).tolist()
-        view[f"{part.name}_seen" if part.name in SHARED_KEYS else part.name] = in_words(part.field, values, part.axes)
+        view[view_key(part.name)] = in_words(part.field, values, part.axes)
     return view

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cardcoop_env.core.place_views import key_for
+from cardcoop_env.core.views import view_key
 from cardcoop_env.declare.axes import SEAT, Thing
 from cardcoop_env.declare.places.kinds import FaceDown, Marks, Pile
 from cardcoop_env.declare.places.plan import Area, Plan, Tally
@@ -110,7 +110,7 @@ def _counters(view: View, tallies: list[Tally]) -> str:
 
 
 def _seat_note(view: View, tallies: list[Tally], seat: int) -> str:
-    values = ((heading(tally.name).lower(), view[key_for(tally.name)][seat]) for tally in tallies)
+    values = ((heading(tally.name).lower(), view[view_key(tally.name)][seat]) for tally in tallies)
     return ", ".join(f"{name} {value}" for name, value in values if value is not None)
 
 

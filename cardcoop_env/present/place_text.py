@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from cardcoop_env.core.place_views import key_for
-from cardcoop_env.core.views import player_name
+from cardcoop_env.core.views import player_name, view_key
 from cardcoop_env.declare.axes import Thing
 from cardcoop_env.declare.places.kinds import Pile
 from cardcoop_env.declare.places.plan import Area, Plan, Tally
@@ -33,7 +32,7 @@ def places_in(view: View, area: Area) -> Iterator[Seen]:
             return value if thing is None or value is None else value[index if area.kind.by_seat else thing.label]
 
         label = player_name(index) if area.kind.by_seat else thing.label if thing else ""
-        shown = part(key_for(area.name))
+        shown = part(view_key(area.name))
         cards = shown if shown is not None else part(f"{area.name}_known") or [None] * part(area.size_name)
         notes = (part(f"{area.name}_{note}") or [] for note in ("possible", "ruled_out", "claims"))
         yield Seen(label, None if area.kind.by_seat else thing, cards, shown is not None, *notes)
@@ -97,7 +96,7 @@ def _place_text(plan: Plan, area: Area, place: Seen) -> str:
 
 def counter_text(view: View, tally: Tally) -> str:
     """A counter as "Phase: playing". It leaves out values that are hidden or empty, and is "" if all are."""
-    value = view[key_for(tally.name)]
+    value = view[view_key(tally.name)]
     if isinstance(value, list):
         value = {player_name(seat): part for seat, part in enumerate(value)}
     if isinstance(value, dict):

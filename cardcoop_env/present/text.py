@@ -6,7 +6,7 @@ from cardcoop_env.core.setup import Setup
 from cardcoop_env.core.views import SHARED_KEYS, player_name
 from cardcoop_env.declare.spec import GameSpec, View
 from cardcoop_env.present.escaping import one_line, quoted
-from cardcoop_env.present.place_text import describe_places
+from cardcoop_env.present.place_text import describe_places, heading
 
 
 def describe_view(spec: GameSpec, view: View) -> str:
@@ -37,9 +37,7 @@ def describe_table(spec: GameSpec, view: View) -> str:
 def describe_plainly(view: View) -> str:
     """A line for each of the view's own keys."""
     return "\n".join(
-        f"{key.replace('_', ' ').capitalize()}: {_text(value)}"
-        for key, value in view.items()
-        if key not in SHARED_KEYS and value is not None
+        f"{heading(key)}: {_text(value)}" for key, value in view.items() if key not in SHARED_KEYS and value is not None
     )
 
 
