@@ -101,7 +101,7 @@ def _task(game: GameSpec, task: str) -> GameSpec:
 
 
 def task_version(task: str | GameSpec) -> int:
-    """That of the standard tasks for one of them, and otherwise its game's."""
+    """The version that all standard tasks share or, for any other task, its game's version."""
     return TASK_VERSION if (found := spec(task)).task in TASKS else found.version
 
 

@@ -118,7 +118,7 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         num_envs: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
-        disable_env_checker: bool | None = None,  # there is none to disable
+        disable_env_checker: bool | None = None,
         **settings: Any,
     ) -> None:
         self.autoreset_mode = _checked_mode(autoreset_mode)

@@ -1,6 +1,6 @@
 """One game as a PettingZoo environment, with the AEC or the Parallel API.
 
-They make their own checks, since PettingZoo's wrappers are slow and their illegal-move penalty breaks a shared reward.
+Both make their own checks, since PettingZoo's wrappers are slow and their illegal-move penalty breaks a shared reward.
 """
 
 import copy
@@ -110,8 +110,8 @@ class CardEnv(DescribedMatch, AECEnv):
 
         Args:
             seed: With a seed, it deals that seed's first game. Without, it deals the next.
-            options: Its keys "hands" and "layout" name cards to start from, such as `{"hands": [["2C", "3C"], None]}`.
-                The rest is dealt from the seed.
+            options: Its keys "hands", "deck" and "layout" name cards to start from, such as
+                `{"hands": [["2C", "3C"], None]}`. The rest is dealt from the seed.
         """
         restarts = seed is None and self._outcome[0] != PLAYING
         super().reset(seed, options)
@@ -275,8 +275,8 @@ class MaskInInfo(BaseWrapper):
 
     def _mask(self, agent: str) -> Array:
         """The same array while it is unchanged, since PettingZoo's test compares infos with `==`."""
-        moves = agent == self.env.agent_selection
-        mask = self.env.observe(agent)["action_mask"] if moves else np.zeros(self.env.setup.num_actions, np.int8)
+        is_mover = agent == self.env.agent_selection
+        mask = self.env.observe(agent)["action_mask"] if is_mover else np.zeros(self.env.setup.num_actions, np.int8)
         if agent not in self._masks or not np.array_equal(mask, self._masks[agent]):
             self._masks[agent] = mask
         return self._masks[agent]

@@ -26,7 +26,7 @@ from cardcoop_env.core.views import player_name
 from cardcoop_env.declare.spec import GameSpec
 
 Device = torch.device | str | None
-Arrays = dict[str, Any]  # by key, where a group's are a dict of their own
+Arrays = dict[str, Any]  # by key; a group's key holds a dict of that group's arrays
 
 
 class _Masks:
@@ -147,7 +147,7 @@ class _BatchEnv(EnvBase):
         self.done_spec = self._composite({key: self._flags(1) for key in ("done", "terminated", "truncated")})
 
     def action_masks(self, group: str | None = None) -> Array | None:
-        """Those last shown, or None before the first reset. A batched environment asks its workers for them."""
+        """The masks last shown, or None before the first reset. A batched environment asks its workers for them."""
         return self._masks[group].current
 
     def _composite(self, specs: dict[str, Any], *seats: int) -> Composite:
@@ -329,7 +329,7 @@ class SeatsEnv(_BatchEnv):
         self.agent_names = [player_name(seat) for seat in range(setup.players)]
         self.group_map = self._checked_groups(group_map)
         self._members = {group: list(map(self.agent_names.index, names)) for group, names in self.group_map.items()}
-        self._columns = np.argsort(np.concatenate(list(self._members.values())))  # each seat's, groups side by side
+        self._columns = np.argsort(np.concatenate(list(self._members.values())))  # from group order to seat order
         seen, actions, rewards = self._state_specs(), {}, {}
         for group, names in self.group_map.items():
             size = len(names)

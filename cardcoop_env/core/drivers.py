@@ -138,7 +138,7 @@ class Drivers:
 
         @rule
         def update_legal_once(game: Game) -> None:
-            """`apply_move_unless_stuck` has mostly done this already."""
+            """Lists the moves, unless `apply_move_unless_stuck` has just done so."""
             if not has_moves(game):
                 update_legal(game)
 

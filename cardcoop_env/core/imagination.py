@@ -51,7 +51,7 @@ def own_scores(setup: Setup, games: Array, scores: Array) -> Array:
 
 
 def resampled(setup: Setup, games: Array, samples: int, key: int) -> Array:
-    """Records of so many samples of each game in turn, from its mover's view."""
+    """Resampled records, from each mover's view. Row `i * samples + k` is the k-th sample of the i-th game."""
     drawn = take_rows(games, np.arange(len(games)).repeat(samples))
     resample_games(setup, drawn, drawn["seat"], key, np.arange(len(drawn)))
     return drawn

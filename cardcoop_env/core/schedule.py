@@ -51,7 +51,7 @@ class Series:
         return PermutationSampler([self.setup])
 
     def permutations(self, row: int, number: int) -> Array:
-        """Under `relabel`, each seat's in a slot's `number`-th game."""
+        """Under `relabel`, each seat's permutation in a slot's `number`-th game."""
         key = key_for(self.seed, Purpose.PERMUTATIONS, Purpose.DEALS)
         return self._sampler.draw(key, 0 if self.single else row, number)
 
@@ -127,17 +127,17 @@ class Schedule:
                 settings[row] = given
         self.upcoming, self._settings = upcoming, settings
 
-    def deal(self, series: Array, rows: Array, numbers: Array, starts: Sequence[Settings] = ()) -> tuple[Array, Array]:
+    def deal(self, series: Array, rows: Array, numbers: Array, named: Sequence[Settings] = ()) -> tuple[Array, Array]:
         """Deals those of the games that the batch would not. Returns their indices in `rows`, and their records."""
         own = np.zeros(len(rows), bool)
         for one, indices in _by_series(series):
             own[indices] = not one.dealt_by_batch
-        if starts:
-            own |= [bool(cards) for cards in starts]
+        if named:
+            own |= [bool(cards) for cards in named]
         indices = np.flatnonzero(own)
         games = np.zeros(len(indices), self._setup.template.dtype)
         for game, index in enumerate(indices.tolist()):
-            one, cards = series[index], starts[index] if starts else None
+            one, cards = series[index], named[index] if named else None
             slot, number = 0 if one.single else int(rows[index]), int(numbers[index])
             games[game : game + 1] = deal_games(one.setup, one.deal_key, range(slot, slot + 1), number, cards)
         return indices, games

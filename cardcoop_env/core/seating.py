@@ -33,7 +33,7 @@ class Seating:
         agent_at: `agent_at[slot, seat]` is the index of the agent that plays there.
         game_ids: A number for each slot's game, so that different games are resampled differently.
         key: The random stream of the samples for agents with `imagines = True`.
-        permutations: Under `relabel`, `permutations[slot, seat]` is the index of that seat's.
+        permutations: Under `relabel`, `permutations[slot, seat]` is the index of that seat's permutation.
     """
 
     def __init__(

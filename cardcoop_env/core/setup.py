@@ -24,7 +24,7 @@ class UnplayableError(ValueError):
 
 
 class Setup:
-    """A game with its player count, variants and options, all checked. `env.setup` and `batch.setup` are such.
+    """A game with its player count, variants and options, all checked. Every `env` and `batch` has one as `setup`.
 
     For example, `Setup("rummy_4x4", num_players=3, variants=["jokers"], hand_size=5)`.
 

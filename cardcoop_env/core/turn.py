@@ -58,7 +58,7 @@ class Relay:
 
 
 def is_repeatable(agent: Agent) -> bool:
-    """Whether its games may be played again to check them. A wrapper of an agent that is paid for may not."""
+    """Whether its games may be played again to check them. Not if it, or an agent that it wraps, costs money."""
     return all(getattr(part, "repeatable", True) for part in (agent, *getattr(agent, "__dict__", {}).values()))
 
 

@@ -29,7 +29,7 @@ from cardcoop_env.declare.places.kinds import Declared, Secret, declared_in
 from cardcoop_env.declare.symmetries import SymmetryGroup
 
 MAX_PLAYERS = 32
-# `make`, the batch and the adapters take a game's options beside their own keywords, so no option may be named as one.
+# `make`, the batch and the adapters take a game's options beside their own keywords, so no option may have such a name.
 RESERVED = {"game", "num_players", "variants", "max_steps"}
 RESERVED |= {"render_mode", "reward", "relabel", "scale", "mask_in_info"}
 RESERVED |= {"num_envs", "seed", "threads", "copy", "seat", "partners"}
@@ -115,7 +115,7 @@ def _code(spec: Any) -> Iterator[str]:
 
 
 def _silent_mistakes(spec: Any) -> Iterator[str]:
-    """Ordinary Python that compiles in a game of places, and then does something else than it seems to."""
+    """Ordinary Python that compiles in a game of places, and then does not do what it seems to."""
     rules = rules_of(spec).values() if declared_in(spec.state) else ()
     for use in foreign_chance(rules):
         yield f"{use}, and {RANDOM}"

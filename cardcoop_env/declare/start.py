@@ -27,7 +27,7 @@ class Named:
 
     def __init__(self, parts: Mapping[str, Any], deck: Deck, players: int) -> None:
         self.parts, self._deck, self._players = parts, deck, players
-        self.taken = 0  # the set of all cards read so far
+        self.taken = 0
 
     def cards(self, part: str, size: int | None, among: int = -1) -> list[int] | None:
         """A part's cards in order, or None if it is left to the seed. A `size` of None allows any number."""

@@ -1,4 +1,4 @@
-"""What a picture shows, as plain data. Games fill a `Scene`, and `draw.draw` turns it into an image.
+"""What a picture shows, as plain data. Games fill a `Scene`, and `drawing/draw.py` turns it into an image.
 
 A game lays out its table only; the header above it and the seats below it are added for it. The table is `WIDTH`
 pixels wide and `height` tall, with (0, 0) at its top left. **Every (x, y) is a piece's centre**, unless `align` says
@@ -7,7 +7,6 @@ it for a highlight, 12 for a badge and 24 below it for a caption. Below scale 0.
 
 Cards are named rank (`A23456789TJQK`) then suit (`CDHS`), as in "7H" or "TS", or "JK1" and "JK2". A card of a game's
 own deck shows its name, and `None` lies face down. Colours are "#rrggbb" strings.
-The font is little more than ASCII, so spell suits out in text.
 
 For the table in the browser, a piece's `target` says what a click on it means, and `section`, `part` and `backdrop` say
 how a phone may rearrange the pieces. Images ignore them.

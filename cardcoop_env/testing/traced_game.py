@@ -66,7 +66,7 @@ class TracedGame:
     def records(self) -> Array:
         return self._games.astype(dtype_of(self.setup.spec.state))
 
-    def advance(self, action: int | None, force: "Callable[[Draw, int], int] | None" = None) -> list[Draw]:
+    def advance(self, action: int | None, force: Callable[[Draw, int], int] | None = None) -> list[Draw]:
         """Deals or, given an action, makes that move, and returns the draws. `force(draw, n)` gives the n-th."""
         draws: list[Draw] = []
         with self._intercepted(draws, force):
@@ -74,7 +74,7 @@ class TracedGame:
         return draws
 
     @contextmanager
-    def _intercepted(self, draws: list[Draw], force: "Callable[[Draw, int], int] | None") -> Iterator[None]:
+    def _intercepted(self, draws: list[Draw], force: Callable[[Draw, int], int] | None) -> Iterator[None]:
         with ExitStack() as stack:
             for module, name in self._callers:
                 stack.enter_context(patch.object(module, name, partial(self._draw, name, draws, force)))

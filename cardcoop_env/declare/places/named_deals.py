@@ -14,7 +14,7 @@ from cardcoop_env.declare.streams import below
 
 
 class _Dealer:
-    """Is asked at each draw which card to take."""
+    """Chooses the card of each draw in `reset`, so that the named cards reach their places."""
 
     def __init__(self, plan: Plan, game: Table, named: Named) -> None:
         self._plan, self._game = plan, game

@@ -237,7 +237,8 @@ def resample_of(
         sampling.deal_anyhow(game, deal)
         key, found, spots = random_bits(game), 1 << 20, max(deal.spots, 1)
         for number in range(WALKS):
-            # A swap that adds a fault is taken once in 2**strictness. Too few let go of a deal, and too many stick.
+            # A swap that adds a fault is taken once in 2**strictness. That varies from walk to walk, since a lax walk
+            # does not hold on to a deal that fits, and a strict one gets stuck.
             strictness = 5 + number % 8
             for _ in range(SWAPS_PER_SPOT * (spots + 10)):
                 one, other, new_key = below(game, spots), below(game, spots), random_bits(game)
