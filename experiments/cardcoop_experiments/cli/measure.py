@@ -25,6 +25,7 @@ from cardcoop_experiments.cli.arguments import (
     parse_options,
     parse_seeds,
 )
+from cardcoop_experiments.plan.training import USUAL_MINUTES
 
 Agents = Annotated[list[str] | None, typer.Option("--agent", help=f"Repeatable: {AGENTS}.", show_default=False)]
 Variants = Annotated[
@@ -45,7 +46,7 @@ Train = Annotated[
         max=100_000,
         metavar="MINUTES",
         help="Train a team for each variant, in this CPU time for each seed, all variants together.",
-        show_default="2, for a game with no team",
+        show_default=f"{USUAL_MINUTES}, for a game with no team",
     ),
 ]
 
