@@ -24,8 +24,8 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def _ending(name: str) -> str:
-    """A long name is told from its fellows by its end, as a path is."""
+def _shortened(name: str) -> str:
+    """Keeps the end of a long name, since that is where paths differ."""
     return literal(name if len(name) <= LONGEST_NAME else f"…{name[1 - LONGEST_NAME :]}")
 
 
@@ -86,8 +86,8 @@ def effects(panels: Mapping[str, Mapping[str, Sequence[Record]]]) -> Figure:
             spread = np.array([centre - low, high - centre]).clip(0)[:, ~saturated]
             axes.errorbar(x[~saturated], centre[~saturated], spread, fmt="o-", markersize=4, label=literal(name))
             if saturated.any():
-                unnamed = "saturated" in axes.get_legend_handles_labels()[1]
-                axes.plot(x[saturated], centre[saturated], "x", color="0.45", label="" if unnamed else "saturated")
+                in_legend = "saturated" in axes.get_legend_handles_labels()[1]
+                axes.plot(x[saturated], centre[saturated], "x", color="0.45", label="" if in_legend else "saturated")
         axes.axhline(0, color="0.2", linewidth=0.8)
         axes.set_xlabel(axis)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=axis != "skill", steps=[1, 2, 5, 10]))
@@ -115,7 +115,7 @@ def ranking(rows: Sequence[Record], title: str) -> Figure:
     extent = (0.5, len(rows) + 0.5, len(parts) - 0.5, -0.5)
     below.imshow(chart, cmap="Greys", vmin=-0.1, vmax=1.3, aspect="auto", interpolation="nearest", extent=extent)
     below.hlines(np.arange(len(parts)) + 0.5, *extent[:2], color="white", linewidth=2)
-    below.set_yticks(range(len(parts)), [_ending(part) for part in parts])
+    below.set_yticks(range(len(parts)), [_shortened(part) for part in parts])
     below.xaxis.set_major_locator(MaxNLocator(integer=True))
     below.set_xlabel("rank, from easiest to hardest; a dark mark says that the combination has that variant")
     return figure
@@ -134,7 +134,7 @@ def heat_map(pairs: Sequence[Record]) -> Figure:
         outline = {"fill": False, "edgecolor": "red", "linewidth": 2} if x == y else None
         axes.text(x, y, text, ha="center", va="center", color="black" if rates[y, x] > 55 else "white", bbox=outline)
     figure.colorbar(axes.imshow(rates, vmin=0, vmax=100, aspect="auto"), label="win rate, %")
-    names = [_ending(agent) for agent in agents]
+    names = [_shortened(agent) for agent in agents]
     axes.set_xticks(range(len(agents)), names, rotation=20, ha="right")
     axes.set_yticks(range(len(agents)), names)
     axes.set(xlabel="the other agent", ylabel="the agent in seat 0")

@@ -12,11 +12,9 @@ from cardcoop_experiments.plan.conditions import SCRIPTED, SEARCH
 from cardcoop_experiments.plan.training import SEEDS
 
 POLICY_GAMES, SELFPLAY_GAMES, OPEN_HANDS_GAMES = 10_000, 4000, 20_000
+SEARCH_GAMES = 500
 # Where search is quick, more games buy the power to see small differences.
-SEARCH_GAMES, MORE_SEARCH_GAMES = (
-    500,
-    {"controlled_infection": 10_000, "eleusis": 1000, "portraits": 1000, "shamus": 2000},
-)
+MORE_SEARCH_GAMES = {"controlled_infection": 10_000, "eleusis": 1000, "portraits": 1000, "shamus": 2000}
 # The CPU-minutes for each training seed, and the deals for each cell. A game that is slow to learn gets more minutes.
 TRAINED_EFFORT = {
     "concensus": (6, 1500),

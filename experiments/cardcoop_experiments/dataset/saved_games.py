@@ -88,7 +88,7 @@ def read_games(folder: Path, game: str, wanted: Mapping[str, Any]) -> list[Saved
 
 
 def episodes_of(games: Sequence[SavedGame], shaped: bool) -> Iterator[Episodes]:
-    """With the further info `person`."""
+    """Their infos also hold `person`, which says whether a person had the seat."""
     people = np.array([saved.people for saved in games])
     for first in range(0, len(games), GAMES_AT_ONCE):
         some = games[first : first + GAMES_AT_ONCE]

@@ -169,13 +169,11 @@ def _writing(
             file.sync()
         totals = {"total_episodes": written.episodes, "total_steps": written.steps}
         mark_namespaces(dataset_id, root)
+        metadata = description | totals | reference_scores(setup, shaped)
         store.finish(
             {},
             {"games": written.games, "wins": written.wins, "invalid_replies": written.invalid_replies},
-            beside=description
-            | totals
-            | reference_scores(setup, shaped)
-            | {"dataset_size": round(written.size / 1e6, 1)},
+            beside=metadata | {"dataset_size": round(written.size / 1e6, 1)},
             before_moving=partial(replies.finish, replaces_earlier=True),
         )
 

@@ -13,8 +13,8 @@ from cardcoop_experiments.plan.cells import Cell
 from cardcoop_experiments.runs.run import Run
 from cardcoop_experiments.store.records import Record
 
-MOST_GAMES = 16 * BLOCK  # where a job ends
-MOST_STEPS = 100_000  # that are played over, since a team may drag every game out to `max_steps`
+MOST_GAMES = 16 * BLOCK  # whole blocks, so that it ends where a saved job does
+MOST_STEPS = 100_000  # replayed for one cell, since a team may drag every game out to `max_steps`
 LENGTH = "whole moves"
 QUANTILES = {"least": 0, "p10": 0.1, "median": 0.5, "p90": 0.9, "most": 1}
 
@@ -39,7 +39,7 @@ class Spread(NamedTuple):
 
 
 def spreads(run: Run, cells: Sequence[Cell], win_rates: Sequence[float]) -> Iterator[Spread]:
-    """Of a game's cells, those with no option changed come first."""
+    """For each game and player count, from the base game's cell that `_rank` puts highest."""
     ranked = sorted(zip(cells, win_rates, strict=True), key=lambda pair: _rank(*pair))
     best = {(cell.setup.spec, cell.setup.players): cell for cell, _ in ranked if not cell.base}
     for table in dict.fromkeys((cell.setup.spec, cell.setup.players) for cell in cells):
@@ -60,7 +60,7 @@ def _rank(cell: Cell, win_rate: float) -> tuple[bool, bool, float]:
 
 
 def _lengths(run: Run, cell: Cell) -> Iterator[int]:
-    """Only a game's view says where a move goes on for another step, so the first games are played over."""
+    """Only a game's view says where a move goes on for another step, so the first games are replayed."""
     match, steps = new_match(cell.setup), 0
     for deal, actions in enumerate(run.first_games(cell)):
         match.reset_to(run.plan.seed, deal)

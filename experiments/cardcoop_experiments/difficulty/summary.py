@@ -8,19 +8,10 @@ from cardcoop_experiments.difficulty.explanations import advice, cause
 from cardcoop_experiments.difficulty.verdicts import Comparison, answer, as_judged, evidence_in, unsettled
 from cardcoop_experiments.store.records import Record
 
-COLUMNS: tuple[str, ...] = (
-    "game",
-    "players",
-    "variant",
-    "label",
-    "verdict",
-    "least",
-    "most",
-    "depends_on",
-    "fades",
-    "unsettled",
+COLUMNS = (
+    *("game", "players", "variant", "label", "verdict", "least", "most"),
+    *("depends_on", "fades", "unsettled", "measure", "cause", "advice"),
 )
-COLUMNS += ("measure", "cause", "advice")
 
 
 def summary_row(with_sketches: Sequence[Comparison]) -> Record:

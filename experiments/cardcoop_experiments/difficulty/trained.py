@@ -3,10 +3,10 @@
 Each training seed goes through these stages by itself:
 
     first -> early -> shared -> a copy for the base game, and one for each variant
-    a team that never meets a variant
 
-The three shared stages are on a mix in which each variant is on half the time. After each, trial games decide where the
-dial goes next. The copies all get the same number of steps.
+The three shared stages train on a mix of games, with each variant in half of them. After each stage, trial games decide
+where the dial goes next. The copies all get the same number of steps. One more team trains from scratch on the base
+game alone, and so never meets a variant.
 """
 
 import sys
@@ -79,7 +79,7 @@ class Teams:
         return [self.setups[:1] if stage == BASE_ONLY else self.training.balanced_mix(self.setting)]
 
     def seconds(self, stage: Stage) -> float:
-        return 60 * self.training.minutes * stage.time / len(self.mixes(stage))
+        return 60 * self.training.minutes * stage.time / (len(self.setups) if stage == COPIES else 1)
 
     def policies(self, stage: Stage, index: int = 0) -> tuple[bytes, ...]:
         """Those that play the setup of this index, one for each seed."""
@@ -168,7 +168,7 @@ def _turn_dial(run: Run, teams: Teams, stage: Stage) -> None:
     training, dial = teams.training, teams.training.spec.dial
     values, rate = training.dial_values(), partial(_trial_rate, run, teams, stage)
     if not dial or not values:
-        rate({})
+        rate({})  # only to set `mean_steps`
         return
     search = DialSearch(values, lambda value: rate({dial.option: value}))
     usual = training.setups({})[0].options[dial.option]
@@ -179,11 +179,11 @@ def _turn_dial(run: Run, teams: Teams, stage: Stage) -> None:
         value = search.nearest(training.target)
     teams.setting = {} if value == usual else {dial.option: value}
     teams.was_eased = is_too_hard and value != usual
-    rate(teams.setting)
+    rate(teams.setting)  # so that `mean_steps` is that of the chosen setting
 
 
 def _trial_rate(run: Run, teams: Teams, stage: Stage, setting: dict[str, int]) -> float:
-    """In the base game. It notes the games' length too."""
+    """The win rate in the base game. It also sets `teams.mean_steps`."""
     base = teams.training.setups(setting)[0]
     run.play([trial := Cell(base, (stage.name,), TRIAL_GAMES, seed_offset=TRIAL_SEEDS, policies=teams.policies(stage))])
     counted = tally(trial, run.outcomes(trial))

@@ -10,8 +10,8 @@ each ends up with. An effect counts when that interval lies wholly beyond the ma
 Each of these says something of the true differences, and no two can be true at once. So more deals can settle an
 answer, but do not change one. The conditions that stand in the way of an answer get more deals, up to their bound.
 
-For trained teams an interval also allows for other training seeds. A few seeds cannot bear a bound on a whole run, so
-it is each variant's intervals that hold together 95% of the time.
+For trained teams an interval also allows for other training seeds. With so few seeds, intervals that held together over
+a whole run would be too wide, so it is each variant's intervals that hold together 95% of the time.
 
 If the win rates give no answer, the conditions in which few games are won go by the game's measure, under the same
 rule. Two of its standard deviations then count as 100 points, as they do for a game that is won half the time.

@@ -23,7 +23,7 @@ from cardcoop_experiments.plan.training import (
 from cardcoop_experiments.plan.variants import ALL, Change, settings_of
 
 USUAL_GAMES, RANKING_GAMES = 20_000, 2000
-USUAL_GROWTH = 32
+USUAL_GROWTH = 32  # an unsettled comparison may go on to this many times the usual deals
 MANY_VARIANTS = 40  # more than these are ranked, not shown one by one
 _Table = tuple[GameSpec, int, list[dict[str, Any]], list[Change]]  # with its player count, settings and variants
 
@@ -119,7 +119,7 @@ def _tables_of(
     options: Mapping[str, Any],
     notes: list[str],
 ) -> list[_Table]:
-    """What can be played of all that was asked for. The notes are told what is left out."""
+    """What can be played of all that was asked for. Whatever is left out is explained in `notes`."""
     tables, played = [], set()
     for spec in specs:
         wanted = {text: change for text, change in asked.items() if change.fits(spec)}

@@ -42,7 +42,7 @@ def obstacle(spec: GameSpec, changes: Sequence[Change]) -> str:
     return "" if can_train() else f"to train teams, {INSTALL}"
 
 
-def by_search(spec: GameSpec, changes: Sequence[Change] = ()) -> str:
+def by_search(spec: GameSpec, changes: Sequence[Change]) -> str:
     """The note for a game with no team, for which none is trained."""
     return (
         f"{spec.name} has no team, so search plays it; {obstacle(spec, changes) or 'a sweep is trained with --train'}"

@@ -44,18 +44,18 @@ def _panels(cells: Sequence[tuple[Cell, Record]]) -> dict[str, Lines]:
     return {axis: lines for axis in axes if (lines := _lines_along(axis, cells))}
 
 
+def _table_of(cell: Cell) -> str:
+    return f"{cell.setup.spec.full_name}, {cell.setup.players} players"
+
+
 def _sweeps(judged: Judged) -> Iterator[bytes]:
     """Win rates against each option that the user swept."""
     played = zip(judged.cells, judged.tables.results, strict=True)
     named = [(cell, row) for cell, row in played if AGENT in cell.factors]
-    for (game, players), cells in groupby(named, lambda pair: (pair[1]["game"], pair[1]["players"])):
+    for title, cells in groupby(named, lambda pair: _table_of(pair[0])):
         for axis, lines in _panels(list(cells)).items():
             if len(lines) <= MANY_VARIANTS:
-                yield plots.as_png(plots.curves(lines, "x", axis, f"{game}, {players} players"))
-
-
-def _table_of(cell: Cell) -> str:
-    return f"{cell.setup.spec.full_name}, {cell.setup.players} players"
+                yield plots.as_png(plots.curves(lines, "x", axis, title))
 
 
 def _learning_curves(learning: Sequence[Record], cell: Cell) -> Iterator[bytes]:

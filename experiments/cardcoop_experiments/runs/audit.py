@@ -21,7 +21,10 @@ class Finding(Enum):
 
 
 def needs_audit(cell: Cell) -> bool:
-    """All else is covered by the digest of its code and weights, or for a trained team by its game's other cells."""
+    """Whether the cell runs a user's own game or agent. Built-in ones are covered by digests of their code and weights.
+
+    A trained team's cell needs none, since the other cells of its game are audited.
+    """
     return not cell.policies and (cell.setup.name not in BUILT_IN or any(map(is_users_code, cell.team)))
 
 

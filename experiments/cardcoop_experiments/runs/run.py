@@ -57,7 +57,7 @@ def default_folder(kind: str, plan: Plan) -> Path:
 
 
 def carry_out(plan: Plan, folder: Path, options: RunOptions, output_of: Callable[["Run"], Output]) -> None:
-    """Saves the files that `output_of` makes, which has the run play what it needs. A finished run is only checked."""
+    """`output_of` has the run play what it needs, and makes the files to save. A finished run is only checked."""
     models, agents = _models_of(plan), dict.fromkeys(name for cell in plan.cells for name in cell.team)
     caveats = list(filter(None, map(unfinished_training, agents)))
     record = new_record(FORMAT, _identity(plan, models))
@@ -106,10 +106,10 @@ class Run:
     def __init__(self, plan: Plan, models: Models, store: Store, options: RunOptions) -> None:
         self.plan, self.store, self.options, self._models = plan, store, options, models
         self._saved = SavedJobs(store.work, options.resume)
-        self._replies = Replies(store.folder, store.record["identity"])
+        self.identity: str = store.record["identity"]
+        self._replies = Replies(store.folder, self.identity)
         self._play: Play
         self._played: dict[Cell, None] = {}
-        self.identity: str = store.record["identity"]
         self.cells = list(plan.cells)  # those of trained teams are added to these
         self._code_digests = dict(plan.code_digests)
 
@@ -200,9 +200,8 @@ class Run:
             yield Outcomes.joined([self._saved[job].outcomes for job in covering])
 
     def _replays(self) -> Iterator[tuple[str, str]]:
-        for index, cell in enumerate(
-            [cell for cell in self.cells if self.plan.losses_kept and not (cell.policies and cell.is_sketch)]
-        ):
+        cells = [cell for cell in self.cells if self.plan.losses_kept and not (cell.policies and cell.is_sketch)]
+        for index, cell in enumerate(cells):
             lost = (loss for job in self._jobs(cell) for loss in sorted(self._saved[job].losses.items()))
             variant, agent = (re.sub(r"[^\w+=]", "_", part) for part in (cell.variant[:120], cell.agent[-40:]))
             for deal, actions in islice(lost, self.plan.losses_kept):
@@ -224,4 +223,4 @@ class Run:
         details = {"traces": traces, **({"transcript": TRANSCRIPT} if self._replies.exist() else {})}
         keep_replies = partial(self._replies.finish, replaces_earlier="transcript" in self.store.earlier)
         self.store.finish(output, details, extras=dict(self._replays()), before_moving=keep_replies)
-        SavedJobs(self.store.folder, False).clear()
+        SavedJobs(self.store.folder, is_trusting=False).clear()

@@ -18,7 +18,7 @@ def is_transcript(path: Path) -> bool:
 
 
 class Replies:
-    """Until the work is whole they lie in a file of its own, apart from those of any that it is to replace."""
+    """Unfinished work keeps its replies in a file of its own, apart from those of the result that it will replace."""
 
     def __init__(self, folder: Path, identity: str) -> None:
         self.folder, self.unfinished = folder, folder.absolute() / f"transcript-unfinished-{identity}.jsonl"

@@ -42,7 +42,7 @@ class Page:
 
 
 class Table:
-    """A request says `at` how many moves it was made, so one that comes twice or late changes nothing."""
+    """A request's `at` is the number of moves made before it, so one that comes twice or late changes nothing."""
 
     def __init__(self, path: Path, history: History, agent_for: Callable[[int], Agent], secret: bool) -> None:
         self.path, self.history, self._game = path, history, Game(history, path, self._write, agent_for)
