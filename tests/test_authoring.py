@@ -1,5 +1,6 @@
 """A game from outside: `cardcoop new`, and the mistakes that its author might then make."""
 
+import inspect
 import itertools
 import json
 from dataclasses import replace
@@ -156,6 +157,19 @@ def test_check_turns_the_checks_on():
     source = Path(name, "__init__.py")
     source.write_text(source.read_text().replace("    deck=DECK,", "    deck=DECK,\n    checked=False,"))
     assert "out of range for `hands`" in cardcoop("check", name, status=1).out
+
+
+@pytest.mark.parametrize("maker", [cc.make, cc.make_batch])
+def test_an_option_cannot_take_the_name_of_a_makers_keyword(maker):
+    for name in inspect.signature(maker).parameters.keys() - {"settings"}:
+        with pytest.raises(ValueError, match=f"an option cannot be called '{name}'"):
+            replace(handwritten_game.SPEC, options={name: a.Option("It is swallowed.", False, load=bool)})
+
+
+def test_an_empty_pile_can_still_be_clicked():
+    scene, target = a.Scene("", height=100), a.Target("discards", verbs=["discard"])
+    scene.pile(50, 50, 0, target=target)
+    assert [piece.target for piece in scene.pieces] == [target]
 
 
 def test_a_name_belongs_to_one_game():

@@ -31,7 +31,7 @@ from cardcoop_env.declare.symmetries import SymmetryGroup
 MAX_PLAYERS = 32
 # `make`, the batch and the adapters take a game's options beside their own keywords, so no option may have such a name.
 RESERVED = {"game", "num_players", "variants", "max_steps"}
-RESERVED |= {"render_mode", "reward", "relabel", "scale", "mask_in_info"}
+RESERVED |= {"render_mode", "reward", "relabel", "scale", "encode", "mask_in_info"}
 RESERVED |= {"num_envs", "seed", "threads", "copy", "seat", "partners"}
 RESERVED |= {"autoreset_mode", "max_episode_steps", "disable_env_checker"}
 

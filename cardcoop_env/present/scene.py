@@ -267,7 +267,7 @@ class Scene:
         `crosswise` turns only the top card.
         """
         if count == 0:
-            self.slot(x, y, scale=scale, highlight=highlight, caption=caption)
+            self.slot(x, y, scale=scale, highlight=highlight, caption=caption, target=target)
             return
         for depth in range(min(count - 1, 2), 0, -1):
             self.card(x - 2 * depth * scale, y + 2 * depth * scale, None, scale=scale)

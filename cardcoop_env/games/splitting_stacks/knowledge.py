@@ -112,7 +112,7 @@ def resample(game: Knowledge, seat: int) -> None:
     history, held = local_record(HISTORY), local_ints(HOLDERS)
     read_log(game, seat, history)
     look_ahead(game, seat, history)
-    route_own_gifts(game, seat, history, held)
+    route_own_gifts(game, history, held)
     deal_the_rest(game, seat, held)
     name_other_gifts(game, seat, history)
     remember_gifts(game, history)
@@ -162,7 +162,7 @@ def look_ahead(game: Knowledge, seat: int, history: History) -> None:
 
 
 @rule
-def route_own_gifts(game: Knowledge, seat: int, history: History, held: Row) -> None:
+def route_own_gifts(game: Knowledge, history: History, held: Row) -> None:
     """Chooses for each unseen gift a tracked card or NO_CARD, and leaves in `held` where the tracked cards end.
 
     The true route is one, and backtracking from a dead end may go back to the deal, so some try succeeds.

@@ -131,7 +131,7 @@ def dial(
     game: Game,
     target: Annotated[float, typer.Option(help="The win rate wanted, from 0 to 1.")] = 0.5,
     agent: Annotated[
-        str | None, typer.Option(help=f"Who is to win that often: {AGENTS}.", show_default="scripted")
+        str | None, typer.Option(help=f"Who is to win that often: {AGENTS}.", show_default="scripted, if it has a team")
     ] = None,
     players: Players = None,
     variants: Variants = None,

@@ -167,7 +167,7 @@ def trick_chances(
 
 
 @rule
-def power_of(seen: Observation, reading: Reading, card: int, tricks: int, leads: bool) -> float:
+def power_of(reading: Reading, card: int, tricks: int, leads: bool) -> float:
     """A rough chance that the card takes one of the last `tricks` tricks."""
     higher = reading.density * count(reading.unseen & higher_than(card))
     if suit_of(card) == reading.trump:
@@ -180,7 +180,7 @@ def power_of(seen: Observation, reading: Reading, card: int, tricks: int, leads:
 def describe_bids(seen: Observation, reading: Reading, bids: int, facts: ByAction[Facts]) -> None:
     worth = 0.0
     for card in members(reading.hand):
-        worth += power_of(seen, reading, card, max(seen.tricks_left, 1), seen.leader == 0)
+        worth += power_of(reading, card, max(seen.tricks_left, 1), seen.leader == 0)
     fitted = worth + fair_share(seen, reading, worth)
     for bid in members(bids):
         move = facts[BID + bid]
@@ -197,8 +197,8 @@ def describe_cards(seen: Observation, reading: Reading, cards: int, facts: ByAct
     best = 0 if leads else max(seen.trick[seen.winning_seat], 0)
     on_lead = off_lead = later_need = 0.0
     for card in members(reading.hand):
-        on_lead += power_of(seen, reading, card, tricks, True)
-        off_lead += power_of(seen, reading, card, tricks, False)
+        on_lead += power_of(reading, card, tricks, True)
+        off_lead += power_of(reading, card, tricks, False)
     for seat in range(1, reading.later + 1):
         later_need += need_of(seen, seat)
     for card in members(cards):
@@ -209,13 +209,13 @@ def describe_cards(seen: Observation, reading: Reading, cards: int, facts: ByAct
         holds, needed = trick_chances(seen, reading, card if overtakes else best, led_suit, holder_need, 1.0, 0.6, 0.8)
         kept = holds if holder_need else 0.0
         move.is_trump, move.overtakes = suit_of(card) == reading.trump, overtakes
-        move.power = power_of(seen, reading, card, tricks, False)
+        move.power = power_of(reading, card, tricks, False)
         move.height = count(reading.unseen & suit & ~higher_than(card)) / max(count(reading.unseen & suit), 1)
         move.suit_length = count(reading.hand & suit)
         move.takes_trick = holds * overtakes
         move.partner_takes_trick = needed + (0.0 if overtakes else kept)
         move.misses_deal = 1 - kept - needed
-        move.surplus_if_taken = on_lead - power_of(seen, reading, card, tricks, True) - (need - 1)
+        move.surplus_if_taken = on_lead - power_of(reading, card, tricks, True) - (need - 1)
         move.surplus_if_not = off_lead - move.power - need
         move.expected_gap = move.takes_trick * abs(move.surplus_if_taken)
         move.expected_gap += (1 - move.takes_trick) * abs(move.surplus_if_not)

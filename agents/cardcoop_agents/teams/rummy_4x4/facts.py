@@ -232,7 +232,7 @@ def thirds_of(ranks: int) -> int:
 
 
 @rule
-def knowledge_of(seen: Observation, table: int) -> Knowledge:
+def knowledge_of(seen: Observation) -> Knowledge:
     held = doubled = shown = wild_cells = 0
     for index in range(MAX_HAND):
         doubled |= held & 1 << seen.hand[index]
@@ -392,7 +392,7 @@ def describe_position(seen: Observation, table: int, facts: Facts) -> None:
 @rule
 def describe_moves(seen: Observation, legal: Row, facts: ByAction[Facts]) -> None:
     table = read_bits(seen.occupied)
-    known = knowledge_of(seen, table)
+    known = knowledge_of(seen)
     if not seen.removing:
         describe_placements(seen, known, table, facts)
     for removal in members(legal_among(legal, REMOVE, REMOVALS)):

@@ -264,7 +264,7 @@ def choose_removal(seen: Observation, known: Knowledge, table: int, removals: in
 def choose_among(seen: Observation, legal: Row, cells: int, weights: Weights, mind: Mind) -> int:
     """`cells` are the open ones that the seat has noticed."""
     table = read_bits(seen.occupied)
-    known = knowledge_of(seen, table)
+    known = knowledge_of(seen)
     if seen.removing:
         return REMOVE + choose_removal(seen, known, table, legal_among(legal, REMOVE, REMOVALS), weights)
     return PLACE + choose_placement(seen, known, table, cells, weights, mind)
