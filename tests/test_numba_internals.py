@@ -160,6 +160,12 @@ def test_dispatcher_calls_compile_for_args_once_for_new_types():
     assert (compiled(1), compiled(2), calls) == (2, 4, [(1,)])
 
 
+def test_compile_for_args_returns_an_entry_point_that_python_can_call():
+    compiled = numba.njit(double)
+    assert [compiled._compile_for_args(1)(3) for _ in range(2)] == [6, 6]
+    assert len(compiled.overloads) == 1
+
+
 def test_global_compiler_lock_is_reentrant():
     from numba.core.compiler_lock import global_compiler_lock
 

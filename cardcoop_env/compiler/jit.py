@@ -200,14 +200,22 @@ def driver(checked: bool = False, releases_gil: bool = True) -> Callable[[Functi
             with global_compiler_lock, _collector_paused():
                 failures.clear()
                 try:
-                    entry_point = compile_for(*arguments)
+                    machine_code = compile_for(*arguments)
                 except Exception as error:
                     raise (failures or [explain(loop.py_func, error)])[0] from None
                 for compiled in loop.overloads.values():
                     _attach_environments(compiled)
-                return entry_point
+                return machine_code
 
         loop._compile_for_args = compile_or_explain
         return cast(Function, loop)
 
     return build
+
+
+def entry_point(loop: Any, *examples: Any) -> Callable[..., Any]:
+    """A driver's machine code for arguments of the examples' types. It must never be given any others.
+
+    Numba's test of the types takes longer than one step of a game, and this call skips it.
+    """
+    return cast(Callable[..., Any], loop._compile_for_args(*examples) if COMPILED else loop)

@@ -27,7 +27,7 @@ from cardcoop_env.compiler.buffers import (
     store_record,
 )
 from cardcoop_env.compiler.checks import raiser, require
-from cardcoop_env.compiler.jit import COMPILED, driver, is_trusted, rule
+from cardcoop_env.compiler.jit import COMPILED, driver, entry_point, is_trusted, rule
 from cardcoop_env.compiler.records import Array, Row, dtype_of
 from cardcoop_env.declare.fields import Layout
 from cardcoop_env.declare.game import (
@@ -179,6 +179,11 @@ class Drivers:
         return step
 
     @cached_property
+    def step_one(self) -> Loop:
+        """For a single environment, whose arrays always have these types."""
+        return entry_point(self.step, np.empty(1, dtype_of(self.spec.state)), np.empty(1, int64))
+
+    @cached_property
     def _write_with_mask(self) -> Loop:
         write_observation, moves = self.write_observation, self.moves
         words = words_for(moves)
@@ -213,7 +218,7 @@ class Drivers:
             """For a single environment. Python makes two vectors much faster than it takes them out of arrays."""
             write_with_mask(games[0], seat, observation[None], mask[None], 0)
 
-        return observe_one
+        return entry_point(observe_one, np.empty(1, dtype_of(self.spec.state)), 0, *np.empty((2, 1), np.int8))
 
     @cached_property
     def read_hidden(self) -> Loop:

@@ -21,9 +21,6 @@ from cardcoop_env.declare.spec import View
 from cardcoop_env.declare.start import named_cards_in
 from cardcoop_env.seeds import Purpose, key_for, seed_or_random
 
-# Looked up once, since a whole step takes only microseconds.
-_empty, _INT8, _BYTE = np.empty, np.dtype(np.int8), np.dtype(np.uint8)
-
 
 class Match:
     """One game in progress, without a library's interface. `CardEnv` adds PettingZoo's.
@@ -49,7 +46,10 @@ class Match:
     def _attach(self) -> None:
         """Sets up what a copy must not share or cannot pickle."""
         self._drivers = drivers_for(self.setup.spec)
-        self._observation_size, self._num_actions = self.setup.layout.size, self.setup.num_actions
+        self._num_actions = self.setup.num_actions
+        # Copying these is faster than making new arrays.
+        self._blank_observation = np.zeros(self.setup.layout.size, np.int8)
+        self._blank_mask = np.zeros(self._num_actions, np.int8)
         self._games = unpickled(self.setup, self._games)
         # A memoryview gives a Python int in half the time that an array takes.
         self._seat, self._outcome = self._games["seat"].data, self._games["outcome"].data
@@ -86,7 +86,7 @@ class Match:
 
     def _rewind(self) -> None:
         """Goes back to the game's first record."""
-        self._bytes[...] = np.frombuffer(self._origin, _BYTE)
+        self._bytes[...] = np.frombuffer(self._origin, np.uint8)
         self.history = []
         self.agent_selection = self.possible_agents[self._seat[0]]
 
@@ -118,7 +118,7 @@ class Match:
 
     def _move(self, action: int) -> None:
         self._action[0] = action
-        if self._drivers.step(self._games, self._action) >= 0:
+        if self._drivers.step_one(self._games, self._action) >= 0:
             raise self.position().illegal_action(action)
         self.history.append(action)
         self.agent_selection = self.possible_agents[self._seat[0]]
@@ -142,7 +142,7 @@ class Match:
             self._require_reset()
             self._seat_of(agent)
         seat = self._seats[agent]
-        observation, mask = _empty(self._observation_size, _INT8), _empty(self._num_actions, _INT8)
+        observation, mask = self._blank_observation.copy(), self._blank_mask.copy()
         self._drivers.observe_one(self._games, seat, observation, mask)
         if self._permutations is not None:
             group_of(self.setup).relabel_with_masks(observation[None], mask[None], self._permutations[:, seat])
