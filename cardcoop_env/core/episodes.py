@@ -12,7 +12,7 @@ import numpy as np
 
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.drivers import drivers_for
-from cardcoop_env.core.game_arrays import as_bytes, deal_games, observations_of, scores_of, take_rows
+from cardcoop_env.core.game_arrays import as_bytes, concatenated, deal_games, observations_of, scores_of, take_rows
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.declare.game import PLAYING, TRUNCATED
 from cardcoop_env.seeds import Purpose, key_for
@@ -84,7 +84,7 @@ def episodes_of_games(
 
     A game that was left unfinished counts as truncated.
     """
-    records = np.concatenate(list(map(as_bytes, openings))).view(openings[0].dtype)
+    records = concatenated(openings)
     lengths, moves = np.array(list(map(len, histories))), np.concatenate(histories).astype(setup.action_dtype)
     return _in_chunks(setup, _PlayedGames(range(first, first + len(lengths)), records, lengths, moves), shaped, False)
 

@@ -1,6 +1,6 @@
 """Arrays of game records: dealing and copying them, and reading their observations, states and scores."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,11 @@ def unpickled(setup: Setup, games: Array) -> Array:
 def take_rows(games: Array, rows: Array) -> Array:
     """A fast `games[rows]`, for an array of records."""
     return np.frombuffer(as_bytes(games)[rows], games.dtype)
+
+
+def concatenated(parts: Sequence[Array]) -> Array:
+    """Joins arrays of records as plain bytes, since NumPy would drop their padding."""
+    return np.frombuffer(np.concatenate(list(map(as_bytes, parts))), parts[0].dtype)
 
 
 def deal_games(setup: Setup, key: int, slots: range, number: int = 0, cards: Mapping[str, Any] | None = None) -> Array:

@@ -232,7 +232,8 @@ class Match:
         return other
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_drivers": None, "_seat": None, "_outcome": None, "_bytes": None}
+        attached = "_drivers", "_blank_observation", "_blank_mask", "_seat", "_outcome", "_bytes"
+        return vars(self) | dict.fromkeys(attached)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)

@@ -17,7 +17,7 @@ import numpy as np
 from cardcoop_env.compiler.bits import signed
 from cardcoop_env.compiler.records import Array, plain_dtype
 from cardcoop_env.core.drivers import drivers_for
-from cardcoop_env.core.game_arrays import as_bytes, copy_of, deal_games, observations_of, take_rows
+from cardcoop_env.core.game_arrays import concatenated, copy_of, deal_games, observations_of, take_rows
 from cardcoop_env.core.position import Position
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.declare import streams
@@ -147,11 +147,6 @@ class InformationSets:
                 other.fooled_seats &= set(np.flatnonzero(seats).tolist())
             left = [other for other in self._others if other.fooled_seats]
             self._others = [left[index] for index in self._random.permutation(len(left))[:MAX_ALTERNATIVES]]
-
-
-def concatenated(parts: list[Array]) -> Array:
-    """Joins arrays of records as plain bytes, since NumPy would drop their padding."""
-    return np.frombuffer(np.concatenate(list(map(as_bytes, parts))), parts[0].dtype)
 
 
 def differs_from_first(games: Array) -> Array:

@@ -8,12 +8,12 @@ import numpy as np
 from cardcoop_env.adapters.pettingzoo import CardEnv
 from cardcoop_env.compiler.records import Array
 from cardcoop_env.core.drivers import drivers_for
-from cardcoop_env.core.game_arrays import resample_games
+from cardcoop_env.core.game_arrays import concatenated, resample_games
 from cardcoop_env.core.setup import Setup
 from cardcoop_env.declare.spec import GameSpec
 from cardcoop_env.testing.chance import draws_raw_bits
 from cardcoop_env.testing.errors import ContractError, Skipped, error_context, expect
-from cardcoop_env.testing.information_sets import InformationSets, concatenated, differs_from_first
+from cardcoop_env.testing.information_sets import InformationSets, differs_from_first
 from cardcoop_env.testing.positions import moves, samples, setups_of
 
 GAMES_IN_EACH_SETUP, GAMES_BY_DEFAULT, SAMPLES = 2, 8, 8
